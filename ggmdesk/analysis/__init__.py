@@ -1,0 +1,7 @@
+"""Recipe → Results."""
+
+from ggmdesk.analysis.recipe import Recipe
+from ggmdesk.analysis.results import Key, Results
+from ggmdesk.analysis.runner import analyse, load, warm_up
+
+__all__ = ["Key", "Recipe", "Results", "analyse", "load", "warm_up"]

@@ -1,0 +1,78 @@
+"""Constrained ℓ1 minimisation for inverse matrix estimation."""
+
+from collections.abc import Iterator, Sequence
+from typing import Literal
+
+import numpy as np
+from pydantic import Field
+
+from ggmdesk.estimators import clime_solver
+from ggmdesk.estimators.base import GraphEstimator
+from ggmdesk.estimators.method import Method, geometric_grid, penalty_floor
+from ggmdesk.jobs import Cancel
+from ggmdesk.network.estimate import Estimate
+from ggmdesk.stats.correlation import largest_correlation
+
+
+def ridge(correlation: np.ndarray) -> float:
+    """The least ρ for which S + ρI has a condition number of at most p."""
+    eigenvalues, p = np.linalg.eigvalsh(correlation), len(correlation)
+    return max(eigenvalues[-1] - p * eigenvalues[0], 0) / (p - 1)
+
+
+class ClimeMethod(Method):
+    label = "CLIME"
+    summary = "Fits each gene by itself. On strongly correlated genes it draws the densest networks."
+
+    name: Literal["clime"] = "clime"
+    penalty: float | None = Field(
+        None, gt=0, lt=1, title="Penalty", description="Higher gives fewer edges. Automatic: by cross-validation."
+    )
+
+    @property
+    def fixed_penalty(self) -> float | None:
+        return self.penalty
+
+    def grid(self, correlation: np.ndarray, n_samples: int) -> np.ndarray:
+        # Without edges ω_jj = (1 − λ)/(1 + ρ), which holds for as long as |s| ω_jj ≤ λ.
+        largest = largest_correlation(correlation)
+        return geometric_grid(1.001 * largest / (1 + largest), penalty_floor(n_samples, len(correlation)), 16)
+
+    def descend(
+        self, correlation: np.ndarray, n_samples: int, penalties: Sequence[float], cancel: Cancel
+    ) -> Iterator[Estimate]:
+        return clime_solver.descend(correlation, penalties, cancel, ridge(correlation))
+
+
+class Clime(GraphEstimator):
+    """CLIME (Cai, Liu and Luo 2011), solved exactly, so that its zeros need no threshold.
+
+    Column j minimises ‖b‖₁ subject to ‖(S + ρI) b − e_j‖∞ ≤ λ, and of ω_ij and ω_ji the smaller in magnitude
+    is kept. The result need not be positive definite. See `GraphEstimator` for the fitted attributes.
+
+    Parameters
+    ----------
+    penalty : float, optional
+        λ, between 0 and 1. By default it is chosen by ``tuning``.
+    tuning, random_state, folds, shuffles, n_jobs
+        As for `Glasso`.
+    """
+
+    method_type = ClimeMethod
+
+    def __init__(
+        self,
+        penalty: float | None = None,
+        tuning: str = "cv",
+        random_state: int | None = 0,
+        *,
+        folds: int = 5,
+        shuffles: int | None = None,
+        n_jobs: int | None = None,
+    ) -> None:
+        self.penalty = penalty
+        self.tuning = tuning
+        self.random_state = random_state
+        self.folds = folds
+        self.shuffles = shuffles
+        self.n_jobs = n_jobs

@@ -1,0 +1,86 @@
+"""The graphical lasso."""
+
+from collections.abc import Iterator, Sequence
+from typing import Literal
+
+import numpy as np
+from pydantic import Field
+
+from ggmdesk.estimators import glasso_solver
+from ggmdesk.estimators.base import GraphEstimator
+from ggmdesk.estimators.method import Method, geometric_grid, penalty_floor
+from ggmdesk.jobs import Cancel
+from ggmdesk.network.estimate import Estimate
+from ggmdesk.stats.correlation import largest_correlation
+
+
+class GlassoMethod(Method):
+    label = "Glasso"
+    summary = "The standard method. It finds most real edges, along with many weak false ones."
+
+    name: Literal["glasso"] = "glasso"
+    penalty: float | None = Field(
+        None, gt=0, title="Penalty", description="Higher gives fewer edges. Automatic: by cross-validation."
+    )
+    tolerance: float | None = Field(
+        None,
+        gt=0,
+        title="Tolerance",
+        description="How exactly the optimality conditions must hold. Automatic: 0.0001, or less at low penalties.",
+    )
+
+    @property
+    def fixed_penalty(self) -> float | None:
+        return self.penalty
+
+    def grid(self, correlation: np.ndarray, n_samples: int) -> np.ndarray:
+        return geometric_grid(largest_correlation(correlation), penalty_floor(n_samples, len(correlation)), 16)
+
+    def descend(
+        self, correlation: np.ndarray, n_samples: int, penalties: Sequence[float], cancel: Cancel
+    ) -> Iterator[Estimate]:
+        return glasso_solver.descend(correlation, penalties, cancel, self.tolerance)
+
+
+class Glasso(GraphEstimator):
+    """The graphical lasso (Friedman, Hastie and Tibshirani 2008), with an unpenalised diagonal.
+
+    Minimises tr(SΩ) − log det Ω + λ Σ_{i≠j} |ω_ij| over Ω, where S is the correlation matrix. The result is
+    symmetric and positive definite. See `GraphEstimator` for the fitted attributes.
+
+    Parameters
+    ----------
+    penalty : float, optional
+        λ. By default it is chosen by ``tuning``.
+    tuning : {"cv"}
+        Repeated cross-validation of the Gaussian likelihood.
+    random_state : int, optional
+        Seed of the folds.
+    folds, shuffles : int
+        The number of folds, and of repeats: by default more for small tables, until the choice settles.
+    tolerance : float, optional
+        The largest violation of the optimality conditions to accept; by default min(1e-4, λ/100).
+    n_jobs : int, optional
+        Threads; by default one per core. It never changes the result.
+    """
+
+    method_type = GlassoMethod
+
+    def __init__(
+        self,
+        penalty: float | None = None,
+        tuning: str = "cv",
+        random_state: int | None = 0,
+        *,
+        folds: int = 5,
+        shuffles: int | None = None,
+        tolerance: float | None = None,
+        n_jobs: int | None = None,
+    ) -> None:
+        self.penalty = penalty
+        self.tuning = tuning
+        self.random_state = random_state
+        self.folds = folds
+        self.shuffles = shuffles
+        self.tolerance = tolerance
+        self.n_jobs = n_jobs

@@ -1,0 +1,315 @@
+"""The graphical lasso by block coordinate descent on W = Ω⁻¹ (Friedman, Hastie, Tibshirani 2008).
+
+Row j of B holds the lasso coefficients of gene j on the rest. Genes are put in an order in which every
+connected component of |S| > λ is a run of neighbours, for every λ, and each run is solved by itself.
+"""
+
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from ggmdesk.jobs import Cancel
+from ggmdesk.kernels import inlined, kernel
+from ggmdesk.kernels.lanes import width
+from ggmdesk.kernels.lapack import factor_log_determinant, invert_factored
+from ggmdesk.kernels.rows import add_row, combine_rows, padded
+from ggmdesk.network.estimate import Estimate
+
+_INNER_SHARE = 0.07  # of the last sweep's change; solving a column more exactly than that is wasted
+_PACK_BELOW = 4  # a lasso on under a quarter of the genes works on a packed copy
+_LONGEST_STEP = 0.45  # ratio of successive penalties; longer steps get stepping stones
+
+
+class _Effort(NamedTuple):
+    max_sweeps: int
+    max_passes: int
+    max_relaxation: float
+
+
+# Single precision and over-relaxation suit nearly every input. The result is checked in double
+# precision, and where it falls short the rest of the path is solved without either.
+_QUICK = _Effort(max_sweeps=80, max_passes=200, max_relaxation=1.45)
+_CAREFUL = _Effort(max_sweeps=1000, max_passes=2000, max_relaxation=1.0)
+
+
+class _State(NamedTuple):
+    S: np.ndarray
+    W: np.ndarray
+    B: np.ndarray
+    packed: np.ndarray
+    vectors: np.ndarray
+    active: np.ndarray
+    counting: np.ndarray  # 0, 1, 2, …
+
+
+class _Solution(NamedTuple):
+    S: np.ndarray  # always in double precision
+    square: np.ndarray
+    ends: np.ndarray
+    values: np.ndarray
+    diagonal: np.ndarray
+
+
+def default_tolerance(penalty: float) -> float:
+    return min(1e-4, penalty / 100)
+
+
+def descend(
+    correlation: np.ndarray, penalties: Iterable[float], cancel: Cancel, tolerance: float | None = None
+) -> Iterator[Estimate]:
+    """Solve at each of the falling penalties, until the optimality conditions hold to ``tolerance``."""
+    p = len(correlation)
+    order, links = np.arange(p, dtype=np.int32), np.zeros(p)
+    _order_by_single_linkage(correlation, order, links)
+    place = np.argsort(order)
+    most_edges = p * (p - 1) // 2
+    solution = _Solution(
+        correlation[np.ix_(order, order)],
+        padded(p, p),
+        np.empty((most_edges, 2), np.int32),
+        np.empty(most_edges),
+        np.empty(p),
+    )
+    effort, state, reached = _QUICK, _start(solution.S, np.float32), float(links.max())
+    for penalty in penalties:
+        goal = tolerance or default_tolerance(penalty)
+        while True:
+            step = max(penalty, reached * _LONGEST_STEP)
+            step_goal = goal if step == penalty else step / 20
+            n_edges, log_determinant, violation = _solve(
+                *state, *solution, links, step, reached, step_goal, *effort, cancel.flag
+            )
+            cancel.check()
+            reached = min(step, reached)
+            if not violation <= step_goal and effort is _QUICK:
+                effort, state, reached = _CAREFUL, _start(solution.S, np.float64), float(links.max())
+            elif step == penalty:
+                break
+        yield Estimate(
+            order.take(solution.ends[:n_edges]),
+            solution.values[:n_edges].copy(),
+            solution.diagonal.take(place),
+            log_determinant,
+            violation,
+            violation <= goal,
+        )
+
+
+def _start(S: np.ndarray, dtype: type) -> _State:
+    """The solution at the largest useful penalty: W = I and no coefficients."""
+    p = len(S)
+    rounded, W, B, packed, vectors = (padded(n, p, dtype) for n in (p, p, p, p // _PACK_BELOW + 1, 4))
+    rounded[:, :p] = S
+    np.fill_diagonal(W, 1)
+    return _State(rounded, W, B, packed, vectors, np.empty(p, np.uint32), np.arange(p, dtype=np.uint32))
+
+
+@kernel
+def _order_by_single_linkage(S: np.ndarray, order: np.ndarray, links: np.ndarray) -> None:
+    """Prim's order. A component at λ starts wherever a gene's strongest link to earlier ones is ≤ λ."""
+    p = len(order)
+    for i in range(p):
+        best = i
+        for k in range(i, p):
+            if links[k] > links[best]:
+                best = k
+        order[i], order[best] = order[best], order[i]
+        links[i], links[best] = links[best], links[i]
+        for k in range(i + 1, p):
+            links[k] = max(links[k], abs(S[order[i], order[k]]))
+
+
+@inlined
+def _lasso(
+    gram: np.ndarray, rows: np.ndarray, count: int, target: np.ndarray, beta: np.ndarray, fit: np.ndarray,
+    penalty: float, tolerance: float, max_passes: int, start: int, stop: int,
+) -> None:  # fmt: skip
+    """Coordinate descent over ``rows[:count]``, keeping fit = gram · beta. The diagonal of gram is 1."""
+    for _ in range(max_passes):
+        largest = gram.dtype.type(0)
+        i = rows[0]
+        residual = target[i] - fit[i]
+        for k in range(count):
+            following = rows[min(k + 1, count - 1)]
+            unshrunk = residual + beta[i]
+            updated = unshrunk - min(max(unshrunk, -penalty), penalty)
+            change = updated - beta[i]
+            beta[i] = updated
+            # Working out the next residual here spares the wait for the vector update below.
+            residual = target[following] - fit[following] - change * gram[i, following]
+            add_row(fit, change, gram, i, start, stop)
+            largest = max(largest, abs(change))
+            i = following
+        if not largest > tolerance:
+            break
+
+
+@inlined
+def _update_column(
+    state: _State, j: int, low: int, high: int, penalty: float, tolerance: float, max_passes: int,
+    relaxation: float,
+) -> float:  # fmt: skip
+    """Regress gene j on the rest of its component, renew its row and column of W, and give the change."""
+    S, W, B, packed, vectors, active, counting = state
+    s, w, beta = S[j], W[j], B[j]
+    fit, weights, packed_target, packed_fit = vectors[0], vectors[1], vectors[2], vectors[3]
+    number = W.dtype.type
+    start = low - low % width(W)
+    genes = range(np.uint32(low), np.uint32(high))
+    # The old row of W shows which zero coefficients are about to enter.
+    nearly_tight = penalty * number(0.98)
+    for i in genes:
+        fit[i] = w[i]
+    for _ in range(50):
+        fit[j] = s[j]
+        count = np.uint32(0)
+        for i in genes:
+            active[count] = i
+            count += np.uint32((beta[i] != 0) | (abs(s[i] - fit[i]) > nearly_tight))
+        k = np.intp(count)
+        for a in range(k):
+            weights[a] = beta[active[a]]
+        if k * _PACK_BELOW > high - low:
+            combine_rows(fit, weights, W, active, k, start, high)
+            _lasso(W, active, k, s, beta, fit, penalty, tolerance, max_passes, start, high)
+        else:
+            for a in range(k):
+                packed_target[a] = s[active[a]]
+                source, copy = W[active[a]], packed[a]
+                for b in range(k):
+                    copy[b] = source[active[b]]
+            if k:
+                combine_rows(packed_fit, weights, packed, counting, k, 0, k)
+                _lasso(
+                    packed, counting, k, packed_target, weights, packed_fit, penalty, tolerance, max_passes, 0, k
+                )
+            for a in range(k):
+                beta[active[a]] = weights[a]
+            combine_rows(fit, weights, W, active, k, start, high)
+        fit[j] = s[j]
+        outside = False
+        for i in genes:
+            outside |= (beta[i] == 0) & (abs(s[i] - fit[i]) > penalty + tolerance)
+        if not outside:
+            break
+    largest = number(0)
+    negligible = number(np.finfo(W.dtype).eps ** 2)  # smaller entries would decay into slow subnormals
+    for i in genes:
+        change = fit[i] - w[i]
+        largest = max(largest, abs(change))
+        relaxed = min(max(w[i] + relaxation * change, s[i] - penalty), s[i] + penalty)
+        entry = relaxed if (beta[i] == 0) & (relaxation > 1) else fit[i]
+        w[i] = entry if abs(entry) > negligible else number(0)
+    for i in genes:
+        W[i, j] = w[i]
+    return largest
+
+
+@inlined
+def _record_precision(W: np.ndarray, B: np.ndarray, out: _Solution, low: int, high: int, first: int) -> int:
+    """Write the component's Ω, made symmetric, to ``out`` from edge ``first`` on; give the next free edge."""
+    diagonal, edge = out.diagonal, first
+    for j in range(low, high):
+        variance = 1.0
+        for i in range(np.uint32(low), np.uint32(high)):
+            variance -= np.float64(B[j, i]) * W[j, i]
+        diagonal[j] = 1 / variance if variance > 1e-14 else 1.0
+    for j in range(low, high):
+        for i in range(np.uint32(j + 1), np.uint32(high)):
+            value = -0.5 * (B[j, i] * diagonal[j] + B[i, j] * diagonal[i])
+            out.ends[edge, 0], out.ends[edge, 1], out.values[edge] = j, i, value
+            edge += abs(value) > 0
+    return edge
+
+
+@inlined
+def _check(
+    out: _Solution, low: int, high: int, first: int, last: int, penalty: float
+) -> tuple[float, float]:
+    """log det of the component's Ω, and its largest violation of the optimality conditions."""
+    S, square, ends, values, diagonal = out
+    size = high - low
+    for j in range(size):
+        for i in range(np.uint32(j), np.uint32(size)):
+            square[j, i] = 0.0
+        square[j, j] = diagonal[low + j]
+    for edge in range(first, last):
+        square[ends[edge, 0] - low, ends[edge, 1] - low] = values[edge]
+    log_determinant = factor_log_determinant(square, size)
+    if log_determinant == -np.inf:
+        return log_determinant, np.inf
+    invert_factored(square, size)
+    violation = 0.0
+    for j in range(size):
+        violation = max(violation, abs(square[j, j] - 1))
+        s = S[low + j, low:]
+        for i in range(np.uint32(j + 1), np.uint32(size)):
+            violation = max(violation, abs(square[j, i] - s[i]) - penalty)
+    for edge in range(first, last):
+        j, i = ends[edge, 0], ends[edge, 1]
+        violation = max(violation, abs(square[j - low, i - low] - S[j, i] - np.copysign(penalty, values[edge])))
+    return log_determinant, violation
+
+
+@kernel
+def _solve(
+    S: np.ndarray, W: np.ndarray, B: np.ndarray, packed: np.ndarray, vectors: np.ndarray, active: np.ndarray,
+    counting: np.ndarray, exact_S: np.ndarray, square: np.ndarray, ends: np.ndarray, values: np.ndarray,
+    diagonal: np.ndarray, links: np.ndarray, penalty: float, previous: float, tolerance: float,
+    max_sweeps: int, max_passes: int, max_relaxation: float, stop: np.ndarray,
+) -> tuple[int, float, float]:  # fmt: skip
+    """Move from the solution at ``previous`` to ``penalty``. Gives edges, log det Ω and the violation."""
+    state = _State(S, W, B, packed, vectors, active, counting)
+    out = _Solution(exact_S, square, ends, values, diagonal)
+    number = W.dtype.type
+    resolution = 4 * np.finfo(W.dtype).eps
+    p = len(links)
+    n_edges, total_log_determinant, worst = 0, 0.0, 0.0
+    high = 0
+    while high < p:
+        low = high
+        high += 1
+        while high < p and links[high] > penalty:
+            high += 1
+        if high - low == 1:
+            diagonal[low] = 1.0
+            continue
+        # Shrinking W towards S keeps it feasible and positive definite.
+        shrink = number(penalty / previous)
+        for j in range(low, high):
+            for i in range(np.uint32(low), np.uint32(high)):
+                W[j, i] = S[j, i] + shrink * (W[j, i] - S[j, i])
+        change, check_at, relaxation = max(previous - penalty, tolerance), tolerance, 1.0
+        last, log_determinant, violation = n_edges, -np.inf, np.inf
+        for sweep in range(max_sweeps):
+            before, change = change, 0.0
+            inner = number(max(_INNER_SHARE * min(before, penalty), resolution))
+            for j in range(low, high):
+                if stop[0]:
+                    return 0, 0.0, np.inf
+                moved = _update_column(
+                    state, j, low, high, number(penalty), inner, max_passes, number(relaxation)
+                )
+                change = max(change, moved)
+            if sweep >= 2 and relaxation == 1 and 0.4 * before < change < before:
+                relaxation = min(2 / (1 + np.sqrt(1 - change / before)), max_relaxation)
+            exhausted = sweep == max_sweeps - 1 or not resolution < change < 4
+            # The check costs p³, so it waits until the change in W suggests that it will pass.
+            if change <= check_at or exhausted:
+                last = _record_precision(W, B, out, low, high, n_edges)
+                log_determinant, violation = _check(out, low, high, n_edges, last, penalty)
+                if violation <= tolerance or exhausted:
+                    break
+                check_at = change * max(0.7 * tolerance / violation, 0.01)
+        # Even an unconverged estimate is positive definite.
+        lift = 1e-6
+        while log_determinant == -np.inf and lift < 1e30:
+            for j in range(low, high):
+                diagonal[j] *= 1 + lift
+            log_determinant, violation = _check(out, low, high, n_edges, last, penalty)
+            lift *= 10
+        n_edges = last
+        total_log_determinant += log_determinant
+        worst = max(worst, violation)
+    return n_edges, total_log_determinant, worst

@@ -1,0 +1,130 @@
+"""The stepwise Gaussian graphical model."""
+
+from collections.abc import Iterator, Sequence
+from typing import Literal
+
+import numpy as np
+from pydantic import Field
+from scipy.ndimage import gaussian_filter1d
+
+from ggmdesk.estimators import stepgraph_solver
+from ggmdesk.estimators.base import GraphEstimator
+from ggmdesk.estimators.losses import prediction_loss
+from ggmdesk.estimators.method import Method, geometric_grid
+from ggmdesk.jobs import Cancel
+from ggmdesk.network.estimate import Estimate
+from ggmdesk.problems import Refusal
+from ggmdesk.stats.correlation import largest_correlation
+
+_SMOOTHING_STEPS = 3
+_NEAR_TIE = 0.002  # as a share of what the best network gains over the empty one
+
+
+class StepGraphMethod(Method):
+    label = "StepGraph"
+    summary = "Adds edges one at a time. It finds fewer edges, and few of them are false."
+    penalty_label = "Threshold α"
+    loss_label = "Prediction error"
+    # The loss is flat and jagged, so it takes more to be sure that its minimum is past.
+    patience = 5
+    clear_rise = 0.002
+
+    name: Literal["stepgraph"] = "stepgraph"
+    alpha_forward: float | None = Field(
+        None,
+        gt=0,
+        le=1,
+        title="Add above",
+        description="A pair is joined if its residuals correlate this strongly. Automatic: by cross-validation.",
+    )
+    alpha_backward: float | None = Field(
+        None,
+        ge=0,
+        lt=1,
+        title="Remove below",
+        description="An edge is dropped if it becomes this weak. Automatic: half of the threshold for adding.",
+    )
+    max_neighbors: int | None = Field(
+        None,
+        ge=1,
+        title="Most neighbours",
+        description="A gene with this many edges takes no more. Automatic: a third of the samples.",
+    )
+
+    @property
+    def fixed_penalty(self) -> float | None:
+        return self.alpha_forward
+
+    def grid(self, correlation: np.ndarray, n_samples: int) -> np.ndarray:
+        # Folds have larger chance correlations than all samples do, and the grid must start empty in them too.
+        noise = 1 / np.sqrt(n_samples)
+        highest = min(largest_correlation(correlation) + noise, 1.0)
+        return geometric_grid(highest, max(noise / 4, 1.01 * (self.alpha_backward or 0)), 40)
+
+    def descend(
+        self, correlation: np.ndarray, n_samples: int, penalties: Sequence[float], cancel: Cancel
+    ) -> Iterator[Estimate]:
+        thresholds = [(a, a / 2 if self.alpha_backward is None else self.alpha_backward) for a in penalties]
+        for forward, backward in thresholds:
+            if backward >= forward:
+                raise Refusal(
+                    f"StepGraph would remove each edge as soon as it was added. Set alpha_backward ({backward:g}) "
+                    f"below alpha_forward ({forward:g})."
+                )
+        return stepgraph_solver.descend(correlation, thresholds, cancel, self.max_neighbors or max(1, n_samples // 3))
+
+    def loss(self, estimate: Estimate, held_out: np.ndarray, n_samples: int) -> float:
+        return prediction_loss(estimate, held_out, n_samples)
+
+    def choose(self, mean_losses: np.ndarray) -> int:
+        """The sparsest network that nearly ties with the best, on the smoothed curve."""
+        if np.argmin(mean_losses) == 0:
+            return 0
+        smooth = gaussian_filter1d(mean_losses, _SMOOTHING_STEPS, mode="nearest")
+        return int(np.argmax(smooth <= smooth.min() + _NEAR_TIE * (smooth[0] - smooth.min())))
+
+
+class StepGraph(GraphEstimator):
+    """StepGraph (Lafit, Nogales, Ruiz and Zamar, arXiv:1808.06016): forward and backward selection of edges.
+
+    ``precision_`` is the authors' estimate, which can be indefinite. ``partial_correlation_`` is therefore the
+    backward step's correlation: that of two genes' residuals, each left out of the other's regression.
+    ``penalty_`` is the forward threshold. See `GraphEstimator` for the other fitted attributes.
+
+    Parameters
+    ----------
+    alpha_forward : float, optional
+        Pairs are joined while their residuals correlate at least this strongly. By default it is tuned.
+    alpha_backward : float, optional
+        An edge this weak is removed. By default half of ``alpha_forward``.
+    max_neighbors : int, optional
+        A gene with this many edges takes no more, whereas the authors' code stops the whole search there.
+        By default a third of the samples.
+    tuning : {"cv"}
+        Repeated cross-validation of the error in predicting each gene from its neighbours.
+    random_state, folds, shuffles, n_jobs
+        As for `Glasso`.
+    """
+
+    method_type = StepGraphMethod
+
+    def __init__(
+        self,
+        alpha_forward: float | None = None,
+        alpha_backward: float | None = None,
+        max_neighbors: int | None = None,
+        *,
+        tuning: str = "cv",
+        random_state: int | None = 0,
+        folds: int = 5,
+        shuffles: int | None = None,
+        n_jobs: int | None = None,
+    ) -> None:
+        self.alpha_forward = alpha_forward
+        self.alpha_backward = alpha_backward
+        self.max_neighbors = max_neighbors
+        self.tuning = tuning
+        self.random_state = random_state
+        self.folds = folds
+        self.shuffles = shuffles
+        self.n_jobs = n_jobs

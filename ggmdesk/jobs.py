@@ -1,0 +1,187 @@
+"""The worker pool, progress and cancelling."""
+
+import os
+import threading
+import time
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from functools import cache
+from typing import TypeVar
+
+import numpy as np
+from threadpoolctl import ThreadpoolController
+
+Result = TypeVar("Result")
+
+_CANCEL_POLL_SECONDS = 0.05
+
+
+class Cancelled(Exception):
+    """The user stopped the job."""
+
+
+class Cancel:
+    """A request to stop. ``flag`` is an array so that kernels can watch it without the GIL."""
+
+    def __init__(self) -> None:
+        self.flag = np.zeros(1, np.uint8)
+
+    def request(self) -> None:
+        self.flag[0] = 1
+
+    def check(self) -> None:
+        if self.flag[0]:
+            raise Cancelled
+
+
+# A task is pure: its result depends only on the arguments bound into it.
+Task = Callable[[Cancel], Result]
+
+
+@dataclass(frozen=True)
+class Progress:
+    fraction: float
+    seconds_left: float | None
+
+    def time_left(self) -> str:
+        if self.seconds_left is None:
+            return "estimating time left"
+        if self.seconds_left < 90:
+            return f"about {max(1, round(self.seconds_left))} s left"
+        if self.seconds_left < 5400:
+            return f"about {round(self.seconds_left / 60)} min left"
+        return f"about {self.seconds_left / 3600:.1f} h left"
+
+
+@dataclass
+class Stream:
+    """The tasks of one piece of work, such as one fit. Tasks of one ``kind`` take similar time."""
+
+    pool: "Pool"
+    kind: str
+    expected: int
+    done: int = 0
+    seconds: float = 0.0
+
+    def map(self, tasks: Sequence[Task[Result]]) -> list[Result]:
+        """Run the tasks on the pool and wait for their results, which come in the tasks' order."""
+        self.expected = max(self.expected, self.done + len(tasks))
+        return self.pool.map(self, tasks)
+
+    def close(self) -> None:
+        self.expected = self.done
+
+
+class Pool:
+    """Threads that run tasks. Use it in a ``with`` block; leaving the block stops what is still running.
+
+    ``n_jobs`` is the number of threads: all cores if it is None or −1. With one, tasks run in the
+    thread that asks for them.
+    """
+
+    def __init__(
+        self,
+        n_jobs: int | None = None,
+        cancel: Cancel | None = None,
+        on_progress: Callable[[Progress], None] | None = None,
+    ) -> None:
+        self.size = n_jobs if n_jobs and n_jobs > 0 else _usable_cores()
+        self.cancel = cancel or Cancel()
+        self._on_progress = on_progress
+        self._executor = ThreadPoolExecutor(self.size, "ggmdesk-worker") if self.size > 1 else None
+        self._streams: list[Stream] = []
+        self._lock = threading.Lock()
+        self._fraction = 0.0
+        self._exit = ExitStack()
+
+    def __enter__(self) -> "Pool":
+        self._exit.enter_context(single_threaded_blas())
+        return self
+
+    def __exit__(self, error_type: object, *_: object) -> None:
+        if error_type is not None:
+            self.cancel.request()
+        if self._executor:
+            # A task deep inside LAPACK or the compiler cannot be stopped, so Cancel does not wait for it.
+            self._executor.shutdown(wait=not self.cancel.flag[0], cancel_futures=True)
+        self._exit.close()
+
+    def stream(self, kind: str = "", expected: int = 0) -> Stream:
+        self._streams.append(Stream(self, kind, expected))
+        return self._streams[-1]
+
+    def map(self, stream: Stream, tasks: Sequence[Task[Result]]) -> list[Result]:
+        if self._executor is None:
+            return [self._run(stream, task) for task in tasks]
+        futures = [self._executor.submit(self._run, stream, task) for task in tasks]
+        try:
+            while True:
+                finished, waiting = wait(futures, _CANCEL_POLL_SECONDS, FIRST_EXCEPTION)
+                self.cancel.check()
+                for future in finished:
+                    future.result()
+                if not waiting:
+                    return [future.result() for future in futures]
+        finally:
+            for future in futures:
+                future.cancel()
+
+    def _run(self, stream: Stream, task: Task[Result]) -> Result:
+        self.cancel.check()
+        started = time.perf_counter()
+        result = task(self.cancel)
+        with self._lock:
+            stream.done += 1
+            stream.seconds += time.perf_counter() - started
+            if self._on_progress:
+                self._on_progress(self._progress())
+        return result
+
+    def _progress(self) -> Progress:
+        def pace(streams: list[Stream]) -> float:
+            return sum(s.seconds for s in streams) / max(1, sum(s.done for s in streams))
+
+        left = sum(
+            max(0, stream.expected - stream.done)
+            * (pace([stream]) or pace([s for s in self._streams if s.kind == stream.kind]) or pace(self._streams))
+            for stream in self._streams
+        )
+        spent = sum(stream.seconds for stream in self._streams)
+        self._fraction = max(self._fraction, spent / (spent + left) if left else 1.0)
+        return Progress(self._fraction, left / self.size)
+
+
+def _usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+@cache
+def _blas_libraries() -> ThreadpoolController:
+    return ThreadpoolController()
+
+
+_blas_lock = threading.Lock()
+_blas_users = 0
+_blas_limit = ExitStack()
+
+
+@contextmanager
+def single_threaded_blas() -> Iterator[None]:
+    """Keep BLAS from adding threads of its own, which would also change results in the last digit.
+
+    The limit is process-wide, so the first user in sets it and the last one out gives the caller's back.
+    """
+    global _blas_users
+    with _blas_lock:
+        if not _blas_users:
+            _blas_limit.enter_context(_blas_libraries().limit(limits=1, user_api="blas"))
+        _blas_users += 1
+    try:
+        yield
+    finally:
+        with _blas_lock:
+            _blas_users -= 1
+            if not _blas_users:
+                _blas_limit.close()

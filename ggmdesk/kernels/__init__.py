@@ -1,0 +1,25 @@
+"""What every numba kernel shares: compiler options, vector arithmetic on padded rows, and LAPACK.
+
+numba's disk cache notices edits to a kernel's own file only. After editing this package, delete the
+``__pycache__`` folders.
+"""
+
+from collections.abc import Callable
+from typing import TypeVar
+
+from numba import njit
+
+Function = TypeVar("Function", bound=Callable)
+
+# Kernels never allocate, so reference counting is off: it costs more than the small inner loops do.
+_OPTIONS = {"nogil": True, "_nrt": False, "error_model": "numpy", "fastmath": {"contract", "nsz"}}
+
+
+def kernel(function: Function) -> Function:
+    """Compile a serial function that Python calls. It releases the GIL and is cached on disk."""
+    return njit(cache=True, no_cfunc_wrapper=True, **_OPTIONS)(function)
+
+
+def inlined(function: Function) -> Function:
+    """Compile a helper that only kernels call."""
+    return njit(forceinline=True, no_cpython_wrapper=True, no_cfunc_wrapper=True, **_OPTIONS)(function)

@@ -1,0 +1,99 @@
+"""Arithmetic on matrix rows that are padded to whole vectors.
+
+A range ``start:stop`` begins on a vector boundary and runs on to the next boundary at or after ``stop``.
+"""
+
+import numpy as np
+from numpy.typing import DTypeLike
+
+from ggmdesk.kernels import inlined
+from ggmdesk.kernels.lanes import VECTOR_BYTES, largest, load, maximum, multiply_add, spread, store, total, width
+
+
+def padded(n_rows: int, n_columns: int, dtype: DTypeLike = np.float64) -> np.ndarray:
+    """Zeros in aligned rows of an odd number of vectors, so that a column spreads over the whole cache."""
+    row_bytes = (-(-n_columns * np.dtype(dtype).itemsize // VECTOR_BYTES) | 1) * VECTOR_BYTES
+    memory = np.zeros(n_rows * row_bytes + VECTOR_BYTES, np.uint8)
+    skip = -memory.__array_interface__["data"][0] % VECTOR_BYTES
+    return memory[skip : skip + n_rows * row_bytes].view(dtype).reshape(n_rows, -1)
+
+
+def padded_copy(matrix: np.ndarray) -> np.ndarray:
+    copy = padded(*matrix.shape)
+    copy[:, : matrix.shape[1]] = matrix
+    return copy
+
+
+@inlined
+def add_row(out: np.ndarray, weight: float, matrix: np.ndarray, row: int, start: int, stop: int) -> None:
+    """out += weight · matrix[row]"""
+    factor = spread(matrix, weight)
+    origin = row * matrix.shape[1]
+    while start < stop:
+        store(out, start, multiply_add(factor, load(matrix, origin + start), load(out, start)))
+        start += width(matrix)
+
+
+@inlined
+def add_to_row(matrix: np.ndarray, row: int, weight: float, vector: np.ndarray, stop: int) -> None:
+    """matrix[row] += weight · vector"""
+    factor = spread(matrix, weight)
+    origin = row * matrix.shape[1]
+    start = 0
+    while start < stop:
+        store(matrix, origin + start, multiply_add(factor, load(vector, start), load(matrix, origin + start)))
+        start += width(matrix)
+
+
+@inlined
+def dot_row(matrix: np.ndarray, row: int, vector: np.ndarray, stop: int) -> float:
+    sums = spread(matrix, 0.0)
+    origin = row * matrix.shape[1]
+    start = 0
+    while start < stop:
+        sums = multiply_add(load(matrix, origin + start), load(vector, start), sums)
+        start += width(matrix)
+    return total(sums)
+
+
+@inlined
+def combine_rows(
+    out: np.ndarray, weights: np.ndarray, matrix: np.ndarray, rows: np.ndarray, count: int, start: int, stop: int
+) -> None:
+    """out = Σ weights[k] · matrix[rows[k]] over k < count"""
+    step = width(matrix)
+    stride = matrix.shape[1]
+    # Four sums at a time stay in registers and hide the latency of each other's additions.
+    while start + 3 * step < stop:
+        a = b = c = d = spread(matrix, 0.0)
+        for k in range(count):
+            factor = spread(matrix, weights[k])
+            at = rows[k] * stride + start
+            a = multiply_add(factor, load(matrix, at), a)
+            b = multiply_add(factor, load(matrix, at + step), b)
+            c = multiply_add(factor, load(matrix, at + 2 * step), c)
+            d = multiply_add(factor, load(matrix, at + 3 * step), d)
+        store(out, start, a)
+        store(out, start + step, b)
+        store(out, start + 2 * step, c)
+        store(out, start + 3 * step, d)
+        start += 4 * step
+    while start < stop:
+        a = spread(matrix, 0.0)
+        for k in range(count):
+            a = multiply_add(spread(matrix, weights[k]), load(matrix, rows[k] * stride + start), a)
+        store(out, start, a)
+        start += step
+
+
+@inlined
+def first_largest(values: np.ndarray, stop: int) -> int:
+    """The first place of the maximum. The padding after ``stop`` must not hold a larger value."""
+    highest = load(values, 0)
+    for start in range(width(values), stop, width(values)):
+        highest = maximum(highest, load(values, start))
+    best = largest(highest)
+    place = np.uint32(0)
+    while values[place] < best:
+        place += np.uint32(1)
+    return np.intp(place)

@@ -1,0 +1,88 @@
+"""One set of positions for several networks on the same genes.
+
+Genes repel as charges in a plane and are drawn to the centre, which by itself spreads them evenly over a
+disc and leaves room for labels. Each gene's strongest edges then pull its neighbours in.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from ggmdesk.jobs import Cancel
+from ggmdesk.kernels import kernel
+from ggmdesk.kernels.lanes import load, multiply_add, quotient, spread, total, width
+from ggmdesk.kernels.rows import padded
+from ggmdesk.network.network import Network, pair_ends
+
+_EDGES_PER_GENE = 2.5
+_PAIR_VISITS = 1.5e9  # the most work to spend, which only thousands of genes reach
+
+
+def shared_layout(genes: Sequence[str], networks: Sequence[Network], cancel: Cancel) -> np.ndarray:
+    """(n_genes, 2) positions within ±1. They depend on the genes' names and edges, not on their order."""
+    p = len(genes)
+    rank = np.argsort(np.argsort(np.array(genes, dtype=object)))
+    ends, pulls = _strongest_edges(networks, rank)
+    rounds = int(np.clip(_PAIR_VISITS / p**2, 60, 600))
+    best, shortest = np.empty((p, 2)), np.inf
+    # Small networks are read edge by edge, and can afford several starts to lose their tangles.
+    for start in range(8 if p <= 100 else 1):
+        state = padded(4, p)
+        state[:2] = 1e9  # the padding is far away, where it pushes on nothing
+        state[:2, :p] = np.random.default_rng(start).uniform(-0.7, 0.7, (2, p)) * np.sqrt(p)
+        _settle(state, p, ends, pulls, rounds, cancel.flag)
+        cancel.check()
+        positions = state[:2, :p].T
+        length = pulls @ np.linalg.norm(positions[ends[:, 0]] - positions[ends[:, 1]], axis=1)
+        if length < shortest:
+            best, shortest = positions, length
+    low, high = best.min(axis=0), best.max(axis=0)
+    return ((2 * best - low - high) / np.maximum(high - low, 1e-9))[rank]
+
+
+def _strongest_edges(networks: Sequence[Network], rank: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    p = len(rank)
+    pairs, place = np.unique(
+        np.concatenate([np.empty(0, np.int64), *(network.pairs for network in networks)]), return_inverse=True
+    )
+    strengths = np.concatenate([np.empty(0), *(np.abs(network.strengths) for network in networks)])
+    weights = np.bincount(place, strengths, len(pairs)).round(3)  # the layout would magnify rounding noise
+    ends = np.sort(rank[pair_ends(pairs, p)], axis=1)
+    kept = np.lexsort((ends[:, 1], ends[:, 0], -weights))[: int(_EDGES_PER_GENE * p)]
+    typical = max(weights[kept].mean(), 1e-3) if len(kept) else 1.0
+    return np.ascontiguousarray(ends[kept]), weights[kept] / typical
+
+
+@kernel
+def _settle(state: np.ndarray, p: int, ends: np.ndarray, pulls: np.ndarray, rounds: int, stop: np.ndarray) -> None:
+    x, y, push_x, push_y = state[0], state[1], state[2], state[3]
+    one, minus, softening, contact = spread(x, 1.0), spread(x, -1.0), spread(x, 1e-3), spread(x, 2.0)
+    for step in range(rounds):
+        if stop[0]:
+            return
+        cooled = step / rounds
+        for i in range(p):
+            own_x, own_y = spread(x, x[i]), spread(x, y[i])
+            sum_x = sum_y = spread(x, 0.0)
+            for k in range(0, p, width(x)):
+                dx, dy = multiply_add(minus, load(x, k), own_x), multiply_add(minus, load(y, k), own_y)
+                inverse = quotient(one, multiply_add(dx, dx, multiply_add(dy, dy, softening)))
+                # 1/d, plus 2/d³ that keeps close genes apart.
+                push = multiply_add(multiply_add(inverse, inverse, spread(x, 0.0)), contact, inverse)
+                sum_x, sum_y = multiply_add(push, dx, sum_x), multiply_add(push, dy, sum_y)
+            push_x[i], push_y[i] = total(sum_x) - x[i], total(sum_y) - y[i]
+        # Edges pull hard at first, to find the arrangement, and then ease off, to give it room.
+        tension = 1.3 + 12 * (1 - cooled) ** 3
+        for edge in range(len(ends)):
+            i, j = ends[edge, 0], ends[edge, 1]
+            gap_x, gap_y = x[i] - x[j], y[i] - y[j]
+            pull = tension * pulls[edge] / (gap_x * gap_x + gap_y * gap_y + 1e-3) ** 0.25
+            push_x[i] -= pull * gap_x
+            push_y[i] -= pull * gap_y
+            push_x[j] += pull * gap_x
+            push_y[j] += pull * gap_y
+        longest = 0.3 * np.sqrt(p) * (1 - cooled) ** 2 + 0.01
+        for i in range(p):
+            share = min(0.3, longest / (np.sqrt(push_x[i] ** 2 + push_y[i] ** 2) + 1e-9))
+            x[i] += share * push_x[i]
+            y[i] += share * push_y[i]

@@ -1,0 +1,62 @@
+"""The samples that one network is fitted to."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ggmdesk.problems import Refusal, counted, listed
+
+MIN_SAMPLES = 8
+MAX_GENES = 5000
+POOLED = "pooled"
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset:
+    values: np.ndarray  # samples × genes, all finite
+    genes: tuple[str, ...]
+    samples: tuple[str, ...]
+    name: str = POOLED
+    n_adjusted: int = 0  # degrees of freedom used up by centring within groups, or other adjustment
+    sample_groups: tuple[str, ...] = ()
+
+    @classmethod
+    def of(cls, X: Any, n_adjusted: int = 0) -> "Dataset":
+        """From an array or DataFrame with samples in rows."""
+        if np.ndim(X) != 2:
+            raise Refusal("The data must be a table with samples in rows and genes in columns.")
+        try:
+            values = np.asarray(X, dtype=float)
+        except (TypeError, ValueError) as error:
+            raise Refusal(f"The data must hold numbers only ({error}). Leave out the text columns.") from None
+        frame = X if isinstance(X, pd.DataFrame) else pd.DataFrame(values, copy=False)
+        genes = tuple(map(str, frame.columns.tolist()))
+        if len(set(genes)) < len(genes):
+            repeated = sorted({gene for gene in genes if genes.count(gene) > 1})
+            raise Refusal(f"Some gene names are repeated: {listed(repeated)}. Give each gene its own.")
+        if incomplete := [genes[k] for k in np.flatnonzero(~np.isfinite(values).all(axis=0))]:
+            raise Refusal(
+                f"Some values are NaN or infinite, in {listed(incomplete)}. Fill them in or leave those genes out."
+            )
+        return cls(values, genes, tuple(map(str, frame.index.tolist())), n_adjusted=n_adjusted)
+
+    @property
+    def n_effective(self) -> int:
+        return len(self.values) - self.n_adjusted
+
+    def check(self) -> None:
+        """Refuse a shape that no method can work with."""
+        if self.n_effective < MIN_SAMPLES:
+            have = counted(len(self.values), "sample")
+            if self.n_adjusted:
+                have += f", worth {self.n_effective} after adjustment"
+            raise Refusal(f"A network needs at least {MIN_SAMPLES} samples, and this has only {have}. Add samples.")
+        if len(self.genes) < 2:
+            raise Refusal(f"A network needs at least 2 genes, and this has {len(self.genes)}. Add genes.")
+        if len(self.genes) > MAX_GENES:
+            raise Refusal(
+                f"There are {len(self.genes):,} genes, and the limit is {MAX_GENES:,}. Keep the genes you care "
+                "about, or the hundred or so that vary most."
+            )

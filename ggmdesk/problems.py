@@ -1,0 +1,37 @@
+"""The two ways ggmdesk tells the user that something is wrong."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+
+class Refusal(ValueError):
+    """Work that cannot go ahead. The message names the cause and the remedy."""
+
+
+@dataclass(frozen=True)
+class Notice:
+    """Something the user should know about work that did go ahead."""
+
+    kind: str
+    message: str
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def listed(names: Sequence[object], most: int = 8) -> str:
+    shown = ", ".join(str(name) for name in names[:most])
+    return shown if len(names) <= most else f"{shown} and {len(names) - most:,} more"
+
+
+def explain(error: BaseException) -> str:
+    """One plain line for any error that reaches the user."""
+    if isinstance(error, Refusal):
+        return str(error)
+    if isinstance(error, MemoryError):
+        return "The computer ran out of memory. Close other programs, or use a table with fewer genes."
+    if isinstance(error, OSError) and error.strerror:
+        return f"{error.filename or 'The file'}: {error.strerror}. Check the place, or choose another."
+    detail = " ".join(str(error).split())
+    return f"ggmdesk met a fault of its own ({type(error).__name__}: {detail}). Try other settings, and report it."
