@@ -31,8 +31,12 @@ class Cancel:
     def request(self) -> None:
         self.flag[0] = 1
 
+    @property
+    def requested(self) -> bool:
+        return bool(self.flag[0])
+
     def check(self) -> None:
-        if self.flag[0]:
+        if self.requested:
             raise Cancelled
 
 
@@ -44,15 +48,18 @@ Task = Callable[[Cancel], Result]
 class Progress:
     fraction: float
     seconds_left: float | None
+    activity: str = "Fitting"
 
-    def time_left(self) -> str:
+    def __str__(self) -> str:
         if self.seconds_left is None:
-            return "estimating time left"
-        if self.seconds_left < 90:
-            return f"about {max(1, round(self.seconds_left))} s left"
-        if self.seconds_left < 5400:
-            return f"about {round(self.seconds_left / 60)} min left"
-        return f"about {self.seconds_left / 3600:.1f} h left"
+            return f"{self.activity}…"
+        return f"{self.activity}, {duration(self.seconds_left)} left"
+
+
+def duration(seconds: float) -> str:
+    if seconds < 90:
+        return f"about {max(1, round(seconds))} s"
+    return f"about {round(seconds / 60)} min" if seconds < 5400 else f"about {seconds / 3600:.1f} h"
 
 
 @dataclass
@@ -75,7 +82,7 @@ class Stream:
 
 
 class Pool:
-    """Threads that run tasks. Use it in a ``with`` block; leaving the block stops what is still running.
+    """Threads that run tasks. Use it in a ``with`` block; leaving the block drops tasks that have not begun.
 
     ``n_jobs`` is the number of threads: all cores if it is None or −1. With one, tasks run in the
     thread that asks for them.
@@ -101,11 +108,11 @@ class Pool:
         return self
 
     def __exit__(self, error_type: object, *_: object) -> None:
-        if error_type is not None:
+        if error_type is KeyboardInterrupt:
             self.cancel.request()
         if self._executor:
             # A task deep inside LAPACK or the compiler cannot be stopped, so Cancel does not wait for it.
-            self._executor.shutdown(wait=not self.cancel.flag[0], cancel_futures=True)
+            self._executor.shutdown(wait=not self.cancel.requested, cancel_futures=True)
         self._exit.close()
 
     def stream(self, kind: str = "", expected: int = 0) -> Stream:

@@ -110,6 +110,9 @@ class Results:
     def edges(self, key: Key | None = None) -> pd.DataFrame:
         """The edge table of one network, or of them all."""
         return pd.concat(
-            [self.network(*k).edges().assign(method=k.method, group=k.group) for k in ([key] if key else self.networks)],
+            [
+                self.network(*k).edges().assign(method=k.method, group=k.group)
+                for k in ([key] if key else self.networks)
+            ],
             ignore_index=True,
         )

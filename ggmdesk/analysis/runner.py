@@ -29,9 +29,7 @@ def load(recipe: Recipe) -> Prepared:
     return prepare(read_table(recipe.file, recipe.genes_in), recipe.group, recipe.centre_within_groups)
 
 
-def analyse(
-    recipe: Recipe, data: Prepared, pool: Pool, on_partial: Callable[[Results], None] | None = None
-) -> Results:
+def analyse(recipe: Recipe, data: Prepared, pool: Pool, on_partial: Callable[[Results], None] | None = None) -> Results:
     """Fit every method to every group. ``on_partial`` is given the results so far as each fit ends."""
     if not recipe.methods:
         raise Refusal("No method is chosen. Choose at least one.")
@@ -40,7 +38,11 @@ def analyse(
     # and let the first networks appear while the last are still to start.
     with ThreadPoolExecutor(pool.size + (pool.size > 1), "ggmdesk-fit") as fitting:
         work = {
-            Key(method.name, dataset.name): (method, dataset, pool.stream(method.name, expected_tasks(method, dataset)))
+            Key(method.name, dataset.name): (
+                method,
+                dataset,
+                pool.stream(method.name, expected_tasks(method, dataset)),
+            )
             for dataset in data.datasets.values()
             for method in recipe.methods
         }
@@ -56,7 +58,7 @@ def analyse(
                     # The first network gives a layout to be going on with.
                     results = _laid_out(results, pool.cancel) if not len(results.positions) else results
                     on_partial(results)
-        except BaseException:
+        except KeyboardInterrupt:
             pool.cancel.request()
             raise
     if not results.fits:

@@ -26,7 +26,11 @@ class ClimeMethod(Method):
 
     name: Literal["clime"] = "clime"
     penalty: float | None = Field(
-        None, gt=0, lt=1, title="Penalty", description="Higher gives fewer edges. Automatic: by cross-validation."
+        None,
+        gt=0,
+        lt=1,
+        title="Penalty",
+        description="Higher gives fewer edges. Automatic: by cross-validation.",
     )
 
     @property

@@ -14,7 +14,15 @@ from ggmdesk.jobs import Cancel
 from ggmdesk.kernels import inlined, kernel
 from ggmdesk.kernels.lanes import load, maximum, multiply_add, quotient, spread, store, width
 from ggmdesk.kernels.lapack import factor_log_determinant
-from ggmdesk.kernels.rows import add_row, add_to_row, combine_rows, dot_row, first_largest, padded, padded_copy
+from ggmdesk.kernels.rows import (
+    add_row,
+    add_to_row,
+    combine_rows,
+    dot_row,
+    first_largest,
+    padded,
+    padded_copy,
+)
 from ggmdesk.network.estimate import Estimate
 
 _TINY = 1e-10  # slopes below this are rounding noise, and pivoting on one would ruin N
@@ -37,9 +45,7 @@ class _Basis(NamedTuple):
     counting: np.ndarray  # 0, 1, 2, …
 
 
-def descend(
-    correlation: np.ndarray, penalties: Sequence[float], cancel: Cancel, ridge: float
-) -> Iterator[Estimate]:
+def descend(correlation: np.ndarray, penalties: Sequence[float], cancel: Cancel, ridge: float) -> Iterator[Estimate]:
     """Solve at each of the falling penalties."""
     p = len(correlation)
     A = padded_copy(correlation)
@@ -136,9 +142,7 @@ def _refactor(basis: _Basis, k: int, j: int, penalty: float) -> None:
 
 
 @inlined
-def _first_to_zero(
-    values: np.ndarray, slopes: np.ndarray, signs: np.ndarray, k: int, step: float
-) -> tuple[float, int]:
+def _first_to_zero(values: np.ndarray, slopes: np.ndarray, signs: np.ndarray, k: int, step: float) -> tuple[float, int]:
     """Shorten the step to where one of values + step · slopes loses its sign."""
     found = -1
     for x in range(k):
@@ -149,7 +153,13 @@ def _first_to_zero(
 
 @inlined
 def _first_to_bound(
-    values: np.ndarray, slopes: np.ndarray, rates: np.ndarray, p: int, bound: float, closing: float, step: float
+    values: np.ndarray,
+    slopes: np.ndarray,
+    rates: np.ndarray,
+    p: int,
+    bound: float,
+    closing: float,
+    step: float,
 ) -> tuple[float, int, float]:
     """Shorten the step to where one of |values + step · slopes| meets bound − step · closing.
 

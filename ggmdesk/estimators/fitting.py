@@ -83,9 +83,7 @@ def fit(method: Method, dataset: Dataset, seed: int | None, stream: Stream) -> F
         penalties = [method.fixed_penalty]
     else:
         if method.folds > len(data.values):
-            raise Refusal(
-                f"{len(data.values)} samples cannot be split into {method.folds} folds. Use fewer folds."
-            )
+            raise Refusal(f"{len(data.values)} samples cannot be split into {method.folds} folds. Use fewer folds.")
         grid = method.grid(correlation, dataset.n_effective)
         losses = cross_validate(method, data.values, dataset.n_effective, grid, seed, stream)
         penalties = grid[: losses.shape[1]].tolist()
@@ -100,7 +98,9 @@ def fit_path(method: Method, dataset: Dataset, penalties: Sequence[float], cance
         raise Refusal("Every penalty must be a number above 0.")
     data = _canonical(dataset)
     falling = sorted({float(penalty) for penalty in penalties}, reverse=True)
-    networks = dict(zip(falling, _networks(method, dataset, data, correlate(data.values), falling, cancel), strict=True))
+    networks = dict(
+        zip(falling, _networks(method, dataset, data, correlate(data.values), falling, cancel), strict=True)
+    )
     return [networks[float(penalty)] for penalty in penalties]
 
 
@@ -113,7 +113,12 @@ def _canonical(dataset: Dataset) -> Canonical:
 
 
 def _networks(
-    method: Method, dataset: Dataset, data: Canonical, correlation: np.ndarray, penalties: list[float], cancel: Cancel
+    method: Method,
+    dataset: Dataset,
+    data: Canonical,
+    correlation: np.ndarray,
+    penalties: list[float],
+    cancel: Cancel,
 ) -> list[Network]:
     networks = []
     columns = data.columns.astype(np.int32)

@@ -182,7 +182,17 @@ def _update_column(
             if k:
                 combine_rows(packed_fit, weights, packed, counting, k, 0, k)
                 _lasso(
-                    packed, counting, k, packed_target, weights, packed_fit, penalty, tolerance, max_passes, 0, k
+                    packed,
+                    counting,
+                    k,
+                    packed_target,
+                    weights,
+                    packed_fit,
+                    penalty,
+                    tolerance,
+                    max_passes,
+                    0,
+                    k,
                 )
             for a in range(k):
                 beta[active[a]] = weights[a]
@@ -224,9 +234,7 @@ def _record_precision(W: np.ndarray, B: np.ndarray, out: _Solution, low: int, hi
 
 
 @inlined
-def _check(
-    out: _Solution, low: int, high: int, first: int, last: int, penalty: float
-) -> tuple[float, float]:
+def _check(out: _Solution, low: int, high: int, first: int, last: int, penalty: float) -> tuple[float, float]:
     """log det of the component's Ω, and its largest violation of the optimality conditions."""
     S, square, ends, values, diagonal = out
     size = high - low
@@ -288,9 +296,7 @@ def _solve(
             for j in range(low, high):
                 if stop[0]:
                     return 0, 0.0, np.inf
-                moved = _update_column(
-                    state, j, low, high, number(penalty), inner, max_passes, number(relaxation)
-                )
+                moved = _update_column(state, j, low, high, number(penalty), inner, max_passes, number(relaxation))
                 change = max(change, moved)
             if sweep >= 2 and relaxation == 1 and 0.4 * before < change < before:
                 relaxation = min(2 / (1 + np.sqrt(1 - change / before)), max_relaxation)

@@ -32,13 +32,18 @@ def _quadratic_form(held_out: np.ndarray, ends: np.ndarray, values: np.ndarray, 
 
 
 @kernel
-def _squared_error(
-    held_out: np.ndarray, residuals: np.ndarray, ends: np.ndarray, coefficients: np.ndarray
-) -> float:
+def _squared_error(held_out: np.ndarray, residuals: np.ndarray, ends: np.ndarray, coefficients: np.ndarray) -> float:
     n_genes, n_columns = held_out.shape
     for edge in range(len(ends)):
         for side in range(2):
-            add_row(residuals[ends[edge, side]], -coefficients[edge, side], held_out, ends[edge, 1 - side], 0, n_columns)
+            add_row(
+                residuals[ends[edge, side]],
+                -coefficients[edge, side],
+                held_out,
+                ends[edge, 1 - side],
+                0,
+                n_columns,
+            )
     total = 0.0
     for i in range(n_genes):
         total += dot_row(residuals, i, residuals[i], n_columns)

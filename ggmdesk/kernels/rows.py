@@ -7,7 +7,17 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from ggmdesk.kernels import inlined
-from ggmdesk.kernels.lanes import VECTOR_BYTES, largest, load, maximum, multiply_add, spread, store, total, width
+from ggmdesk.kernels.lanes import (
+    VECTOR_BYTES,
+    largest,
+    load,
+    maximum,
+    multiply_add,
+    spread,
+    store,
+    total,
+    width,
+)
 
 
 def padded(n_rows: int, n_columns: int, dtype: DTypeLike = np.float64) -> np.ndarray:
@@ -58,7 +68,13 @@ def dot_row(matrix: np.ndarray, row: int, vector: np.ndarray, stop: int) -> floa
 
 @inlined
 def combine_rows(
-    out: np.ndarray, weights: np.ndarray, matrix: np.ndarray, rows: np.ndarray, count: int, start: int, stop: int
+    out: np.ndarray,
+    weights: np.ndarray,
+    matrix: np.ndarray,
+    rows: np.ndarray,
+    count: int,
+    start: int,
+    stop: int,
 ) -> None:
     """out = Σ weights[k] · matrix[rows[k]] over k < count"""
     step = width(matrix)

@@ -36,8 +36,13 @@ def shared_layout(genes: Sequence[str], networks: Sequence[Network], cancel: Can
         length = pulls @ np.linalg.norm(positions[ends[:, 0]] - positions[ends[:, 1]], axis=1)
         if length < shortest:
             best, shortest = positions, length
+    # Mixing in each coordinate's rank opens up the crowded middle and fills the panel's corners.
     low, high = best.min(axis=0), best.max(axis=0)
-    return ((2 * best - low - high) / np.maximum(high - low, 1e-9))[rank]
+    plain, ranked = (
+        (best - low) / np.maximum(high - low, 1e-9),
+        best.argsort(axis=0).argsort(axis=0) / (p - 1),
+    )
+    return (0.8 * plain + 1.2 * ranked - 1)[rank]
 
 
 def _strongest_edges(networks: Sequence[Network], rank: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -32,7 +32,9 @@ def prepare(table: Table, group: str | None, centre_within_groups: bool) -> Prep
     values = usable_genes(table.values, notices)
     everything = Dataset.of(values)
     everything.check()
-    datasets = [everything] if group is None else split_by_group(
-        everything, table.samples.loc[values.index], group, centre_within_groups, notices
+    datasets = (
+        [everything]
+        if group is None
+        else split_by_group(everything, table.samples.loc[values.index], group, centre_within_groups, notices)
     )
     return Prepared({dataset.name: dataset for dataset in datasets}, tuple(notices))

@@ -21,6 +21,7 @@ class Dataset:
     name: str = POOLED
     n_adjusted: int = 0  # degrees of freedom used up by centring within groups, or other adjustment
     sample_groups: tuple[str, ...] = ()
+    is_centred: bool = False  # within those groups
 
     @classmethod
     def of(cls, X: Any, n_adjusted: int = 0) -> "Dataset":
@@ -52,7 +53,7 @@ class Dataset:
             have = counted(len(self.values), "sample")
             if self.n_adjusted:
                 have += f", worth {self.n_effective} after adjustment"
-            raise Refusal(f"A network needs at least {MIN_SAMPLES} samples, and this has only {have}. Add samples.")
+            raise Refusal(f"A network needs at least {MIN_SAMPLES} samples, and this has only {have}. Add more.")
         if len(self.genes) < 2:
             raise Refusal(f"A network needs at least 2 genes, and this has {len(self.genes)}. Add genes.")
         if len(self.genes) > MAX_GENES:

@@ -34,14 +34,16 @@ def split_by_group(
         else:
             groups.append(Dataset(own, everything.genes, tuple(samples[members]), name))
     n_adjusted = max(len(names) - 1, 0) if centre else 0
-    pooled = Dataset(pooled_values, everything.genes, tuple(samples), POOLED, n_adjusted, tuple(labels))
+    pooled = Dataset(pooled_values, everything.genes, tuple(samples), POOLED, n_adjusted, tuple(labels), centre)
     if pooled.n_effective < MIN_SAMPLES or len(groups) > MAX_GROUPS:
         raise Refusal(
             f"‘{column}’ splits {counted(len(values), 'sample')} into {counted(len(names), 'group')}. Choose a "
             f"column with at most {MAX_GROUPS} groups of {MIN_SAMPLES} or more samples, or no grouping."
         )
     if too_small:
-        text = f"A network needs at least {MIN_SAMPLES} samples, so these are only in the pooled one: {listed(too_small)}."
+        text = (
+            f"A network needs at least {MIN_SAMPLES} samples, so these are only in the pooled one: {listed(too_small)}."
+        )
         notices.append(Notice("small_groups", text))
     return [*groups, pooled]
 
@@ -55,6 +57,8 @@ def _labels(annotations: pd.DataFrame, column: str, notices: list[Notice]) -> np
     labels = annotations[matches[0]].replace(POOLED, f"{POOLED} (group)")
     spellings = pd.Series(labels.unique())
     if alike := spellings[spellings.str.casefold().duplicated(keep=False)].tolist():
-        text = f"These groups differ only in letter case and were kept apart: {listed(alike)}. Respell them to merge them."
+        text = (
+            f"These groups differ only in letter case and were kept apart: {listed(alike)}. Respell them to merge them."
+        )
         notices.append(Notice("similar_groups", text))
     return labels.to_numpy(object)

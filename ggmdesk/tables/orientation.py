@@ -11,7 +11,8 @@ _GENE_HEADING = re.compile(r"gene|probe|symbol|ensembl|entrez|transcript|protein
 _SAMPLE_HEADING = re.compile(r"sample|patient|subject|donor|individual|mouse|animal|barcode|cell|array", re.I)
 _GENE_NAME = re.compile(r"ENS[A-Z]*[GTP]\d+|FBgn\d+|ILMN_\d+|N[MR]_\d+|AT\dG\d+|.*_at$|(gene|probe)\W?_?\d+", re.I)
 _SAMPLE_NAME = re.compile(
-    r"GSM\d+|[SED]RR\d+|TCGA-|.*\.(bam|cel)$|S_?\d+$|(sample|patient|subject|donor|control|ctrl|treated)", re.I
+    r"GSM\d+|[SED]RR\d+|TCGA-|.*\.(bam|cel)$|S_?\d+$|(sample|patient|subject|donor|control|ctrl|treated)",
+    re.I,
 )
 _GENE_PROPERTY = re.compile(r"chr|strand|biotype|gene|symbol|description|pathway", re.I)
 

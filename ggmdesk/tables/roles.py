@@ -13,6 +13,7 @@ from ggmdesk.tables.orientation import find_genes
 from ggmdesk.tables.table import GenesIn, Table
 
 _NAME_HEADING = re.compile(r"|id|id_ref|name|index|(sample|patient|subject|gene|probe|entrez)([ _.]?(id|name))?", re.I)
+_ANNOTATION_HEADING = re.compile(r"entrez.*|.*[ _.]id|(gene[ _.]?)?length|start|end|chr(omosome)?", re.I)
 _MOST_CODES = 12
 
 
@@ -25,7 +26,11 @@ def arrange(cells: Cells, genes_in: GenesIn | None) -> Table:
     if len(lone := cells.lines[filled.sum(axis=1) == 1]):
         notices.append(Notice("lines_skipped", f"Lines with a single cell were skipped: {listed(lone.tolist())}."))
 
-    text_columns = [k for k in columns if 2 * is_text[rows, k].sum() > filled[rows, k].sum()]
+    text_columns = [
+        k
+        for k in columns
+        if 2 * is_text[rows, k].sum() > filled[rows, k].sum() or _ANNOTATION_HEADING.fullmatch(cells.header[k])
+    ]
     if len(rows) and columns[0] not in text_columns and _holds_names(cells, rows, columns):
         text_columns.insert(0, columns[0])
     value_columns = sorted(set(columns) - set(text_columns))

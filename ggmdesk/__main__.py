@@ -1,0 +1,3 @@
+from ggmdesk.cli import main
+
+main()

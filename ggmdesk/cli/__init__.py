@@ -1,0 +1,22 @@
+"""The command line. Commands import what they need themselves, so that ``--help`` is instant."""
+
+import os
+import sys
+
+from ggmdesk.cli.commands import app
+from ggmdesk.problems import Refusal, explain
+
+
+def main(arguments: list[str] | None = None) -> None:
+    arguments = sys.argv[1:] if arguments is None else arguments
+    # The pool's threads use the cores. BLAS reads these when it loads, and then starts none of its own.
+    for variable in ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"):
+        os.environ.setdefault(variable, "1")
+    commands = {command.name for command in app.registered_commands}
+    if not arguments or arguments[0] not in {*commands, "--help", "--version"}:
+        arguments = ["open", *arguments]
+    try:
+        app(arguments, prog_name="ggmdesk")
+    except (Refusal, MemoryError) as error:
+        print(f"ggmdesk: {explain(error)}", file=sys.stderr)
+        sys.exit(2)

@@ -1,0 +1,67 @@
+"""What the commands print. Results go to standard output; notices and progress to standard error."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import typer
+
+from ggmdesk.problems import Notice, listed
+
+if TYPE_CHECKING:
+    from ggmdesk.analysis import Recipe
+    from ggmdesk.jobs import Progress
+    from ggmdesk.tables import Table
+
+
+def notify(notices: Iterable[Notice]) -> None:
+    for notice in notices:
+        print(f"Note: {notice.message}", file=sys.stderr)
+
+
+def describe(table: Table) -> None:
+    print(f"{table.summary()}, with genes in {table.genes_in}")
+    print(f"Samples: {listed(table.values.index)}")
+    print(f"Genes: {listed(table.values.columns)}")
+    for name, column in table.samples.items():
+        counts = [f"{label or 'blank'} ({count})" for label, count in column.value_counts().items()]
+        print(f"Sample annotation {name}: {listed(counts, 5)}")
+    for name, column in table.genes.items():
+        print(f"Gene annotation {name}: {listed(column.tolist(), 3)}")
+
+
+@contextmanager
+def progress_bar() -> Iterator[Callable[[Progress], None]]:
+    """A bar on a terminal. In a log file, only its last state."""
+    from rich import progress
+    from rich.console import Console
+
+    columns = (progress.BarColumn(), progress.TaskProgressColumn(), progress.TextColumn("{task.description}"))
+    with progress.Progress(*columns, console=Console(stderr=True), redirect_stdout=False) as bar:
+        task = bar.add_task("Preparing…", total=1)
+        try:
+            yield lambda state: bar.update(task, completed=state.fraction, description=str(state))
+        except BaseException:
+            bar.update(task, visible=False)
+            raise
+        bar.update(task, completed=1, description="Done")
+
+
+def run_and_report(recipe: Recipe, out: Path | None, formats: list[str], overwrite: bool, jobs: int | None) -> None:
+    from ggmdesk.api import run
+    from ggmdesk.export.files import csv_text
+
+    with progress_bar() as on_progress:
+        results = run(recipe, out, formats=formats, overwrite=overwrite, n_jobs=jobs, on_progress=on_progress)
+    notify(results.notices)
+    if out is None:
+        sys.stdout.buffer.write(csv_text(results.edges()).encode())
+    else:
+        print(results.summary().iloc[:, :7].to_string(index=False, float_format="{:.3g}".format))
+        print(f"Written to {out}", file=sys.stderr)
+    if results.failures:
+        raise typer.Exit(1)

@@ -1,0 +1,67 @@
+"""Writing tables and figures to disk."""
+
+import os
+import re
+import unicodedata
+import uuid
+from collections.abc import Iterable
+from pathlib import Path
+
+import pandas as pd
+
+from ggmdesk.export.figure import Figure
+from ggmdesk.problems import Refusal
+
+FIGURE_FORMATS = ("png", "svg", "pdf")
+
+
+def csv_text(table: pd.DataFrame) -> str:
+    """CSV in which no name can run as a formula: one that might gets a leading apostrophe."""
+    guarded = table.copy()
+    for column in table.select_dtypes(["object", "str"]):
+        text = table[column].astype("str")
+        risky = [value for value in text.dropna().unique() if re.match(r"[=+\-@\t\r]", value)]
+        guarded[column] = text.mask(text.isin(risky), "'" + text) if risky else text
+    return guarded.to_csv(index=False, float_format="%.8g", lineterminator="\n")
+
+
+def figure_bytes(figure: Figure, file_format: str) -> bytes:
+    if file_format not in FIGURE_FORMATS:
+        raise Refusal(f"Figures cannot be saved as ‘{file_format}’. Choose from {', '.join(FIGURE_FORMATS)}.")
+    from ggmdesk.export.render import render  # matplotlib is slow to import
+
+    return render(figure, file_format)
+
+
+def protect_input(path: Path, source: Path | None) -> None:
+    if source and path.exists() and source.exists() and path.samefile(source):
+        raise Refusal(f"{path.name} is the table being analysed, and is never overwritten. Choose another name.")
+
+
+def write_whole(path: Path, content: bytes | str) -> None:
+    """Write a file so that a failure leaves whatever was there before."""
+    unfinished = path.with_name(f".{uuid.uuid4().hex}.part")
+    try:
+        with unfinished.open("wb") as file:
+            file.write(content.encode() if isinstance(content, str) else content)
+            file.flush()
+            os.fsync(file.fileno())
+        unfinished.replace(path)
+    except OSError as error:
+        raise Refusal(f"{path} could not be written: {error.strerror}. Choose another place.") from None
+    finally:
+        if unfinished.exists():
+            unfinished.unlink()
+
+
+def file_stems(names: Iterable[str]) -> dict[str, str]:
+    """A piece of file name for each name: safe on every system, and distinct even where case is ignored."""
+    stems: dict[str, str] = {}
+    for name in names:
+        base = re.sub(r"[^\w+-]+", "_", unicodedata.normalize("NFC", name))[:48].strip("_") or "unnamed"
+        stem, number = base, 1
+        while stem.casefold() in map(str.casefold, stems.values()):
+            number += 1
+            stem = f"{base}_{number}"
+        stems[name] = stem
+    return stems

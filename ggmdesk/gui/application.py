@@ -1,0 +1,42 @@
+"""Starting the application."""
+
+import gc
+import signal
+import sys
+from pathlib import Path
+
+from PySide6.QtCore import QTimer
+from PySide6.QtGui import QIcon
+from PySide6.QtWidgets import QApplication
+
+from ggmdesk.gui.window import MainWindow
+from ggmdesk.resources import EXAMPLES, resource
+
+
+def launch(file: Path | None = None, example: str | None = None) -> int:
+    application = QApplication(sys.argv[:1])
+    application.setApplicationName("ggmdesk")
+    application.setWindowIcon(QIcon(str(resource("icon.svg"))))
+    # A collection that starts on a worker thread would destroy Qt objects there, and crash.
+    gc.disable()
+    collector = QTimer(application, interval=1000)
+    collector.timeout.connect(_collect_garbage)
+    collector.start()
+    window = MainWindow()
+    signal.signal(signal.SIGINT, lambda *_: window.close())
+    window.show()
+    if example:
+        window.open_example(EXAMPLES[example])
+    elif file:
+        window.open_file(file)
+    return application.exec()
+
+
+def _collect_garbage() -> None:
+    due = [
+        generation
+        for generation, (n, limit) in enumerate(zip(gc.get_count(), gc.get_threshold(), strict=True))
+        if n > limit
+    ]
+    if due:
+        gc.collect(max(due))

@@ -1,0 +1,60 @@
+"""Work off the GUI thread, with its outcome brought back onto it."""
+
+import logging
+import threading
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+from PySide6.QtCore import QObject, Qt, Signal
+
+from ggmdesk.jobs import Cancel, Cancelled
+from ggmdesk.problems import Refusal, explain
+
+_log = logging.getLogger(__name__)
+
+
+class Background(QObject):
+    """The one object that relays from threads. Once a job is cancelled, nothing more of it arrives."""
+
+    _posted = Signal(object, object)
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self._running: dict[Cancel, threading.Thread] = {}
+        self._posted.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
+
+    def start(
+        self, work: Callable[[Cancel], Any], on_done: Callable[[Any], None], on_error: Callable[[str], None]
+    ) -> Cancel:
+        job = Cancel()
+
+        def run() -> None:
+            try:
+                self.post(job, on_done, work(job))
+            except Cancelled:
+                pass
+            except Exception as error:
+                if not isinstance(error, Refusal):
+                    _log.exception("A background job failed")
+                self.post(job, on_error, explain(error))
+
+        self._running = {other: thread for other, thread in self._running.items() if thread.is_alive()}
+        self._running[job] = threading.Thread(target=run, name="ggmdesk-job")
+        self._running[job].start()
+        return job
+
+    def post(self, job: Cancel, receiver: Callable[[Any], None], value: Any) -> None:
+        """Have the GUI thread call ``receiver(value)``. Any thread may ask."""
+        if not job.requested:
+            self._posted.emit(job, partial(receiver, value))
+
+    def stop_all(self) -> None:
+        for job in self._running:
+            job.request()
+        for thread in self._running.values():
+            thread.join()
+
+    def _deliver(self, job: Cancel, call: Callable[[], None]) -> None:
+        if not job.requested:
+            call()

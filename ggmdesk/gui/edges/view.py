@@ -1,0 +1,85 @@
+"""The edge table of the active group, with its filters."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QAbstractItemView, QComboBox, QHeaderView, QLineEdit, QTableView
+
+from ggmdesk.estimators import METHODS
+from ggmdesk.gui.edges.model import EdgeModel
+from ggmdesk.gui.linked import LinkedView
+from ggmdesk.gui.session import Session
+from ggmdesk.gui.tables import style_table
+from ggmdesk.gui.theme import Theme
+from ggmdesk.gui.widgets import column, row, short_label, tip
+
+
+class EdgeTable(LinkedView):
+    def __init__(self, session: Session, theme: Theme) -> None:
+        super().__init__(session, theme, "card")
+        self._is_following = False
+        self.title = short_label("heading")
+        self.filter = QLineEdit(placeholderText="Filter genes", clearButtonEnabled=True)
+        self.filter.setFixedWidth(100)
+        self.filter.textChanged.connect(self._apply_filter)
+        self.agreement = QComboBox(toolTip=tip("Edges that several methods find deserve more trust."))
+        for text, least_methods in (("Any method", 1), ("Two or more", 2), ("All methods", len(METHODS))):
+            self.agreement.addItem(text, least_methods)
+        self.agreement.currentIndexChanged.connect(self._apply_filter)
+        self.model = EdgeModel(self)
+        self.table = QTableView()
+        self.table.setModel(self.model)
+        style_table(self.table)
+        self.table.verticalHeader().hide()
+        self.table.setSelectionBehavior(QAbstractItemView.SelectionBehavior.SelectRows)
+        self.table.horizontalHeader().setSortIndicator(-1, Qt.SortOrder.DescendingOrder)
+        self.table.setSortingEnabled(True)
+        self.table.horizontalHeader().sortIndicatorChanged.connect(self._follow_session)
+        self.table.selectionModel().selectionChanged.connect(self._select_row)
+        column(row(self.title, self.filter, self.agreement), self.table, parent=self, margin=6, gap=2)
+
+    def refresh(self) -> None:
+        results, active = self.session.results, self.session.active
+        networks = {}
+        if results and active:
+            networks = {METHODS[k.method].label: n for k, n in results.networks.items() if k.group == active.group}
+        if not self.is_up_to_date(networks):
+            self.model.palette = self.theme.palette
+            self.model.set_networks(results.data.genes if results else (), networks)
+            header = self.table.horizontalHeader()
+            for place in range(self.model.columnCount()):
+                header.setSectionResizeMode(
+                    place, QHeaderView.ResizeMode.Stretch if place < 2 else QHeaderView.ResizeMode.Fixed
+                )
+                if place >= 2:
+                    header.resizeSection(
+                        place,
+                        max(
+                            54,
+                            header.fontMetrics().horizontalAdvance(
+                                self.model.headerData(place, Qt.Orientation.Horizontal)
+                            )
+                            + 8,
+                        ),
+                    )
+        self._follow_session()
+
+    def _apply_filter(self) -> None:
+        self.model.set_filter(self.filter.text(), self.agreement.currentData())
+        self._follow_session()
+
+    def _follow_session(self) -> None:
+        shown, every, active = self.model.rowCount(), self.model.n_pairs, self.session.active
+        count = f"{shown:,}" if shown == every else f"{shown:,} of {every:,}"
+        self.title.setText(f"{count} edges · {active.group}" if active else "Edges")
+        place = self.model.row_of(self.session.focus.genes)
+        self._is_following = True
+        if place is None:
+            self.table.clearSelection()
+        else:
+            self.table.selectRow(place)
+            self.table.scrollTo(self.model.index(place, 0))
+        self._is_following = False
+
+    def _select_row(self) -> None:
+        rows = self.table.selectionModel().selectedRows()
+        if rows and not self._is_following:
+            self.session.select(*self.model.genes_in_row(rows[0].row()))

@@ -1,0 +1,34 @@
+"""The base of every panel that shows the session."""
+
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QFrame
+
+from ggmdesk.gui.session import Session
+from ggmdesk.gui.theme import Theme
+
+
+class LinkedView(QFrame):
+    """Refreshes when the session or theme changes, unless it is hidden."""
+
+    def __init__(self, session: Session, theme: Theme, role: str = "") -> None:
+        super().__init__()
+        self.session, self.theme = session, theme
+        self.setProperty("role", role)
+        self._drawn_from: tuple = ()
+        session.changed.connect(self._refresh_if_visible)
+        theme.changed.connect(self._refresh_if_visible)
+
+    def refresh(self) -> None:
+        raise NotImplementedError
+
+    def is_up_to_date(self, *inputs: object) -> bool:
+        """Whether the last call had the same inputs and theme, so that costly drawing can be skipped."""
+        before, self._drawn_from = self._drawn_from, (*inputs, self.theme.palette)
+        return before == self._drawn_from
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self.refresh()
+
+    def _refresh_if_visible(self) -> None:
+        if self.isVisible():
+            self.refresh()

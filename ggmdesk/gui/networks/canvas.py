@@ -1,0 +1,98 @@
+"""One network under the pointer: hover, click, drag a gene, pan and zoom."""
+
+import numpy as np
+from PySide6.QtCore import QEvent, QPointF, Qt
+from PySide6.QtGui import QHelpEvent, QMouseEvent
+from PySide6.QtWidgets import QApplication, QToolTip
+
+from ggmdesk.analysis import Key
+from ggmdesk.export.network_plots import shown_parts
+from ggmdesk.gui.plots.view import PlotView
+from ggmdesk.gui.session import Session
+from ggmdesk.gui.widgets import tip
+from ggmdesk.problems import counted
+
+_GENE_REACH, _EDGE_REACH = 8, 4  # pixels
+
+
+class NetworkCanvas(PlotView):
+    def __init__(self, session: Session, key: Key) -> None:
+        super().__init__()
+        self._session, self._key = session, key
+        self._pressed_at: QPointF | None = None
+        self._held_gene: int | None = None
+        self._has_moved = False
+        self.item.setMouseEnabled(True, True)
+        self.item.vb.setLimits(xMin=-4, xMax=4, yMin=-4, yMax=4, minXRange=0.02, minYRange=0.02)
+
+    def genes_at(self, position: QPointF) -> tuple[int, ...]:
+        """The gene under the pointer, else the ends of the edge under it, else nothing."""
+        results = self._session.results
+        if results is None or self._key not in results.fits:
+            return ()
+        network = results.network(*self._key)
+        genes, edges = shown_parts(network, self._session.focus)
+        points = self.pixels_from(position, results.positions)
+        distances = np.where(genes, np.linalg.norm(points, axis=1), np.inf)
+        if distances.min() <= _GENE_REACH:
+            return (int(distances.argmin()),)
+        ends = network.ends[edges]
+        start, along = points[ends[:, 0]], points[ends[:, 1]] - points[ends[:, 0]]
+        share = np.clip(-(start * along).sum(axis=1) / ((along * along).sum(axis=1) + 1e-9), 0, 1)
+        distances = np.linalg.norm(start + share[:, None] * along, axis=1)
+        if not (distances <= _EDGE_REACH).any():
+            return ()
+        # Where edges cross, the user most likely means the one that stands out.
+        preference = np.where(distances <= _EDGE_REACH, distances - 10 * np.abs(network.strengths[edges]), np.inf)
+        return tuple(ends[preference.argmin()].tolist())
+
+    def describe(self, genes: tuple[int, ...]) -> str:
+        if not genes or self._session.results is None:
+            return ""
+        network = self._session.results.network(*self._key)
+        neighbours, strengths = network.edges_of(genes[0])
+        names = " – ".join(sorted(network.genes[gene] for gene in genes))
+        if len(genes) == 1:
+            return f"{names}\n{counted(len(neighbours), 'neighbour')}"
+        return f"{names}\nStrength {strengths[neighbours == genes[1]][0]:+.3g}"
+
+    def viewportEvent(self, event: QEvent) -> bool:
+        if isinstance(event, QHelpEvent):
+            QToolTip.showText(event.globalPos(), tip(self.describe(self.genes_at(QPointF(event.pos())))), self)
+            return True
+        return super().viewportEvent(event)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        if event.button() == Qt.MouseButton.LeftButton:
+            self._pressed_at, self._has_moved = event.position(), False
+            genes = self.genes_at(event.position())
+            self._held_gene = genes[0] if len(genes) == 1 else None
+        if self._held_gene is None:
+            super().mousePressEvent(event)
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        if self._pressed_at is not None:
+            self._has_moved |= (
+                event.position() - self._pressed_at
+            ).manhattanLength() > QApplication.startDragDistance() / 2
+        elif not event.buttons():
+            is_over = bool(self.genes_at(event.position()))
+            self.viewport().setCursor(Qt.CursorShape.PointingHandCursor if is_over else Qt.CursorShape.ArrowCursor)
+        if self._held_gene is None:
+            super().mouseMoveEvent(event)
+        elif self._has_moved:
+            self._session.move_gene(self._held_gene, *self.to_data(event.position()))
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        if self._held_gene is None:
+            super().mouseReleaseEvent(event)
+        was_click = self._pressed_at is not None and not self._has_moved
+        self._pressed_at = self._held_gene = None
+        if not was_click:
+            return
+        genes = self.genes_at(event.position())
+        # A click on another panel's blank space keeps the selection, so that it can be compared there.
+        if genes or self._session.active == self._key:
+            self._session.select(*genes, key=self._key)
+        else:
+            self._session.activate(self._key)

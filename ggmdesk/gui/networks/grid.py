@@ -1,0 +1,108 @@
+"""Methods × groups, on one layout, one width scale and one zoom."""
+
+import numpy as np
+from PySide6.QtCore import QStringListModel, Qt
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QCheckBox, QCompleter, QGridLayout, QLineEdit, QWidget
+
+from ggmdesk.analysis import Key
+from ggmdesk.export.figure import Range
+from ggmdesk.export.network_plots import NetworkStyle
+from ggmdesk.gui.linked import LinkedView
+from ggmdesk.gui.networks.panel import NetworkPanel
+from ggmdesk.gui.plots.legend import Legend
+from ggmdesk.gui.session import Session
+from ggmdesk.gui.theme import Theme
+from ggmdesk.gui.widgets import STRETCH, column, label, link, row, scrolling, tip
+
+
+class NetworkGrid(LinkedView):
+    def __init__(self, session: Session, theme: Theme) -> None:
+        super().__init__(session, theme)
+        self.panels: dict[Key, NetworkPanel] = {}
+        self.is_enlarged = False
+        self._gene_names = QStringListModel(self)
+        completer = QCompleter(self._gene_names, self, caseSensitivity=Qt.CaseSensitivity.CaseInsensitive)
+        completer.setFilterMode(Qt.MatchFlag.MatchContains)
+        completer.activated.connect(self._find_gene)
+        self.search = QLineEdit(placeholderText="Find a gene", clearButtonEnabled=True)
+        self.search.setMaximumWidth(170)
+        self.search.setCompleter(completer)
+        self.search.returnPressed.connect(self._find_gene)
+        self.search_note = label(role="warning")
+        self.search.textChanged.connect(self.search_note.clear)
+        self.neighbourhood = QCheckBox("Only its neighbours")
+        self.neighbourhood.setToolTip(tip("Hide everything but the selected gene or edge and what it is joined to."))
+        self.neighbourhood.toggled.connect(session.show_neighbourhood_only)
+        self.reset_zoom = link("Reset zoom", self._unzoom)
+        self.reset_zoom.hide()
+        self.legend = Legend()
+        cells = QWidget()
+        self._grid = QGridLayout(cells)
+        self._grid.setContentsMargins(0, 0, 0, 0)
+        self._grid.setSpacing(4)
+        tools = row(self.search, self.neighbourhood, self.search_note, STRETCH, self.reset_zoom)
+        column(tools, scrolling(cells), self.legend, parent=self, margin=2, gap=4)
+
+    def refresh(self) -> None:
+        results = self.session.results
+        if results is None:
+            return
+        if list(self.panels) != results.planned:
+            self._lay_out(results.methods, results.groups)
+        if not self.is_up_to_date(results.data):
+            self._gene_names.setStringList(sorted(results.data.genes))
+            self._unzoom()
+        across = 1 if self.is_enlarged else np.sqrt(len(self.panels))
+        scale = round(float(np.clip(0.4 + min(self.width(), self.height()) / across / 550, 0.7, 1.5)), 1)
+        style = NetworkStyle.of(results, self.theme.palette, scale)
+        self.legend.show_entries(style.legend())
+        for key, panel in self.panels.items():
+            panel.setVisible(not self.is_enlarged or key == self.session.active)
+            panel.enlarge_button.setVisible(len(self.panels) > 1)
+            if not panel.isHidden():
+                panel.refresh(style, self.is_enlarged)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self.refresh()
+
+    def _lay_out(self, methods: list[str], groups: list[str]) -> None:
+        for panel in self.panels.values():
+            self._grid.removeWidget(panel)
+            panel.hide()
+            panel.deleteLater()
+        self.panels, self.is_enlarged = {}, False
+        # A single row or column of panels would be long and thin, so it wraps.
+        n_columns = (
+            len(methods) if min(len(methods), len(groups)) > 1 else int(np.ceil(np.sqrt(len(methods) * len(groups))))
+        )
+        for place, key in enumerate(Key(method, group) for group in groups for method in methods):
+            self.panels[key] = panel = NetworkPanel(self.session, key)
+            panel.enlarge_requested.connect(self._toggle_enlarged)
+            panel.zoomed.connect(self._zoom)
+            self._grid.addWidget(panel, *divmod(place, n_columns))
+
+    def _toggle_enlarged(self, key: Key) -> None:
+        self.is_enlarged = not self.is_enlarged
+        self.session.activate(key)
+
+    def _zoom(self, ranges: tuple[Range, Range] | None) -> None:
+        self.reset_zoom.setVisible(ranges is not None)
+        for panel in self.panels.values():
+            panel.canvas.zoom = ranges
+            panel.canvas.fit_view()
+
+    def _unzoom(self) -> None:
+        self._zoom(None)
+
+    def _find_gene(self) -> None:
+        wanted = self.search.text().strip()
+        if self.session.results is None or not wanted:
+            return
+        genes = self.session.results.data.genes
+        matches = [gene for gene in genes if wanted.casefold() in gene.casefold()]
+        if matches:
+            self._unzoom()
+            self.session.select(genes.index(wanted if wanted in matches else min(matches, key=len)))
+        else:
+            self.search_note.setText("No such gene")

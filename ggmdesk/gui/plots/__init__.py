@@ -1,0 +1,1 @@
+"""Figure descriptions on the screen."""

@@ -1,0 +1,100 @@
+"""A widget that shows one Plot."""
+
+from html import escape
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtCore import QPoint, QPointF, Qt, Signal
+from PySide6.QtGui import QFont, QMouseEvent
+from PySide6.QtWidgets import QGraphicsView, QSizePolicy
+
+from ggmdesk.export.figure import Plot, Range
+from ggmdesk.gui.plots.marks import PIXELS_PER_POINT, MarksItem
+from ggmdesk.gui.widgets import column, label, show_text
+from ggmdesk.palette import Palette
+
+
+class PlotView(pg.GraphicsView):
+    """``pressed`` and ``dragged`` give the pointer's place in data units."""
+
+    pressed = Signal(float, float)
+    dragged = Signal(float, float)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.plot: Plot | None = None
+        self.zoom: tuple[Range, Range] | None = None
+        self.item = pg.PlotItem(enableMenu=False)
+        self.item.hideButtons()
+        self.item.setMouseEnabled(False, False)
+        self.item.disableAutoRange()
+        self.item.layout.setContentsMargins(0, 0, 0, 0)
+        self.setCentralItem(self.item)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+        self.setViewportUpdateMode(QGraphicsView.ViewportUpdateMode.FullViewportUpdate)
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self._marks = MarksItem()
+        self.item.addItem(self._marks)
+        self.item.vb.sigResized.connect(self.fit_view)
+        self.message = label(role="muted", wrap=True)
+        self.message.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        column(self.message, parent=self, margin=8)
+
+    def show_plot(self, plot: Plot, palette: Palette) -> None:
+        if self.plot is None or (plot.x, plot.y, palette.paper) != (
+            self.plot.x,
+            self.plot.y,
+            self._marks.paper,
+        ):
+            self._set_axes(plot, palette)
+        self.plot = plot
+        self._marks.marks, self._marks.paper = plot.marks, palette.paper
+        show_text(self.message, plot.message)
+        self.fit_view()
+        self._marks.update()
+
+    def fit_view(self) -> None:
+        if self.plot is not None:
+            box = self.item.vb
+            x, y = self.zoom or self.plot.padded_limits(box.width() / PIXELS_PER_POINT, box.height() / PIXELS_PER_POINT)
+            box.setRange(xRange=x, yRange=y, padding=0)
+
+    def to_data(self, position: QPointF) -> tuple[float, float]:
+        point = self.item.vb.mapSceneToView(self.mapToScene(position.toPoint()))
+        return point.x(), point.y()
+
+    def to_pixel(self, x: float, y: float) -> QPoint:
+        return self.mapFromScene(self.item.vb.mapViewToScene(QPointF(x, y)))
+
+    def pixels_from(self, position: QPointF, points: np.ndarray) -> np.ndarray:
+        """Data points as pixel offsets from a place in the widget."""
+        return (points - self.to_data(position)) / self.item.vb.viewPixelSize()
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        if event.button() == Qt.MouseButton.LeftButton:
+            self.pressed.emit(*self.to_data(event.position()))
+        super().mousePressEvent(event)
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        if event.buttons() & Qt.MouseButton.LeftButton:
+            self.dragged.emit(*self.to_data(event.position()))
+        super().mouseMoveEvent(event)
+
+    def _set_axes(self, plot: Plot, palette: Palette) -> None:
+        self.setBackground(palette.paper)
+        font = QFont(self.font())
+        font.setPixelSize(10)
+        for side, wanted in (("bottom", plot.x), ("left", plot.y)):
+            axis = self.item.getAxis(side)
+            self.item.showAxis(side, wanted.shown)
+            if not wanted.shown:
+                continue
+            axis.enableAutoSIPrefix(False)
+            axis.setStyle(tickFont=font, tickLength=3, maxTickLevel=0, tickAlpha=255)
+            axis.setLabel(escape(wanted.label) or None, **{"color": palette.muted, "font-size": "10px"})
+            axis.setPen(palette.muted)
+            axis.setTextPen(palette.muted)
+            axis.setTicks(None if wanted.ticks is None else [list(wanted.ticks)])
+        # Fixed sizes keep stacked plots in line with each other.
+        self.item.getAxis("left").setWidth(46 if plot.y.shown else 0)
+        self.item.getAxis("bottom").setHeight((32 if plot.x.label else 5) if plot.x.shown else 0)

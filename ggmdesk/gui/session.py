@@ -1,0 +1,200 @@
+"""The state that all panels share: the recipe, its results, and the one selection."""
+
+import time
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from PySide6.QtCore import QObject, Signal
+
+from ggmdesk.analysis import Key, Recipe, Results, analyse, warm_up
+from ggmdesk.export.network_plots import Focus
+from ggmdesk.gui.background import Background
+from ggmdesk.jobs import Cancel, Pool, Progress
+from ggmdesk.network import Network
+from ggmdesk.prepare import Prepared, prepare
+from ggmdesk.tables import Table, read_table
+
+_SECONDS_BETWEEN_UPDATES = 0.1
+
+
+class Session(QObject):
+    """Panels call its methods and redraw on ``changed``. They never call each other."""
+
+    changed = Signal()
+    progressed = Signal(object)
+    warmed_up = Signal()
+
+    def __init__(self, background: Background, parent: QObject) -> None:
+        super().__init__(parent)
+        self._background = background
+        self.recipe = Recipe(file=Path())
+        self.table: Table | None = None
+        self.data: Prepared | None = None
+        self.results: Results | None = None
+        self.problem = ""
+        self.active: Key | None = None  # the network that the curves, table and inspector are about
+        self.focus = Focus()
+        self._loading: Cancel | None = None
+        self._running: Cancel | None = None
+        self._earlier: Results | None = None
+        self._run_once_loaded = self._genes_moved = self._is_warm = False
+        background.start(warm_up, self._note_warm, self._note_warm)
+
+    @property
+    def is_loading(self) -> bool:
+        return self._loading is not None
+
+    @property
+    def is_running(self) -> bool:
+        return self._running is not None
+
+    @property
+    def is_stale(self) -> bool:
+        """Whether the settings have changed since the results were made."""
+        return self.results is not None and self.results.recipe.but(handles=()) != self.recipe
+
+    @property
+    def network(self) -> Network | None:
+        if self.results is None or self.active is None or self.active not in self.results.fits:
+            return None
+        return self.results.network(*self.active)
+
+    # The recipe
+
+    def open(self, path: Path, group: str | None = None, then_run: bool = False) -> None:
+        self.cancel()
+        self.recipe = self.recipe.but(file=path, genes_in=None, group=group)
+        self.table = None
+        self._show(None)
+        self._run_once_loaded = then_run
+        self._load()
+
+    def edit(self, **changes: Any) -> None:
+        self.recipe = self.recipe.but(**changes)
+        if "genes_in" in changes:
+            self.recipe, self.table = self.recipe.but(group=None), None
+        if changes.keys() & {"genes_in", "group", "centre_within_groups"}:
+            self._load()
+        else:
+            self.changed.emit()
+
+    def _load(self) -> None:
+        if self._loading:
+            self._loading.request()
+        recipe, known_table = self.recipe, self.table
+
+        def work(job: Cancel) -> Prepared:
+            table = known_table or read_table(recipe.file, recipe.genes_in)
+            self._background.post(job, self._take_table, table)
+            return prepare(table, recipe.group, recipe.centre_within_groups)
+
+        self.data, self.problem = None, ""
+        self._loading = self._background.start(work, self._take_data, self._fail_loading)
+        self.changed.emit()
+
+    def _take_table(self, table: Table) -> None:
+        self.table = table
+
+    def _take_data(self, data: Prepared) -> None:
+        self.data, self._loading = data, None
+        self.changed.emit()
+        if self._run_once_loaded:
+            self.run()
+
+    def _fail_loading(self, problem: str) -> None:
+        self.problem, self._loading, self._run_once_loaded = problem, None, False
+        self.changed.emit()
+
+    # Running it
+
+    def run(self) -> None:
+        self._run_once_loaded = self.is_loading
+        if self.data is None or self.is_running:
+            return
+        recipe, data, post = self.recipe, self.data, self._background.post
+
+        def work(job: Cancel) -> Results:
+            last_update = 0.0
+
+            def report(progress: Progress) -> None:
+                nonlocal last_update
+                if time.monotonic() - last_update > _SECONDS_BETWEEN_UPDATES:
+                    last_update = time.monotonic()
+                    post(job, self._relay_progress, progress)
+
+            with Pool(cancel=job, on_progress=report) as pool:
+                return analyse(recipe, data, pool, lambda partial: post(job, self._take_partial, partial))
+
+        self._earlier, self.problem = self.results, ""
+        self._running = self._background.start(work, self._finish, self._fail_running)
+        self._show(Results(recipe, data))
+        self._relay_progress(Progress(0, None))
+
+    def cancel(self) -> None:
+        """Stop the run. Networks that are finished stay; if there are none, the earlier ones come back."""
+        if self._running:
+            self._running.request()
+            self._running = None
+            self._show(self.results if self.results and self.results.fits else self._earlier)
+            self._earlier = None
+
+    def _relay_progress(self, progress: Progress) -> None:
+        self.progressed.emit(progress if self._is_warm else Progress(progress.fraction, None, "Preparing the methods"))
+
+    def _note_warm(self, _: object) -> None:
+        self._is_warm = True
+        self.warmed_up.emit()
+
+    def _take_partial(self, results: Results) -> None:
+        assert self.results is not None
+        positions = self.results.positions if self._genes_moved else results.positions
+        self._show(replace(results, recipe=self.results.recipe, positions=positions))
+
+    def _finish(self, results: Results) -> None:
+        self._running = self._earlier = None
+        self._take_partial(results)
+
+    def _fail_running(self, problem: str) -> None:
+        self.problem = problem
+        self.cancel()
+
+    def _show(self, results: Results | None) -> None:
+        if not (results and self.results and results.data.genes == self.results.data.genes):
+            self.focus = replace(self.focus, genes=())
+        if not (results and results.fits):
+            self._genes_moved = False
+        if not results:
+            self.active = None
+        elif self.active not in results.planned:
+            self.active = results.planned[0]
+        self.results = results
+        self.changed.emit()
+
+    # Looking at the results
+
+    def select(self, *genes: int, key: Key | None = None) -> None:
+        """Pick out one gene, the two ends of an edge, or nothing; in another network if ``key`` is given."""
+        assert self.results is not None
+        self.focus = replace(self.focus, genes=tuple(sorted(map(int, genes), key=self.results.data.genes.__getitem__)))
+        self.activate(key or self.active)
+
+    def activate(self, key: Key | None) -> None:
+        self.active = key
+        self.changed.emit()
+
+    def show_neighbourhood_only(self, only: bool) -> None:
+        self.focus = replace(self.focus, neighbourhood_only=only)
+        self.changed.emit()
+
+    def slide(self, step: int) -> None:
+        """Take the active network from another step of its stored path."""
+        if self.results and self.active and step != self.results.step(self.active):
+            self._show(self.results.at_step(self.active, step))
+
+    def move_gene(self, gene: int, x: float, y: float) -> None:
+        assert self.results is not None
+        positions = self.results.positions.copy()
+        positions[gene] = x, y
+        self._genes_moved = True
+        self._show(replace(self.results, positions=positions.clip(-1, 1)))

@@ -1,0 +1,1 @@
+"""The left panel, in the order of work: Data, Prepare, Methods, Run."""

@@ -1,0 +1,63 @@
+"""What the window shows before a table is open."""
+
+from functools import partial
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QIcon
+from PySide6.QtWidgets import QLabel, QWidget
+
+from ggmdesk.gui.widgets import STRETCH, button, card, column, label, row
+from ggmdesk.resources import EXAMPLES, resource
+
+
+class StartPage(QWidget):
+    open_requested = Signal()
+    example_requested = Signal(object)
+
+    def __init__(self) -> None:
+        super().__init__()
+        icon = QLabel()
+        icon.setPixmap(QIcon(str(resource("icon.svg"))).pixmap(68))
+        name = column(label("ggmdesk", "title"), label("Find which genes depend directly on which.", "lead"), gap=0)
+        self.open_button = button("Open a table…", self.open_requested.emit, "primary")
+        invitation = label("Drop an expression table here", "lead")
+        formats = label("CSV or TSV of normalised, logged values, with genes in rows or in columns", "muted")
+        self.status = label(role="muted")
+        for centred in (invitation, formats, self.status):
+            centred.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        drop = card(
+            STRETCH,
+            invitation,
+            formats,
+            row(STRETCH, self.open_button, STRETCH, margin=10),
+            STRETCH,
+            role="drop",
+        )
+        drop.setMinimumHeight(210)
+
+        self.example_buttons = {
+            key: button("Open and run", partial(self.example_requested.emit, example))
+            for key, example in EXAMPLES.items()
+        }
+        examples = [
+            card(
+                label(example.title, "heading"),
+                label(example.description, "muted", wrap=True),
+                row(self.example_buttons[key], STRETCH),
+                margin=14,
+            )
+            for key, example in EXAMPLES.items()
+        ]
+        content = QWidget()
+        content.setFixedWidth(700)
+        heading = row(icon, name, STRETCH, gap=16)
+        column(
+            heading,
+            drop,
+            label("Or try an example", "heading"),
+            row(*examples, gap=14),
+            self.status,
+            parent=content,
+            gap=16,
+        )
+        column(STRETCH, row(STRETCH, content, STRETCH), STRETCH, parent=self)

@@ -1,0 +1,99 @@
+"""Small pieces that every panel uses. Users' text goes through these, so it is never taken for markup."""
+
+from collections.abc import Callable
+from html import escape
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import (
+    QBoxLayout,
+    QFrame,
+    QLabel,
+    QLayout,
+    QPushButton,
+    QScrollArea,
+    QSizePolicy,
+    QToolButton,
+    QWidget,
+)
+from superqt import QElidingLabel
+
+STRETCH = None
+
+
+def label(text: str = "", role: str = "", wrap: bool = False) -> QLabel:
+    widget = QLabel(text, textFormat=Qt.TextFormat.PlainText, wordWrap=wrap)
+    widget.setProperty("role", role)
+    if wrap:  # a long file name must not widen its panel
+        widget.setMinimumWidth(1)
+    return widget
+
+
+def short_label(role: str = "") -> QLabel:
+    """One line that takes the room left over, and ends in … if that is too little."""
+    widget = QElidingLabel()
+    widget.setTextFormat(Qt.TextFormat.PlainText)
+    widget.setProperty("role", role)
+    widget.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+    return widget
+
+
+def show_text(widget: QLabel, text: str) -> None:
+    """Set a label's text, and hide it while it has none."""
+    widget.setText(text)
+    widget.setVisible(bool(text))
+
+
+def tip(text: str) -> str:
+    """A tooltip that wraps and shows its text as it is."""
+    return f"<qt>{escape(text).replace(chr(10), '<br>')}</qt>" if text else ""
+
+
+def button(text: str, on_click: Callable[[], object], role: str = "", hint: str = "") -> QPushButton:
+    widget = QPushButton(text, toolTip=tip(hint))
+    widget.setProperty("role", role)
+    widget.clicked.connect(on_click)
+    return widget
+
+
+def link(text: str, on_click: Callable[[], object], hint: str = "") -> QToolButton:
+    widget = QToolButton(toolTip=tip(hint))
+    widget.setText(text)
+    widget.clicked.connect(on_click)
+    return widget
+
+
+def row(*parts: QWidget | QLayout | None, parent: QWidget | None = None, margin: int = 0, gap: int = 6) -> QBoxLayout:
+    return _box(QBoxLayout.Direction.LeftToRight, parts, parent, margin, gap)
+
+
+def column(
+    *parts: QWidget | QLayout | None, parent: QWidget | None = None, margin: int = 0, gap: int = 6
+) -> QBoxLayout:
+    return _box(QBoxLayout.Direction.TopToBottom, parts, parent, margin, gap)
+
+
+def card(*parts: QWidget | QLayout | None, role: str = "card", margin: int = 8) -> QFrame:
+    frame = QFrame()
+    frame.setProperty("role", role)
+    column(*parts, parent=frame, margin=margin)
+    return frame
+
+
+def scrolling(content: QWidget) -> QScrollArea:
+    area = QScrollArea(widgetResizable=True)
+    area.setWidget(content)
+    return area
+
+
+def _box(direction: QBoxLayout.Direction, parts: tuple, parent: QWidget | None, margin: int, gap: int) -> QBoxLayout:
+    box = QBoxLayout(direction, parent)
+    box.setContentsMargins(margin, margin, margin, margin)
+    box.setSpacing(gap)
+    for part in parts:
+        if part is STRETCH:
+            box.addStretch(1)
+        elif isinstance(part, QLayout):
+            box.addLayout(part)
+        else:
+            box.addWidget(part)
+    return box

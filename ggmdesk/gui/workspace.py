@@ -1,0 +1,85 @@
+"""The panels of an open table, side by side."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QMenu, QSplitter, QStackedWidget, QTabWidget, QWidget
+
+from ggmdesk.gui.background import Background
+from ggmdesk.gui.compare import Compare
+from ggmdesk.gui.curves import Curves
+from ggmdesk.gui.edges.view import EdgeTable
+from ggmdesk.gui.exporting import Exporter
+from ggmdesk.gui.inspector import Inspector
+from ggmdesk.gui.networks.grid import NetworkGrid
+from ggmdesk.gui.session import Session
+from ggmdesk.gui.setup.panel import SetupPanel
+from ggmdesk.gui.theme import Theme
+from ggmdesk.gui.widgets import STRETCH, card, column, label, row, short_label, show_text
+
+_STALE = "The settings have changed since these networks were fitted. Press Run to bring them up to date."
+
+
+class Workspace(QWidget):
+    def __init__(self, background: Background, theme: Theme, export_menu: QMenu, view_menu: QMenu) -> None:
+        super().__init__()
+        self.session = session = Session(background, self)
+        self.exporter = Exporter(session, background, export_menu, self)
+        self.setup = SetupPanel(session, theme, export_menu)
+        self.networks, self.compare = NetworkGrid(session, theme), Compare(session, theme)
+        self.curves, self.edges, self.inspector = (
+            Curves(session, theme),
+            EdgeTable(session, theme),
+            Inspector(session, theme),
+        )
+
+        self.tabs = QTabWidget()
+        self.tabs.addTab(self.networks, "Networks")
+        self.tabs.addTab(self.compare, "Compare")
+        self.export_status = short_label("muted")
+        self.export_status.hide()
+        self.exporter.reported.connect(self._report_export)
+        details = _splitter(Qt.Orientation.Vertical, {self.curves: 270, self.edges: 220, self.inspector: 200})
+        details.setMinimumWidth(380)
+        self._results_page = _splitter(Qt.Orientation.Horizontal, {self.tabs: 1240, details: 780})
+
+        self.prompt = label(role="lead", wrap=True)
+        self.prompt.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self._pages = QStackedWidget()
+        self._pages.addWidget(card(STRETCH, self.prompt, STRETCH, margin=120))
+        self._pages.addWidget(self._results_page)
+        self.banner = label(role="problem", wrap=True)
+        right = column(self.banner, self._pages, self.export_status, gap=4)
+        right.setStretch(1, 1)
+        row(self.setup, right, parent=self, margin=4, gap=4)
+
+        show_setup = view_menu.addAction("&Left panel")
+        show_setup.setCheckable(True)
+        show_setup.setChecked(True)
+        show_setup.toggled.connect(self.setup.setVisible)
+        view_menu.addAction("&Clear selection", "Escape", self._clear_selection)
+        session.changed.connect(self._refresh)
+
+    def _refresh(self) -> None:
+        session = self.session
+        self._pages.setCurrentIndex(session.results is not None)
+        show_text(self.banner, (session.problem or _STALE * session.is_stale) if session.results else "")
+        if session.data:
+            ready = f"{session.data.summary()}.\nCheck the names on the left, choose any grouping, and press Run."
+        else:
+            ready = "Reading the table…"
+        self.prompt.setText(session.problem or ready)
+
+    def _report_export(self, text: str) -> None:
+        show_text(self.export_status, text)
+
+    def _clear_selection(self) -> None:
+        if self.session.results:
+            self.session.select()
+
+
+def _splitter(orientation: Qt.Orientation, sizes: dict[QWidget, int]) -> QSplitter:
+    splitter = QSplitter(orientation, handleWidth=4)
+    for place, (widget, size) in enumerate(sizes.items()):
+        splitter.addWidget(widget)
+        splitter.setStretchFactor(place, size // 10)
+    splitter.setSizes([10 * size for size in sizes.values()])
+    return splitter
