@@ -1,4 +1,4 @@
-"""Constrained ℓ1 minimisation for inverse matrix estimation."""
+"""Constrained L1 minimisation for inverse matrix estimation."""
 
 from collections.abc import Iterator, Sequence
 from typing import Literal

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ggmdesk.estimators.batch import CONVERGED, LOG_DETERMINANT, N_EDGES, VALUE, VIOLATION, Batch
 from ggmdesk.jobs import Cancel
 from ggmdesk.kernels import inlined, kernel
 from ggmdesk.kernels.lanes import load, maximum, multiply_add, quotient, spread, store, width
@@ -30,7 +31,7 @@ _ZERO = 1e-12  # a coefficient that sits exactly on a breakpoint is no edge
 _TOLERANCE = 1e-7
 # Each call rebuilds every column's N, so it covers several penalties, as far as memory allows.
 _PENALTIES_PER_CALL = 5
-_ENTRIES_PER_CALL = 2**24
+_MOST_ENTRIES = 2**24
 
 # Rows of the scratch matrix.
 _B, _DB, _Y, _DY, _Q, _DQ, _G, _DG, _U, _V, _GATHERED, _RATES, _S, _T = range(14)
@@ -53,42 +54,38 @@ def descend(correlation: np.ndarray, penalties: Sequence[float], cancel: Cancel,
     N, vectors, counting = padded(p, p), padded(_T + 1, p + 8), np.arange(p, dtype=np.uint32)
     members, signs = np.empty((p, 2, p), np.uint32), np.empty((p, 2, p), np.int8)
     sizes, reached = np.zeros(p, np.intp), 1.0
-    ends, values = np.empty((p * (p - 1) // 2 + 1, 2), np.int32), np.empty(p * (p - 1) // 2 + 1)
-    per_call = max(1, min(_PENALTIES_PER_CALL, _ENTRIES_PER_CALL // p**2))
-    for first in range(0, len(penalties), per_call):
-        targets = np.minimum(penalties[first : first + per_call], 1.0)
+    batch = Batch.empty(p, p * (p - 1) // 2, max(1, min(_PENALTIES_PER_CALL, _MOST_ENTRIES // p**2)))
+    for first in range(0, len(penalties), batch.size):
+        targets = np.minimum(penalties[first : first + batch.size], 1.0)
         columns = np.zeros((len(targets), p, p))
         violation = _solve(A, N, vectors, counting, members, signs, sizes, reached, targets, columns, cancel.flag)
+        cancel.check()
+        _keep_smaller(columns, violation, *batch)
         reached = float(targets[-1])
-        for square in columns:
-            cancel.check()
-            diagonal = square.diagonal().copy()
-            n_edges, log_determinant = _keep_smaller(square, ends, values)
-            yield Estimate(
-                ends[:n_edges].copy(),
-                values[:n_edges].copy(),
-                diagonal,
-                log_determinant,
-                violation,
-                violation <= _TOLERANCE,
-            )
+        yield from batch.estimates(len(targets))
 
 
 @kernel
-def _keep_smaller(square: np.ndarray, ends: np.ndarray, values: np.ndarray) -> tuple[int, float]:
-    """Of ω_ij and ω_ji list the smaller in magnitude. Gives the edge count and log det, using up ``square``."""
-    p = len(square)
-    n_edges = 0
-    for j in range(p):
-        for i in range(j + 1, p):
-            upper = square[j, i]
-            if upper != 0:
-                lower = square[i, j]
-                smaller = upper if abs(upper) <= abs(lower) else lower
-                square[j, i] = values[n_edges] = smaller
-                ends[n_edges, 0], ends[n_edges, 1] = j, i
-                n_edges += abs(smaller) > _ZERO
-    return n_edges, factor_log_determinant(square, p)
+def _keep_smaller(
+    columns: np.ndarray, violation: float, ends: np.ndarray, on_edges: np.ndarray, diagonals: np.ndarray,
+    scalars: np.ndarray,
+) -> None:  # fmt: skip
+    """Fill the batch with the smaller in magnitude of ω_ij and ω_ji. It uses up ``columns``."""
+    for k in range(len(columns)):
+        square, p = columns[k], columns.shape[1]
+        n_edges = 0
+        for j in range(p):
+            diagonals[k, j] = square[j, j]
+            for i in range(j + 1, p):
+                upper = square[j, i]
+                if upper != 0:
+                    lower = square[i, j]
+                    smaller = upper if abs(upper) <= abs(lower) else lower
+                    square[j, i] = on_edges[k, VALUE, n_edges] = smaller
+                    ends[k, n_edges, 0], ends[k, n_edges, 1] = j, i
+                    n_edges += abs(smaller) > _ZERO
+        scalars[k, N_EDGES], scalars[k, LOG_DETERMINANT] = n_edges, factor_log_determinant(square, p)
+        scalars[k, VIOLATION], scalars[k, CONVERGED] = violation, violation <= _TOLERANCE
 
 
 @inlined

@@ -4,11 +4,12 @@ Row j of B holds the lasso coefficients of gene j on the rest. Genes are put in 
 connected component of |S| > λ is a run of neighbours, for every λ, and each run is solved by itself.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
+from ggmdesk.estimators.batch import CONVERGED, LOG_DETERMINANT, N_EDGES, VALUE, VIOLATION, Batch
 from ggmdesk.jobs import Cancel
 from ggmdesk.kernels import inlined, kernel
 from ggmdesk.kernels.lanes import width
@@ -25,12 +26,13 @@ class _Effort(NamedTuple):
     max_sweeps: int
     max_passes: int
     max_relaxation: float
+    may_give_up: bool
 
 
 # Single precision and over-relaxation suit nearly every input. The result is checked in double
 # precision, and where it falls short the rest of the path is solved without either.
-_QUICK = _Effort(max_sweeps=80, max_passes=200, max_relaxation=1.45)
-_CAREFUL = _Effort(max_sweeps=1000, max_passes=2000, max_relaxation=1.0)
+_QUICK = _Effort(max_sweeps=80, max_passes=200, max_relaxation=1.45, may_give_up=True)
+_CAREFUL = _Effort(max_sweeps=1000, max_passes=2000, max_relaxation=1.0, may_give_up=False)
 
 
 class _State(NamedTuple):
@@ -51,49 +53,25 @@ class _Solution(NamedTuple):
     diagonal: np.ndarray
 
 
-def default_tolerance(penalty: float) -> float:
-    return min(1e-4, penalty / 100)
-
-
 def descend(
-    correlation: np.ndarray, penalties: Iterable[float], cancel: Cancel, tolerance: float | None = None
+    correlation: np.ndarray, penalties: Sequence[float], cancel: Cancel, tolerance: float | None = None
 ) -> Iterator[Estimate]:
     """Solve at each of the falling penalties, until the optimality conditions hold to ``tolerance``."""
     p = len(correlation)
-    order, links = np.arange(p, dtype=np.int32), np.zeros(p)
+    order, links = np.arange(p), np.zeros(p)
     _order_by_single_linkage(correlation, order, links)
-    place = np.argsort(order)
-    most_edges = p * (p - 1) // 2
-    solution = _Solution(
-        correlation[np.ix_(order, order)],
-        padded(p, p),
-        np.empty((most_edges, 2), np.int32),
-        np.empty(most_edges),
-        np.empty(p),
-    )
-    effort, state, reached = _QUICK, _start(solution.S, np.float32), float(links.max())
-    for penalty in penalties:
-        goal = tolerance or default_tolerance(penalty)
-        while True:
-            step = max(penalty, reached * _LONGEST_STEP)
-            step_goal = goal if step == penalty else step / 20
-            n_edges, log_determinant, violation = _solve(
-                *state, *solution, links, step, reached, step_goal, *effort, cancel.flag
-            )
-            cancel.check()
-            reached = min(step, reached)
-            if not violation <= step_goal and effort is _QUICK:
-                effort, state, reached = _CAREFUL, _start(solution.S, np.float64), float(links.max())
-            elif step == penalty:
-                break
-        yield Estimate(
-            order.take(solution.ends[:n_edges]),
-            solution.values[:n_edges].copy(),
-            solution.diagonal.take(place),
-            log_determinant,
-            violation,
-            violation <= goal,
-        )
+    S, square, batch = correlation.take(order, 0).take(order, 1), padded(p, p), Batch.empty(p, p * (p - 1) // 2)
+    effort, state, reached = _QUICK, _start(S, np.float32), float(links.max())
+    left = np.array(penalties, float)
+    while len(left):
+        targets = left[: batch.size]
+        goals = np.full_like(targets, tolerance) if tolerance else np.minimum(1e-4, targets / 100)
+        done = _solve_batch(*state, S, square, order, links, reached, targets, goals, *effort, *batch, cancel.flag)
+        cancel.check()
+        yield from batch.estimates(done)
+        left, reached = left[done:], min(reached, targets[-1])
+        if done < len(targets):
+            effort, state, reached = _CAREFUL, _start(S, np.float64), float(links.max())
 
 
 def _start(S: np.ndarray, dtype: type) -> _State:
@@ -260,16 +238,13 @@ def _check(out: _Solution, low: int, high: int, first: int, last: int, penalty: 
     return log_determinant, violation
 
 
-@kernel
+@inlined
 def _solve(
-    S: np.ndarray, W: np.ndarray, B: np.ndarray, packed: np.ndarray, vectors: np.ndarray, active: np.ndarray,
-    counting: np.ndarray, exact_S: np.ndarray, square: np.ndarray, ends: np.ndarray, values: np.ndarray,
-    diagonal: np.ndarray, links: np.ndarray, penalty: float, previous: float, tolerance: float,
+    state: _State, out: _Solution, links: np.ndarray, penalty: float, previous: float, tolerance: float,
     max_sweeps: int, max_passes: int, max_relaxation: float, stop: np.ndarray,
 ) -> tuple[int, float, float]:  # fmt: skip
     """Move from the solution at ``previous`` to ``penalty``. Gives edges, log det Ω and the violation."""
-    state = _State(S, W, B, packed, vectors, active, counting)
-    out = _Solution(exact_S, square, ends, values, diagonal)
+    S, W, B, diagonal = state.S, state.W, state.B, out.diagonal
     number = W.dtype.type
     resolution = 4 * np.finfo(W.dtype).eps
     p = len(links)
@@ -319,3 +294,37 @@ def _solve(
         total_log_determinant += log_determinant
         worst = max(worst, violation)
     return n_edges, total_log_determinant, worst
+
+
+@kernel
+def _solve_batch(
+    S: np.ndarray, W: np.ndarray, B: np.ndarray, packed: np.ndarray, vectors: np.ndarray, active: np.ndarray,
+    counting: np.ndarray, exact_S: np.ndarray, square: np.ndarray, order: np.ndarray, links: np.ndarray,
+    reached: float, targets: np.ndarray, goals: np.ndarray, max_sweeps: int, max_passes: int,
+    max_relaxation: float, may_give_up: bool, ends: np.ndarray, on_edges: np.ndarray, diagonals: np.ndarray,
+    scalars: np.ndarray, stop: np.ndarray,
+) -> int:  # fmt: skip
+    """Go on from the solution at ``reached`` through the targets. Gives how many were solved."""
+    state = _State(S, W, B, packed, vectors, active, counting)
+    for k in range(len(targets)):
+        out = _Solution(exact_S, square, ends[k], on_edges[k, VALUE], diagonals[k])
+        while True:
+            penalty = max(targets[k], reached * _LONGEST_STEP)
+            goal = goals[k] if penalty == targets[k] else penalty / 20
+            n_edges, log_determinant, violation = _solve(
+                state, out, links, penalty, reached, goal, max_sweeps, max_passes, max_relaxation, stop
+            )
+            if stop[0] or (may_give_up and not violation <= goal):
+                return k
+            reached = min(penalty, reached)
+            if penalty == targets[k]:
+                break
+        scalars[k, N_EDGES], scalars[k, LOG_DETERMINANT] = n_edges, log_determinant
+        scalars[k, VIOLATION], scalars[k, CONVERGED] = violation, violation <= goal
+        for edge in range(n_edges):
+            ends[k, edge, 0], ends[k, edge, 1] = order[ends[k, edge, 0]], order[ends[k, edge, 1]]
+        for i in range(len(order)):
+            square[0, order[i]] = diagonals[k, i]
+        for i in range(len(order)):
+            diagonals[k, i] = square[0, i]
+    return len(targets)

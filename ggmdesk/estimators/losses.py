@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ggmdesk.kernels import kernel
+from ggmdesk.kernels import brief_kernel
 from ggmdesk.kernels.rows import add_row, dot_row
 from ggmdesk.network.estimate import Estimate
 
@@ -16,11 +16,10 @@ def likelihood_loss(estimate: Estimate, held_out: np.ndarray, n_samples: int) ->
 def prediction_loss(estimate: Estimate, held_out: np.ndarray, n_samples: int) -> float:
     """The mean squared error of predicting each gene from its neighbours."""
     assert estimate.coefficients is not None
-    coefficients = np.ascontiguousarray(estimate.coefficients)
-    return _squared_error(held_out, held_out.copy(), estimate.ends, coefficients) / (n_samples * len(held_out))
+    return _squared_error(held_out, held_out.copy(), estimate.ends, estimate.coefficients) / (n_samples * len(held_out))
 
 
-@kernel
+@brief_kernel
 def _quadratic_form(held_out: np.ndarray, ends: np.ndarray, values: np.ndarray, diagonal: np.ndarray) -> float:
     n_genes, n_columns = held_out.shape
     total = 0.0
@@ -31,14 +30,14 @@ def _quadratic_form(held_out: np.ndarray, ends: np.ndarray, values: np.ndarray, 
     return total
 
 
-@kernel
+@brief_kernel
 def _squared_error(held_out: np.ndarray, residuals: np.ndarray, ends: np.ndarray, coefficients: np.ndarray) -> float:
     n_genes, n_columns = held_out.shape
     for edge in range(len(ends)):
         for side in range(2):
             add_row(
                 residuals[ends[edge, side]],
-                -coefficients[edge, side],
+                -coefficients[side, edge],
                 held_out,
                 ends[edge, 1 - side],
                 0,

@@ -8,11 +8,22 @@ A search at lower thresholds repeats the last one up to the first removal that i
 search takes back the last one's steps from there and goes on.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
+from ggmdesk.estimators.batch import (
+    BACKWARD_COEFFICIENT,
+    CONVERGED,
+    FORWARD_COEFFICIENT,
+    LOG_DETERMINANT,
+    N_EDGES,
+    PARTIAL_CORRELATION,
+    VALUE,
+    VIOLATION,
+    Batch,
+)
 from ggmdesk.jobs import Cancel
 from ggmdesk.kernels import inlined, kernel
 from ggmdesk.kernels.rows import add_to_row, combine_rows, first_largest, padded, padded_copy
@@ -57,7 +68,7 @@ class _Search(NamedTuple):
 
 
 def descend(
-    correlation: np.ndarray, thresholds: Iterable[tuple[float, float]], cancel: Cancel, max_neighbors: int
+    correlation: np.ndarray, thresholds: Sequence[tuple[float, float]], cancel: Cancel, max_neighbors: int
 ) -> Iterator[Estimate]:
     """Search at each (forward, backward) pair of thresholds. Neither may rise from one pair to the next."""
     p = len(correlation)
@@ -75,20 +86,17 @@ def descend(
         np.empty(0),
         np.empty(0, _STEP),
     )
-    most_edges = p * max_neighbors // 2 + 1
-    ends, edges = np.empty((most_edges, 2), np.int32), np.empty((most_edges, 4))
-    for forward, backward in thresholds:
-        while (n_edges := _solve(*search, forward, backward, max_neighbors, ends, edges, cancel.flag)) < 0:
-            cancel.check()
+    search = _enlarged(search, max_neighbors)
+    batch = Batch.empty(p, p * max_neighbors // 2, with_regressions=True)
+    left = np.array(thresholds, float)
+    while len(left):
+        targets = left[: batch.size]
+        done = _solve_batch(*search, targets, max_neighbors, *batch, cancel.flag)
+        cancel.check()
+        yield from batch.estimates(done)
+        left = left[done:]
+        if done < len(targets):
             search = _enlarged(search, max_neighbors)
-        found = edges[:n_edges].copy()
-        yield Estimate(
-            ends[:n_edges].copy(),
-            found[:, 0],
-            1 / search.vectors[_VARIANCE, :p],
-            partial_correlations=found[:, 1],
-            coefficients=found[:, 2:],
-        )
 
 
 def _enlarged(search: _Search, max_neighbors: int) -> _Search:
@@ -269,29 +277,13 @@ def _has_repeated(steps: np.ndarray, count: int) -> bool:
     return False
 
 
-@kernel
-def _solve(
-    S: np.ndarray, covariances: np.ndarray, block: np.ndarray, vectors: np.ndarray, genes: np.ndarray,
-    counters: np.ndarray, members: np.ndarray, variances: np.ndarray, strengths: np.ndarray,
-    weights: np.ndarray, steps: np.ndarray, forward: float, backward: float, max_neighbors: int,
-    ends: np.ndarray, edges: np.ndarray, stop: np.ndarray,
-) -> int:  # fmt: skip
-    """Search on until no pair reaches ``forward``. Gives the edge count, or −1 if stopped or out of room."""
-    search = _Search(S, covariances, block, vectors, genes, counters, members, variances, strengths, weights, steps)
+@inlined
+def _search(
+    search: _Search, forward: float, backward: float, max_neighbors: int, changed: np.ndarray, stop: np.ndarray
+) -> bool:
+    """Search on until no pair reaches ``forward``. False if it was stopped or ran out of room."""
+    _, _, _, vectors, genes, counters, members, _, _, weights, steps = search
     p, used = len(genes), counters[0]
-    if len(steps) == 0:
-        return -1
-    if used.clock == 0:
-        used.clock, used.slots, used.weights = 1, p, p
-        for i in range(vectors.shape[1]):
-            vectors[_WEAKEST, i] = -np.inf
-        for i in range(p):
-            gene = genes[i]
-            gene.size = gene.room = gene.refitted = 1
-            gene.first_slot = gene.first_weight = members[i] = i
-            weights[i] = vectors[_VARIANCE, i] = vectors[_SCALE, i] = 1.0
-            vectors[_BEST, i] = np.inf
-
     shared = 0
     while shared < used.steps and steps[shared].removed_at <= backward:
         shared += 1
@@ -300,7 +292,6 @@ def _solve(
         step = steps[used.steps]
         _toggle(search, step.i, step.j, step.removed_at != _ADDED, max_neighbors)
         _toggle(search, step.j, step.i, step.removed_at != _ADDED, max_neighbors)
-    changed = ends.reshape(-1)
     n_changed = 0
     for i in range(p):
         if genes[i].pending:
@@ -319,7 +310,7 @@ def _solve(
             or used.weights + 2 * widest * widest > len(weights)
         )
         if full or stop[0]:
-            return -1
+            return False
         i = first_largest(vectors[_WEAKEST], p)
         removed_at = -vectors[_WEAKEST, i]
         after_addition = used.steps > 0 and steps[used.steps - 1].removed_at == _ADDED
@@ -339,22 +330,56 @@ def _solve(
         step = steps[used.steps]
         step.i, step.j, step.graph, step.removed_at = i, j, graph ^ _edge_hash(i, j), removed_at
         used.steps += 1
+    return True
 
+
+@inlined
+def _record(search: _Search, ends: np.ndarray, on_edges: np.ndarray, diagonal: np.ndarray) -> int:
+    _, covariances, _, vectors, genes, _, members, _, strengths, weights, _ = search
     n_edges = 0
-    for i in range(p):
+    for i in range(len(genes)):
         gene = genes[i]
+        diagonal[i] = 1 / vectors[_VARIANCE, i]
         for slot in range(gene.first_slot + 1, gene.first_slot + gene.size):
             j = members[slot]
             if j > i:
                 covariance = 0.0
                 for x in range(gene.size):
                     covariance += weights[gene.first_weight + x] * covariances[members[gene.first_slot + x], j]
-                ends[n_edges, 0], ends[n_edges, 1] = i, j
-                edges[n_edges, 0] = covariance / (vectors[_VARIANCE, i] * vectors[_VARIANCE, j])
-                edges[n_edges, 1] = strengths[slot]
                 other = genes[j]
                 back = _slot_of(members, other.first_slot, i) - other.first_slot
-                edges[n_edges, 2] = -weights[gene.first_weight + slot - gene.first_slot]
-                edges[n_edges, 3] = -weights[other.first_weight + back]
+                ends[n_edges, 0], ends[n_edges, 1] = i, j
+                on_edges[VALUE, n_edges] = covariance * diagonal[i] / vectors[_VARIANCE, j]
+                on_edges[PARTIAL_CORRELATION, n_edges] = strengths[slot]
+                on_edges[FORWARD_COEFFICIENT, n_edges] = -weights[gene.first_weight + slot - gene.first_slot]
+                on_edges[BACKWARD_COEFFICIENT, n_edges] = -weights[other.first_weight + back]
                 n_edges += 1
     return n_edges
+
+
+@kernel
+def _solve_batch(
+    S: np.ndarray, covariances: np.ndarray, block: np.ndarray, vectors: np.ndarray, genes: np.ndarray,
+    counters: np.ndarray, members: np.ndarray, variances: np.ndarray, strengths: np.ndarray,
+    weights: np.ndarray, steps: np.ndarray, thresholds: np.ndarray, max_neighbors: int, ends: np.ndarray,
+    on_edges: np.ndarray, diagonals: np.ndarray, scalars: np.ndarray, stop: np.ndarray,
+) -> int:  # fmt: skip
+    """Search at each pair of thresholds. Gives how many were done before it was stopped or ran out of room."""
+    search = _Search(S, covariances, block, vectors, genes, counters, members, variances, strengths, weights, steps)
+    p, used = len(genes), counters[0]
+    if used.clock == 0:
+        used.clock, used.slots, used.weights = 1, p, p
+        for i in range(vectors.shape[1]):
+            vectors[_WEAKEST, i] = -np.inf
+        for i in range(p):
+            gene = genes[i]
+            gene.size = gene.room = gene.refitted = 1
+            gene.first_slot = gene.first_weight = members[i] = i
+            weights[i] = vectors[_VARIANCE, i] = vectors[_SCALE, i] = 1.0
+            vectors[_BEST, i] = np.inf
+    for k in range(len(thresholds)):
+        if not _search(search, thresholds[k, 0], thresholds[k, 1], max_neighbors, ends[k].reshape(-1), stop):
+            return k
+        scalars[k, N_EDGES] = _record(search, ends[k], on_edges[k], diagonals[k])
+        scalars[k, LOG_DETERMINANT], scalars[k, VIOLATION], scalars[k, CONVERGED] = np.nan, 0.0, 1.0
+    return len(thresholds)

@@ -7,6 +7,7 @@ import numpy as np
 from ggmdesk.export.figure import Labels
 
 _MOST_TRIED = 250
+_MOST_COVERED = 0.2  # of the area; more would hide the edges
 _DIRECTIONS = np.array([(0, 1), (0, -1), (1, 0), (-1, 0), (1, 1), (-1, 1), (1, -1), (-1, -1)], float)
 _REACH = _DIRECTIONS / np.linalg.norm(_DIRECTIONS, axis=1, keepdims=True)
 _UNTIDINESS = np.array([0, 0, 0.1, 0.1, 0.15, 0.15, 0.15, 0.15])
@@ -28,7 +29,10 @@ def place_labels(
     halves = np.full_like(centres, dot_size / 2 - 0.1)
     n_boxes = len(tried)
     placed = {}
+    room = _MOST_COVERED * area.prod()
     for label in tried.tolist():
+        if room < 0 and label >= labels.n_bold:
+            break
         half = np.array(measure(label)) / 2
         options = points[label] + _DIRECTIONS * half + _REACH * (dot_size / 2 + 0.5)
         options = np.clip(options, half, np.maximum(area - half, half))
@@ -38,4 +42,5 @@ def place_labels(
             placed[label] = centres[n_boxes] = options[best]
             halves[n_boxes] = half
             n_boxes += 1
+            room -= 4 * half.prod()
     return placed

@@ -4,7 +4,7 @@ import numpy as np
 
 from ggmdesk.analysis import Key, Results
 from ggmdesk.export.figure import Axis, EdgeNames, Figure, Image, LegendEntry, Line, Mark, Plot
-from ggmdesk.export.network_plots import Focus
+from ggmdesk.export.network_plots import NO_FOCUS, Focus
 from ggmdesk.network import Network
 from ggmdesk.palette import LIGHT, Palette
 
@@ -13,7 +13,7 @@ _MOST_NAMED = 40
 _LONGEST_NAME = 12
 
 
-def precision_plot(results: Results, key: Key, palette: Palette, focus: Focus = Focus()) -> Plot:
+def precision_plot(results: Results, key: Key, palette: Palette, focus: Focus = NO_FOCUS) -> Plot:
     network = results.network(*key)
     p = len(network.genes)
     marks: list[Mark] = [Image(_colours(network, palette), (0, p), (-p, 0))]

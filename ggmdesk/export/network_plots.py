@@ -22,6 +22,9 @@ class Focus:
     neighbourhood_only: bool = False
 
 
+NO_FOCUS = Focus()
+
+
 @dataclass(frozen=True)
 class NetworkStyle:
     """Shared by all panels, so that equal strengths look equal."""
@@ -36,7 +39,7 @@ class NetworkStyle:
         return cls(palette, max(np.ceil(strongest * 10) / 10, 0.2), scale)
 
     def width(self, strength: float) -> float:
-        return self.scale * (0.25 + 2.6 * strength / self.strongest)
+        return self.scale * (0.3 + 3 * strength / self.strongest)
 
     def legend(self) -> list[LegendEntry]:
         middle, palette = self.width(self.strongest / 2), self.palette
@@ -56,7 +59,7 @@ def shown_parts(network: Network, focus: Focus) -> tuple[np.ndarray, np.ndarray]
     return np.isin(np.arange(len(network.genes)), [*focus.genes, *network.ends[edges].ravel()]), edges
 
 
-def network_plot(results: Results, key: Key, style: NetworkStyle, focus: Focus = Focus()) -> Plot:
+def network_plot(results: Results, key: Key, style: NetworkStyle, focus: Focus = NO_FOCUS) -> Plot:
     if key not in results.fits:
         return Plot([], _UNIT, _UNIT, key.title, message=results.failures.get(key, "Not fitted"))
     network, positions, palette = results.network(*key), results.positions, style.palette
@@ -65,7 +68,9 @@ def network_plot(results: Results, key: Key, style: NetworkStyle, focus: Focus =
     touching = np.isin(network.ends, focused).sum(axis=1) == len(focused)
     dot_size = style.scale * float(np.clip(28 / np.sqrt(len(genes)), 1.8, 5.5))
 
-    marks: list[Mark] = [*_edge_marks(network, edges & ~touching, positions, style, fade=0.45)]
+    marks: list[Mark] = [
+        *_edge_marks(network, edges & ~touching, positions, style, fade=0.7 if len(focused) == 2 else 0.3)
+    ]
     if len(focused) == 2 and touching.any():
         halo = style.width(abs(network.strengths[touching][0])) + 4
         marks.append(Segments(positions[network.ends[touching]], palette.highlight, halo, opacity=0.8))
@@ -74,7 +79,7 @@ def network_plot(results: Results, key: Key, style: NetworkStyle, focus: Focus =
     marks += [
         Dots(positions[genes & joined], palette.gene, dot_size, palette.paper),
         Dots(positions[genes & ~joined], palette.paper, 0.85 * dot_size, palette.muted),
-        Dots(positions[focused], palette.highlight, dot_size + 2.5, palette.ink),
+        Dots(positions[focused], palette.highlight, dot_size + 2 * style.scale, palette.ink),
     ]
     importance = np.bincount(network.ends.ravel(), np.repeat(np.abs(network.strengths), 2), len(genes)).astype(float)
     importance[network.ends[touching]] += 1e6 * bool(focused)
@@ -135,13 +140,13 @@ def _caption(results: Results, key: Key) -> str:
     return ", ".join(parts)
 
 
-def network_figure(results: Results, key: Key, focus: Focus = Focus()) -> Figure:
+def network_figure(results: Results, key: Key, focus: Focus = NO_FOCUS) -> Figure:
     style = NetworkStyle.of(results, scale=1.3)
     width = float(np.clip(18 * np.sqrt(len(results.data.genes)), 120, 260))
     return Figure([[network_plot(results, key, style, focus)]], (width, 0.9 * width), style.legend())
 
 
-def grid_figure(results: Results, focus: Focus = Focus()) -> Figure:
+def grid_figure(results: Results, focus: Focus = NO_FOCUS) -> Figure:
     """Every network, with a column for each method and a row for each group."""
     style = NetworkStyle.of(results, scale=0.8)
     rows = [[network_plot(results, Key(m, group), style, focus) for m in results.methods] for group in results.groups]

@@ -40,6 +40,10 @@ QHeaderView {{ background: {paper}; }}
 QHeaderView::section {{
     background: {paper}; color: {muted}; border: none; border-bottom: 1px solid {border}; padding: 3px; font-size: 11px;
 }}
+QTableCornerButton::section {{ background: {paper}; border: none; }}
+QCheckBox::indicator:unchecked {{
+    width: 12px; height: 12px; background: {paper}; border: 1px solid {muted}; border-radius: 2px;
+}}
 QSplitter::handle {{ background: transparent; }}
 """
 

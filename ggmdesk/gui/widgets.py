@@ -95,5 +95,5 @@ def _box(direction: QBoxLayout.Direction, parts: tuple, parent: QWidget | None, 
         elif isinstance(part, QLayout):
             box.addLayout(part)
         else:
-            box.addWidget(part)
+            box.addWidget(part, int(isinstance(part, QElidingLabel) and direction == QBoxLayout.Direction.LeftToRight))
     return box

@@ -12,11 +12,16 @@ from numba import njit
 Function = TypeVar("Function", bound=Callable)
 
 # Kernels never allocate, so reference counting is off: it costs more than the small inner loops do.
-_OPTIONS = {"nogil": True, "_nrt": False, "error_model": "numpy", "fastmath": {"contract", "nsz"}}
+_OPTIONS = {"_nrt": False, "error_model": "numpy", "fastmath": {"contract", "nsz"}}
 
 
 def kernel(function: Function) -> Function:
     """Compile a serial function that Python calls. It releases the GIL and is cached on disk."""
+    return njit(cache=True, nogil=True, no_cfunc_wrapper=True, **_OPTIONS)(function)
+
+
+def brief_kernel(function: Function) -> Function:
+    """Compile a kernel that is over sooner than the GIL could change hands, and so keeps it."""
     return njit(cache=True, no_cfunc_wrapper=True, **_OPTIONS)(function)
 
 

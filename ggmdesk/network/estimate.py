@@ -15,4 +15,4 @@ class Estimate(NamedTuple):
     violation: float = 0.0  # of the optimality conditions; exact methods leave it at 0
     converged: bool = True
     partial_correlations: np.ndarray | None = None  # only where they do not follow from ``values``
-    coefficients: np.ndarray | None = None  # (n_edges, 2): each end's regression coefficient on the other
+    coefficients: np.ndarray | None = None  # (2, n_edges): each end's regression coefficient on the other

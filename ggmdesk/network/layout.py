@@ -15,6 +15,7 @@ from ggmdesk.kernels.rows import padded
 from ggmdesk.network.network import Network, pair_ends
 
 _EDGES_PER_GENE = 2.5
+_READ_EDGE_BY_EDGE = 100  # genes
 _PAIR_VISITS = 1.5e9  # the most work to spend, which only thousands of genes reach
 
 
@@ -25,8 +26,8 @@ def shared_layout(genes: Sequence[str], networks: Sequence[Network], cancel: Can
     ends, pulls = _strongest_edges(networks, rank)
     rounds = int(np.clip(_PAIR_VISITS / p**2, 60, 600))
     best, shortest = np.empty((p, 2)), np.inf
-    # Small networks are read edge by edge, and can afford several starts to lose their tangles.
-    for start in range(8 if p <= 100 else 1):
+    # Small networks can afford several starts to lose their tangles.
+    for start in range(8 if p <= _READ_EDGE_BY_EDGE else 1):
         state = padded(4, p)
         state[:2] = 1e9  # the padding is far away, where it pushes on nothing
         state[:2, :p] = np.random.default_rng(start).uniform(-0.7, 0.7, (2, p)) * np.sqrt(p)
@@ -42,7 +43,27 @@ def shared_layout(genes: Sequence[str], networks: Sequence[Network], cancel: Can
         (best - low) / np.maximum(high - low, 1e-9),
         best.argsort(axis=0).argsort(axis=0) / (p - 1),
     )
-    return (0.8 * plain + 1.2 * ranked - 1)[rank]
+    positions = 0.8 * plain + 1.2 * ranked - 1
+    return (_stepped_off_edges(positions, ends) if p <= _READ_EDGE_BY_EDGE else positions)[rank]
+
+
+def _stepped_off_edges(positions: np.ndarray, ends: np.ndarray) -> np.ndarray:
+    """Nudge genes aside from strong edges that pass behind them, which would look like their own."""
+    clearance = 0.3 / np.sqrt(len(positions))
+    for _ in range(20):
+        offsets, shares = offsets_from_edges(positions, positions[ends])
+        distances = np.linalg.norm(offsets, axis=2, keepdims=True)
+        passes = (shares > 0.02) & (shares < 0.98)
+        pushes = offsets / (distances + 1e-9) * np.maximum(clearance - distances, 0) * passes[..., None]
+        positions = np.clip(positions + 0.5 * pushes.sum(axis=1), -1, 1)
+    return positions
+
+
+def offsets_from_edges(points: np.ndarray, segments: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """For each point and segment: the vector from the segment's nearest spot, and how far along that spot is."""
+    along, from_start = segments[:, 1] - segments[:, 0], points[:, None] - segments[:, 0]
+    shares = np.clip((from_start * along).sum(axis=2) / ((along * along).sum(axis=1) + 1e-12), 0, 1)
+    return from_start - shares[..., None] * along, shares
 
 
 def _strongest_edges(networks: Sequence[Network], rank: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

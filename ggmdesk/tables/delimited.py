@@ -29,7 +29,7 @@ def read_delimited(path: Path) -> Cells:
     sample = _sample_lines(text)
     separator = max(_SEPARATORS, key=lambda candidate: _count_numbers(_split(sample, candidate)))
     rows = _split(sample, separator)
-    if not any(map(any, rows)):
+    if not re.search(r"[^\s,;|\"]", text):
         raise Refusal(f"{path.name} is empty. Choose a file with a row of names and then rows of numbers.")
     header_at, width = _find_header(rows)
     header = rows[header_at]

@@ -14,7 +14,10 @@ from ggmdesk.palette import LIGHT, Palette
 Index = QModelIndex | QPersistentModelIndex
 Role = Qt.ItemDataRole
 _N_NAME_COLUMNS = 2
-_ABOUT_STRENGTH = "Partial correlation: how the two genes move together once the rest are accounted for. Blank where the method has no edge. Sorts by size, whatever the sign."
+_ABOUT_STRENGTH = (
+    "Partial correlation: how the two genes move together once the rest are accounted for. Blank where the "
+    "method has no edge. Sorts by size, whatever the sign."
+)
 _ABOUT_CORRELATION = "Plain correlation, which also counts what passes through other genes."
 
 

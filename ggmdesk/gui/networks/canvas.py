@@ -10,6 +10,7 @@ from ggmdesk.export.network_plots import shown_parts
 from ggmdesk.gui.plots.view import PlotView
 from ggmdesk.gui.session import Session
 from ggmdesk.gui.widgets import tip
+from ggmdesk.network.layout import offsets_from_edges
 from ggmdesk.problems import counted
 
 _GENE_REACH, _EDGE_REACH = 8, 4  # pixels
@@ -37,9 +38,7 @@ class NetworkCanvas(PlotView):
         if distances.min() <= _GENE_REACH:
             return (int(distances.argmin()),)
         ends = network.ends[edges]
-        start, along = points[ends[:, 0]], points[ends[:, 1]] - points[ends[:, 0]]
-        share = np.clip(-(start * along).sum(axis=1) / ((along * along).sum(axis=1) + 1e-9), 0, 1)
-        distances = np.linalg.norm(start + share[:, None] * along, axis=1)
+        distances = np.linalg.norm(offsets_from_edges(np.zeros((1, 2)), points[ends])[0][0], axis=1)
         if not (distances <= _EDGE_REACH).any():
             return ()
         # Where edges cross, the user most likely means the one that stands out.

@@ -26,7 +26,7 @@ class NetworkGrid(LinkedView):
         completer.setFilterMode(Qt.MatchFlag.MatchContains)
         completer.activated.connect(self._find_gene)
         self.search = QLineEdit(placeholderText="Find a gene", clearButtonEnabled=True)
-        self.search.setMaximumWidth(170)
+        self.search.setFixedWidth(150)
         self.search.setCompleter(completer)
         self.search.returnPressed.connect(self._find_gene)
         self.search_note = label(role="warning")
@@ -54,7 +54,7 @@ class NetworkGrid(LinkedView):
             self._gene_names.setStringList(sorted(results.data.genes))
             self._unzoom()
         across = 1 if self.is_enlarged else np.sqrt(len(self.panels))
-        scale = round(float(np.clip(0.4 + min(self.width(), self.height()) / across / 550, 0.7, 1.5)), 1)
+        scale = round(float(np.clip(0.4 + min(self.width(), self.height()) / across / 550, 0.8, 1.5)), 1)
         style = NetworkStyle.of(results, self.theme.palette, scale)
         self.legend.show_entries(style.legend())
         for key, panel in self.panels.items():

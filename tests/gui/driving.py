@@ -1,0 +1,25 @@
+"""Using the window as a person does."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QAbstractScrollArea
+
+LEFT = Qt.MouseButton.LeftButton
+
+
+def click(widget, at=None):
+    target = widget.viewport() if isinstance(widget, QAbstractScrollArea) else widget
+    QTest.mouseClick(target, LEFT, pos=at or target.rect().center())
+
+
+def drag(view, start, end):
+    QTest.mousePress(view.viewport(), LEFT, pos=start)
+    QTest.mouseMove(view.viewport(), (start + end) / 2)
+    QTest.mouseMove(view.viewport(), end)
+    QTest.mouseRelease(view.viewport(), LEFT, pos=end)
+
+
+def settle(qtbot, window):
+    session = window.workspace.session
+    qtbot.waitUntil(lambda: not session.is_loading and not session.is_running, timeout=120_000)
+    qtbot.wait(20)

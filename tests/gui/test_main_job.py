@@ -1,0 +1,165 @@
+import numpy as np
+import pandas as pd
+import pytest
+from PySide6.QtCore import QPoint, Qt
+
+from ggmdesk.analysis import Key
+from ggmdesk.export.figure import Segments
+from ggmdesk.resources import EXAMPLES
+from tests.data import correlated, frame, shared
+from tests.gui.driving import click, drag, settle
+
+
+@pytest.fixture
+def fitted(qtbot, window):
+    click(window.start_page.example_buttons["simulated"])
+    settle(qtbot, window)
+    return window.workspace
+
+
+def drawn_edges(panel):
+    return sum(len(mark.points) for mark in panel.canvas.plot.marks if isinstance(mark, Segments))
+
+
+@pytest.mark.parametrize("source", ["example", "breast cancer"])
+def test_open_run_select_slide_export(qtbot, window, answer_dialogs, example, tmp_path, source):
+    answer_dialogs(example if source == "example" else shared("data/benchmarks/breast_cancer.csv"))
+    click(window.start_page.open_button)
+    settle(qtbot, window)
+    space, session = window.workspace, window.workspace.session
+    qtbot.keyClick(space.setup.prepare.group, Qt.Key.Key_Down)
+    click(space.setup.run_button)
+    settle(qtbot, window)
+    assert len(session.results.fits) == 9
+    assert [drawn_edges(p) for p in space.networks.panels.values()] == session.results.summary().edges.tolist()
+
+    key = Key("stepgraph", session.results.groups[0])
+    panel, network = space.networks.panels[key], session.results.network(*key)
+    click(panel.enlarge_button)
+    qtbot.wait(20)
+    ends = network.ends[np.abs(network.strengths).argmax()]
+    click(panel.canvas, panel.canvas.to_pixel(*session.results.positions[ends].mean(axis=0)))
+    names = sorted(network.genes[gene] for gene in ends)
+    selected = space.edges.table.selectionModel().selectedIndexes()
+    assert [index.data() for index in selected[:2]] == names
+    assert float(selected[4].data().replace("−", "-")) == pytest.approx(
+        network.edges().partial_correlation[0], abs=1e-3
+    )
+    assert space.inspector.title.text() == " – ".join(names)
+
+    curve, step = space.curves.views[1], session.results.step(key)
+    places = [curve.to_pixel(-np.log10(session.results.fits[key].penalties[k]), 1) for k in (step, step - 8)]
+    drag(curve, *places)
+    sparser = session.network
+    assert 0 < sparser.n_edges < network.n_edges and "set by hand" in panel.caption.text()
+    in_table = [space.edges.model.index(row, 4).data() for row in range(space.edges.model.rowCount())]
+    assert sum(map(bool, in_table)) == sparser.n_edges
+
+    for action, name, chosen in ((space.exporter.edges, "e.csv", ""), (space.exporter.network, "n", "PDF (*.pdf)")):
+        answer_dialogs(tmp_path / name, chosen)
+        action.trigger()
+    qtbot.waitUntil(lambda: (tmp_path / "e.csv").exists() and (tmp_path / "n.pdf").exists(), timeout=30_000)
+    exported = pd.read_csv(tmp_path / "e.csv").groupby(["method", "group"]).size()
+    assert exported[key] == sparser.n_edges and (tmp_path / "n.pdf").read_bytes().startswith(b"%PDF")
+
+    space.tabs.setCurrentWidget(space.compare)
+    assert space.compare.densities.item(0, 2).text().startswith(f"{sparser.density:.3f}")
+
+
+def test_search_neighbourhood_and_inspector(qtbot, fitted):
+    qtbot.keyClicks(fitted.networks.search, "SIMB1")
+    qtbot.keyClick(fitted.networks.search, Qt.Key.Key_Return)
+    session = fitted.session
+    degree = session.network.degrees[session.network.genes.index("simB1")]
+    assert fitted.inspector.neighbours.rowCount() == degree
+    fitted.networks.neighbourhood.click()
+    assert drawn_edges(fitted.networks.panels[session.active]) == degree
+    first = fitted.inspector.neighbours.item(0, 0)
+    name = first.text()
+    click(fitted.inspector.neighbours, fitted.inspector.neighbours.visualItemRect(first).center())
+    assert {session.network.genes[gene] for gene in session.focus.genes} == {"simB1", name}
+
+
+def test_dragging_a_gene_moves_it_in_every_panel(fitted):
+    first, *_, last = fitted.networks.panels.values()
+    gene = int(np.linalg.norm(fitted.session.results.positions, axis=1).argmin())
+    start = first.canvas.to_pixel(*fitted.session.results.positions[gene])
+    drag(first.canvas, start, start + QPoint(20, 10))
+    moved = fitted.session.results.positions[gene]
+    assert (first.canvas.to_pixel(*moved) - start - QPoint(20, 10)).manhattanLength() <= 2
+    assert moved.tolist() in last.canvas.plot.marks[-1].points.tolist()
+
+
+def test_the_edge_table_sorts_and_filters(qtbot, fitted):
+    edges = fitted.edges
+
+    def shown(column):
+        return [edges.model.index(row, column).data() for row in range(edges.model.rowCount())]
+
+    edges.table.sortByColumn(2, Qt.SortOrder.DescendingOrder)
+    sizes = [abs(float(text.replace("−", "-"))) for text in shown(2) if text]
+    assert sizes == sorted(sizes, reverse=True)
+    qtbot.keyClicks(edges.filter, "simc3")
+    edges.agreement.setCurrentIndex(2)
+    assert shown(4) and all(shown(2) + shown(3) + shown(4))
+    assert all("simC3" in pair for pair in zip(shown(0), shown(1), strict=True))
+
+
+def test_a_heat_map_cell_selects_its_pair_in_both_themes(qtbot, window, fitted):
+    fitted.tabs.setCurrentWidget(fitted.compare)
+    qtbot.wait(20)
+    click(fitted.compare.matrix, fitted.compare.matrix.to_pixel(3.5, -1.5))
+    assert fitted.session.focus.genes == (1, 3)
+    light = window.grab().toImage().pixelColor(600, 400)
+    window.theme.set_dark(True)
+    assert window.grab().toImage().pixelColor(600, 400).lightness() < light.lightness()
+
+
+def test_changed_settings_mark_the_results_and_bad_ones_stop_the_run(qtbot, window, fitted):
+    penalty = fitted.setup.methods.forms["glasso"].fields["penalty"]
+    penalty.setText("much")
+    assert not fitted.setup.run_button.isEnabled() and "penalty" in fitted.setup.methods.problem.text()
+    penalty.setText("0,25")
+    assert "Press Run" in fitted.banner.text()
+    click(fitted.setup.run_button)
+    settle(qtbot, window)
+    assert fitted.banner.isHidden() and fitted.session.results.network("glasso").penalty == 0.25
+
+
+def test_one_click_flips_the_orientation(qtbot, window):
+    window.open_file(EXAMPLES["simulated"].path)
+    settle(qtbot, window)
+    data = window.workspace.setup.data
+    assert data.summary.text() == "160 samples × 24 genes" and data.orientation["columns"].isChecked()
+    click(data.orientation["rows"])
+    settle(qtbot, window)
+    assert data.summary.text() == "24 samples × 160 genes" and not data.orientation["columns"].isChecked()
+
+
+@pytest.mark.parametrize(
+    ("content", "words"), [("", "is empty"), ("sample,a,b\nx,1.5,2\ny,oops,3\nz,2,1.5\n", "“oops”")]
+)
+def test_a_bad_file_gets_a_sentence(qtbot, window, tmp_path, content, words):
+    (tmp_path / "bad.csv").write_text(content)
+    window.open_file(tmp_path / "bad.csv")
+    settle(qtbot, window)
+    assert words in window.workspace.prompt.text() and not window.workspace.setup.run_button.isEnabled()
+
+
+@pytest.mark.parametrize("interruption", ["cancel", "close", "open another"])
+def test_a_long_run_can_be_interrupted(qtbot, window, tmp_path, interruption):
+    frame(correlated(300, 500)).to_csv(tmp_path / "large.csv")
+    window.open_file(tmp_path / "large.csv", then_run=True)
+    space = window.workspace
+    space.setup.methods.forms["clime"].fields["shuffles"].setText("1000")
+    qtbot.waitUntil(lambda: "left" in space.setup.status.text(), timeout=15_000)
+    if interruption == "cancel":
+        click(space.setup.cancel_button)
+        assert space.setup.run_button.isVisible() and not space.session.is_running
+    elif interruption == "close":
+        assert window.close()
+    else:
+        space.setup.methods.forms["clime"].fields["shuffles"].clear()
+        window.open_example(EXAMPLES["sachs"])
+        settle(qtbot, window)
+        assert [len(network.genes) for network in space.session.results.networks.values()] == [11] * 3

@@ -1,0 +1,100 @@
+import io
+from itertools import combinations
+from xml.etree import ElementTree
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from matplotlib.image import imread
+from pypdf import PdfReader
+
+import ggmdesk
+from ggmdesk.analysis import Key
+from ggmdesk.export.curve_plots import curve_figure
+from ggmdesk.export.figure import Labels, Segments
+from ggmdesk.export.files import csv_text, figure_bytes, file_stems, write_whole
+from ggmdesk.export.labels import place_labels
+from ggmdesk.export.matrix_plots import precision_figure
+from ggmdesk.export.network_plots import grid_figure, network_figure
+from ggmdesk.export.pair_plots import pair_plots
+from ggmdesk.palette import LIGHT
+from tests.data import correlated, frame, seeds
+
+KEY = Key("glasso", "pooled")
+AWKWARD = ["=SUM(A1)", "<b>x</b>", "$a_1$", 'a,"b"', "TNF-α"]
+
+
+def svg_texts(figure):
+    return {element.text for element in ElementTree.fromstring(figure_bytes(figure, "svg")).findall(".//{*}text")}
+
+
+def test_every_edge_is_drawn_once_between_its_genes_with_its_sign(results):
+    network = results.network(*KEY)
+    batches = [mark for mark in network_figure(results, KEY).rows[0][0].marks if isinstance(mark, Segments)]
+    drawn = [(points.tobytes(), batch.dashed) for batch in batches for points in batch.points]
+    expected = zip((points.tobytes() for points in results.positions[network.ends]), network.strengths < 0, strict=True)
+    assert sorted(drawn) == sorted(expected)
+
+
+def test_the_pdf_has_its_size_and_real_text(results):
+    page = PdfReader(io.BytesIO(figure_bytes(grid_figure(results), "pdf"))).pages[0]
+    assert float(page.mediabox.width) == pytest.approx(183 / 25.4 * 72, abs=0.1)
+    assert "StepGraph" in page.extract_text() and "simB1" in page.extract_text()
+
+
+def test_the_png_shows_both_signs(results):
+    red, _, blue, _ = imread(io.BytesIO(figure_bytes(network_figure(results, KEY), "png"))).reshape(-1, 4).T
+    assert (blue > red + 0.3).sum() > 1000 and (red > blue + 0.3).sum() > 1000
+
+
+def test_curves_name_their_axes(results):
+    assert {"Held-out misfit", "Edges", "Penalty λ"} <= svg_texts(curve_figure(results, KEY))
+
+
+def test_the_adjusted_scatter_shows_the_sample_partial_correlation(results):
+    inverse = np.linalg.inv(np.cov(results.data.datasets["control"].values.T))
+    points = pair_plots(results, Key("glasso", "control"), (0, 1), LIGHT)[1].marks[0].points
+    assert np.corrcoef(points.T)[0, 1] == pytest.approx(-inverse[0, 1] / np.sqrt(inverse[0, 0] * inverse[1, 1]))
+
+
+def test_awkward_names_stay_text(tmp_path):
+    frame(correlated(60, 5)).set_axis(AWKWARD, axis=1).to_csv(tmp_path / "t.csv")
+    results = ggmdesk.run(ggmdesk.Recipe(file=tmp_path / "t.csv", methods=[{"name": "glasso", "penalty": 0.01}]))
+    assert set(AWKWARD) <= svg_texts(network_figure(results, KEY)) & svg_texts(precision_figure(results, KEY))
+    edges = pd.read_csv(io.StringIO(csv_text(results.edges())))
+    assert {*edges.Source, *edges.Target} == {"'=SUM(A1)", *AWKWARD[1:]}
+
+
+def test_a_tiny_weight_is_not_rounded_to_zero():
+    assert csv_text(pd.DataFrame({"Weight": [1e-7], "r": [-0.4]})) == "Weight,r\n1e-07,-0.4\n"
+
+
+def test_a_failed_write_leaves_the_earlier_file(tmp_path, monkeypatch):
+    def disk_full(_):
+        raise OSError(28, "No space left on device")
+
+    (tmp_path / "a.csv").write_text("earlier")
+    monkeypatch.setattr("os.fsync", disk_full)
+    with pytest.raises(ggmdesk.Refusal, match="No space"):
+        write_whole(tmp_path / "a.csv", "later")
+    assert [(path.name, path.read_text()) for path in tmp_path.iterdir()] == [("a.csv", "earlier")]
+
+
+@given(st.lists(st.text("aA/\\.: _2é\0*", max_size=4), unique=True))
+def test_file_names_are_safe_and_differ_by_more_than_case(names):
+    stems = list(file_stems(names).values())
+    assert len({stem.casefold() for stem in stems}) == len(names)
+    assert not any(set(stem) & set("/\\.: \0*") or not stem for stem in stems)
+
+
+@given(seeds, st.integers(1, 80))
+def test_labels_neither_overlap_nor_leave_the_panel(seed, count):
+    area, size = np.array([200.0, 150.0]), np.array([30.0, 8.0])
+    points = np.random.default_rng(seed).uniform(0, 1, (count, 2)) * area
+    centres = place_labels(
+        Labels(points, ["x"] * count, "", 4, np.zeros((count, 2))), points, area, lambda _: size
+    ).values()
+    assert centres and all(((centre >= size / 2) & (centre <= area - size / 2)).all() for centre in centres)
+    assert not any((np.abs(a - b) < size - 1e-9).all() for a, b in combinations(centres, 2))
