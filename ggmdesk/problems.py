@@ -1,7 +1,8 @@
 """The two ways ggmdesk tells the user that something is wrong."""
 
-from collections.abc import Sequence
+from collections.abc import Collection
 from dataclasses import dataclass
+from itertools import islice
 
 
 class Refusal(ValueError):
@@ -20,8 +21,8 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
-def listed(names: Sequence[object], most: int = 8) -> str:
-    shown = ", ".join(str(name) for name in names[:most])
+def listed(names: Collection[object], most: int = 8) -> str:
+    shown = ", ".join(map(str, islice(names, most)))
     return shown if len(names) <= most else f"{shown} and {len(names) - most:,} more"
 
 

@@ -42,6 +42,7 @@ SAVED = {
     "empty rows": CSV.replace("\ns5,", "\n\n,,,,,,\ns5,") + "\n\n",
     "trailing commas": CSV.replace("\n", ",\n"),
     "spaces after commas": CSV.replace(",", ", "),
+    "total row": CSV + "Total,1,2,3,4,5,\n",
     "footnote": CSV + "Measured in May\n",
 }
 
@@ -86,6 +87,14 @@ def test_a_group_coded_in_numbers_is_not_a_gene(read):
     table = read(VALUES.assign(treated=[0, 1] * 6, silent=0).to_csv())
     assert table.samples["treated"].tolist() == ["0", "1"] * 6
     assert "silent" in table.values
+
+
+def test_an_empty_cell_never_shifts_its_row(read):
+    wide = frame(correlated(3, 70).round(3))
+    wide.iloc[1, 2] = np.nan
+    np.testing.assert_array_equal(read(wide.to_csv(sep="\t")).values, wide)
+    with pytest.raises(Refusal, match="Line 3 .* short of cells"):
+        read(wide.to_csv(sep=" "))
 
 
 def test_thousands_separators(read):

@@ -1,5 +1,6 @@
 """The command line. Commands import what they need themselves, so that ``--help`` is instant."""
 
+import io
 import os
 import sys
 
@@ -12,6 +13,8 @@ def main(arguments: list[str] | None = None) -> None:
     # The pool's threads use the cores. BLAS reads these when it loads, and then starts none of its own.
     for variable in ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"):
         os.environ.setdefault(variable, "1")
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a terminal may be unable to show a gene's name
+        sys.stdout.reconfigure(errors="backslashreplace")
     commands = {command.name for command in app.registered_commands}
     if not arguments or arguments[0] not in {*commands, "--help", "--version"}:
         arguments = ["open", *arguments]

@@ -9,7 +9,7 @@ from ggmdesk.network.estimate import Estimate
 
 # Rows of ``Batch.on_edges`` and columns of ``Batch.scalars``.
 VALUE, PARTIAL_CORRELATION, FORWARD_COEFFICIENT, BACKWARD_COEFFICIENT = range(4)
-N_EDGES, LOG_DETERMINANT, VIOLATION, CONVERGED = range(4)
+N_EDGES, LOG_DETERMINANT, VIOLATION, CONVERGED, WORK = range(5)
 
 _ENTRIES_PER_CALL = 16_000
 
@@ -23,14 +23,16 @@ class Batch(NamedTuple):
     scalars: np.ndarray
 
     @classmethod
-    def empty(cls, n_genes: int, most_edges: int, least_size: int = 1, with_regressions: bool = False) -> "Batch":
+    def empty(
+        cls, n_penalties: int, n_genes: int, most_edges: int, least_size: int = 1, with_regressions: bool = False
+    ) -> "Batch":
         # On few genes one penalty is over so soon that threads would spend their time passing the GIL around.
-        size = max(least_size, _ENTRIES_PER_CALL // n_genes**2)
+        size = max(1, min(n_penalties, max(least_size, _ENTRIES_PER_CALL // n_genes**2)))
         return cls(
             np.empty((size, most_edges + 1, 2), np.int32),
             np.empty((size, 4 if with_regressions else 1, most_edges + 1)),
             np.empty((size, n_genes)),
-            np.empty((size, 4)),
+            np.zeros((size, 5)),
         )
 
     @property
@@ -39,7 +41,7 @@ class Batch(NamedTuple):
 
     def estimates(self, count: int) -> Iterator[Estimate]:
         """Copies of the first ``count``, each no larger than its edges need."""
-        for k, (n_edges, log_determinant, violation, converged) in enumerate(self.scalars[:count].tolist()):
+        for k, (n_edges, log_determinant, violation, converged, work) in enumerate(self.scalars[:count].tolist()):
             on_edges = self.on_edges[k, :, : int(n_edges)].copy()
             yield Estimate(
                 self.ends[k, : int(n_edges)].copy(),
@@ -48,5 +50,6 @@ class Batch(NamedTuple):
                 log_determinant,
                 violation,
                 bool(converged),
+                work,
                 *((on_edges[PARTIAL_CORRELATION], on_edges[FORWARD_COEFFICIENT:]) if len(on_edges) > 1 else ()),
             )

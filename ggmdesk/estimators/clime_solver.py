@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ggmdesk.estimators.batch import CONVERGED, LOG_DETERMINANT, N_EDGES, VALUE, VIOLATION, Batch
+from ggmdesk.estimators.batch import CONVERGED, LOG_DETERMINANT, N_EDGES, VALUE, VIOLATION, WORK, Batch
 from ggmdesk.jobs import Cancel
 from ggmdesk.kernels import inlined, kernel
 from ggmdesk.kernels.lanes import load, maximum, multiply_add, quotient, spread, store, width
@@ -29,9 +29,8 @@ from ggmdesk.network.estimate import Estimate
 _TINY = 1e-10  # slopes below this are rounding noise, and pivoting on one would ruin N
 _ZERO = 1e-12  # a coefficient that sits exactly on a breakpoint is no edge
 _TOLERANCE = 1e-7
-# Each call rebuilds every column's N, so it covers several penalties, as far as memory allows.
-_PENALTIES_PER_CALL = 5
-_MOST_ENTRIES = 2**24
+# Each call rebuilds every column's N, so it covers several penalties, unless one too many could take long.
+_PENALTIES_PER_CALL, _FEW_GENES = 5, 300
 
 # Rows of the scratch matrix.
 _B, _DB, _Y, _DY, _Q, _DQ, _G, _DG, _U, _V, _GATHERED, _RATES, _S, _T = range(14)
@@ -54,13 +53,14 @@ def descend(correlation: np.ndarray, penalties: Sequence[float], cancel: Cancel,
     N, vectors, counting = padded(p, p), padded(_T + 1, p + 8), np.arange(p, dtype=np.uint32)
     members, signs = np.empty((p, 2, p), np.uint32), np.empty((p, 2, p), np.int8)
     sizes, reached = np.zeros(p, np.intp), 1.0
-    batch = Batch.empty(p, p * (p - 1) // 2, max(1, min(_PENALTIES_PER_CALL, _MOST_ENTRIES // p**2)))
+    batch = Batch.empty(len(penalties), p, p * (p - 1) // 2, _PENALTIES_PER_CALL if p <= _FEW_GENES else 1)
     for first in range(0, len(penalties), batch.size):
         targets = np.minimum(penalties[first : first + batch.size], 1.0)
         columns = np.zeros((len(targets), p, p))
-        violation = _solve(A, N, vectors, counting, members, signs, sizes, reached, targets, columns, cancel.flag)
+        violation, work = _solve(A, N, vectors, counting, members, signs, sizes, reached, targets, columns, cancel.flag)
         cancel.check()
         _keep_smaller(columns, violation, *batch)
+        batch.scalars[:, WORK] = work / len(targets)
         reached = float(targets[-1])
         yield from batch.estimates(len(targets))
 
@@ -269,11 +269,11 @@ def _solve(
     A: np.ndarray, N: np.ndarray, vectors: np.ndarray, counting: np.ndarray, members: np.ndarray,
     signs: np.ndarray, sizes: np.ndarray, start: float, targets: np.ndarray, columns: np.ndarray,
     stop: np.ndarray,
-) -> float:  # fmt: skip
-    """Carry every column's basis from λ = ``start`` through the targets; give the worst infeasibility."""
+) -> tuple[float, float]:  # fmt: skip
+    """Carry every column's basis from λ = ``start`` through the targets; give the worst infeasibility and the work."""
     p = len(A)
     b, db, q, dq, s, t = vectors[_B], vectors[_DB], vectors[_Q], vectors[_DQ], vectors[_S], vectors[_T]
-    violation = 0.0
+    violation = work = 0.0
     for j in range(p):
         nonzero, tight = members[j, 0], members[j, 1]
         basis = _Basis(A, N, vectors, nonzero, tight, counting)
@@ -283,7 +283,8 @@ def _solve(
         refactor_at = 0
         for pivots in range(100 * p + 1000):
             if stop[0]:
-                return np.inf
+                return np.inf, work
+            work += k * (2 * p + 3 * k)
             if pivots >= refactor_at:
                 _refactor(basis, k, j, penalty)
                 refactor_at = pivots + 100 + 4 * k
@@ -322,4 +323,4 @@ def _solve(
             signs[j, 0, x], signs[j, 1, x] = s[x], t[x]
             for c in range(k):
                 N[x, c] = 0.0
-    return violation
+    return violation, work

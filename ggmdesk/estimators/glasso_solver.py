@@ -11,7 +11,7 @@ import numpy as np
 
 from ggmdesk.estimators.batch import CONVERGED, LOG_DETERMINANT, N_EDGES, VALUE, VIOLATION, Batch
 from ggmdesk.jobs import Cancel
-from ggmdesk.kernels import inlined, kernel
+from ggmdesk.kernels import as_index, inlined, kernel
 from ggmdesk.kernels.lanes import width
 from ggmdesk.kernels.lapack import factor_log_determinant, invert_factored
 from ggmdesk.kernels.rows import add_row, combine_rows, padded
@@ -60,7 +60,11 @@ def descend(
     p = len(correlation)
     order, links = np.arange(p), np.zeros(p)
     _order_by_single_linkage(correlation, order, links)
-    S, square, batch = correlation.take(order, 0).take(order, 1), padded(p, p), Batch.empty(p, p * (p - 1) // 2)
+    S, square, batch = (
+        correlation.take(order, 0).take(order, 1),
+        padded(p, p),
+        Batch.empty(len(penalties), p, p * (p - 1) // 2),
+    )
     effort, state, reached = _QUICK, _start(S, np.float32), float(links.max())
     left = np.array(penalties, float)
     while len(left):
@@ -145,7 +149,7 @@ def _update_column(
         for i in genes:
             active[count] = i
             count += np.uint32((beta[i] != 0) | (abs(s[i] - fit[i]) > nearly_tight))
-        k = np.intp(count)
+        k = as_index(count)
         for a in range(k):
             weights[a] = beta[active[a]]
         if k * _PACK_BELOW > high - low:

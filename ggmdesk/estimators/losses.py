@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ggmdesk.kernels import brief_kernel
+from ggmdesk.kernels import as_index, brief_kernel
 from ggmdesk.kernels.rows import add_row, dot_row
 from ggmdesk.network.estimate import Estimate
 
@@ -26,7 +26,7 @@ def _quadratic_form(held_out: np.ndarray, ends: np.ndarray, values: np.ndarray, 
     for i in range(n_genes):
         total += diagonal[i] * dot_row(held_out, i, held_out[i], n_columns)
     for edge in range(len(ends)):
-        total += 2 * values[edge] * dot_row(held_out, np.intp(ends[edge, 0]), held_out[ends[edge, 1]], n_columns)
+        total += 2 * values[edge] * dot_row(held_out, as_index(ends[edge, 0]), held_out[ends[edge, 1]], n_columns)
     return total
 
 

@@ -44,7 +44,7 @@ class Method(Choices):
     patience: ClassVar[int] = 3
     clear_rise: ClassVar[float] = 0.0
 
-    name: str
+    name: str = ""
     tuning: Literal["cv"] = "cv"
     folds: int = Field(5, ge=2, le=100, title="Folds", description="Parts the samples are split into for tuning.")
     shuffles: int | None = Field(

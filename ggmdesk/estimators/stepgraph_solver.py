@@ -22,15 +22,19 @@ from ggmdesk.estimators.batch import (
     PARTIAL_CORRELATION,
     VALUE,
     VIOLATION,
+    WORK,
     Batch,
 )
 from ggmdesk.jobs import Cancel
-from ggmdesk.kernels import inlined, kernel
+from ggmdesk.kernels import as_index, inlined, kernel
 from ggmdesk.kernels.rows import add_to_row, combine_rows, first_largest, padded, padded_copy
 from ggmdesk.network.estimate import Estimate
 
 _RIDGE = 1e-10  # keeps regressions on collinear genes finite
 _EXPLAINED = 1e-7  # a gene with less residual variance than this takes no further edge
+# With far more edges than the samples can support, the search may swap edges for ever without repeating itself.
+# It is stopped after this many swaps in a row, plus one for each gene.
+_SPARE_SWAPS = 50
 
 _GENE = np.dtype(
     [
@@ -46,7 +50,9 @@ _GENE = np.dtype(
     ]
 )
 _STEP = np.dtype([("i", np.intp), ("j", np.intp), ("graph", np.uint64), ("removed_at", np.float64)])
-_COUNTERS = np.dtype([("clock", np.intp), ("slots", np.intp), ("weights", np.intp), ("steps", np.intp)])
+_COUNTERS = np.dtype(
+    [("clock", np.intp), ("slots", np.intp), ("weights", np.intp), ("steps", np.intp), ("work", np.intp)]
+)
 _ADDED = -1.0
 
 # Rows of the per-gene vectors.
@@ -87,7 +93,7 @@ def descend(
         np.empty(0, _STEP),
     )
     search = _enlarged(search, max_neighbors)
-    batch = Batch.empty(p, p * max_neighbors // 2, with_regressions=True)
+    batch = Batch.empty(len(thresholds), p, p * max_neighbors // 2, with_regressions=True)
     left = np.array(thresholds, float)
     while len(left):
         targets = left[: batch.size]
@@ -189,6 +195,7 @@ def _regress(search: _Search, i: int, max_neighbors: int) -> None:
     is_open = k <= max_neighbors and variance > _EXPLAINED
     vectors[_SCALE, i] = 1 / np.sqrt(variance) if is_open else 0.0
     counters[0].clock += 1
+    counters[0].work += 4 * k * (2 * k * k + len(genes))
     gene.refitted, gene.pending = counters[0].clock, 0
     vectors[_BEST, i] = np.inf
 
@@ -269,12 +276,19 @@ def _edge_hash(i: int, j: int) -> np.uint64:
 def _has_repeated(steps: np.ndarray, count: int) -> bool:
     """Whether the graph, at the end of a round, is one that an earlier round started from."""
     # A round that removes nothing grows the graph for good, so only the latest swaps can undo each other.
-    x = count
-    while x > 2 and steps[x - 1].removed_at != _ADDED:
-        x -= 2
-        if steps[x - 1].graph == steps[count - 1].graph:
+    for back in range(1, _swaps_in_a_row(steps, count) + 1):
+        if steps[count - 1 - 2 * back].graph == steps[count - 1].graph:
             return True
     return False
+
+
+@inlined
+def _swaps_in_a_row(steps: np.ndarray, count: int) -> int:
+    """How many of the latest rounds each added one edge and removed another."""
+    swaps = 0
+    while count - 2 * swaps > 2 and steps[count - 2 * swaps - 1].removed_at != _ADDED:
+        swaps += 1
+    return swaps
 
 
 @inlined
@@ -315,9 +329,9 @@ def _search(
         removed_at = -vectors[_WEAKEST, i]
         after_addition = used.steps > 0 and steps[used.steps - 1].removed_at == _ADDED
         if after_addition and removed_at <= backward:
-            j = np.intp(members[genes[i].weakest_slot])
+            j = as_index(members[genes[i].weakest_slot])
         else:
-            if _has_repeated(steps, used.steps):
+            if _has_repeated(steps, used.steps) or _swaps_in_a_row(steps, used.steps) >= _SPARE_SWAPS + p:
                 break
             i = _best_candidate(search)
             j, removed_at = genes[i].partner, _ADDED
@@ -381,5 +395,7 @@ def _solve_batch(
         if not _search(search, thresholds[k, 0], thresholds[k, 1], max_neighbors, ends[k].reshape(-1), stop):
             return k
         scalars[k, N_EDGES] = _record(search, ends[k], on_edges[k], diagonals[k])
-        scalars[k, LOG_DETERMINANT], scalars[k, VIOLATION], scalars[k, CONVERGED] = np.nan, 0.0, 1.0
+        scalars[k, LOG_DETERMINANT], scalars[k, VIOLATION] = np.nan, 0.0
+        scalars[k, WORK], used.work = used.work, 0
+        scalars[k, CONVERGED] = _swaps_in_a_row(steps, used.steps) < _SPARE_SWAPS + p
     return len(thresholds)

@@ -16,6 +16,7 @@ _USUAL_SHUFFLES = 10
 # Tables of up to 30 genes can afford this many shuffles to settle a close call; larger ones, fewer.
 _MOST_SHUFFLES, _CHEAP_GENES = 160, 30
 _SETTLED_STEPS = 0.45  # SD of the chosen place on the grid, over resampled shuffles
+_DEAR_WORK = 1e9
 
 
 def planned_shuffles(method: Method, n_samples: int, n_genes: int) -> int:
@@ -42,6 +43,8 @@ def cross_validate(
         depth = min(len(trace) for trace in traces.values())
         shared = np.array([traces[k][:depth] for k in range(len(folds))])
         losses = shared[:, :, 0]
+        if any(map(_is_past_its_worth, shared)):
+            grid = grid[:depth]
         if depth < len(grid) and not _has_turned(method, shared.mean(axis=0), n_genes):
             depth = min(len(grid), depth + method.patience)
         elif n_shuffles < planned:
@@ -68,22 +71,35 @@ def _score_fold(
     held_out: np.ndarray,
     cancel: Cancel,
 ) -> np.ndarray:
-    """The loss and the edge count at each penalty."""
+    """The loss, the edge count and the work at each penalty."""
     training = np.delete(values, held_out, axis=0)
     testing = padded_copy(standardise(values[held_out], like=training).T)
     estimates = method.descend(correlate(standardise(training)), n_effective, penalties, cancel)
-    trace = np.empty((len(penalties), 2))
+    trace = np.empty((len(penalties), 3))
     for step, estimate in enumerate(estimates):
-        trace[step] = method.loss(estimate, testing, len(held_out)), len(estimate.ends)
-        if stop_at_turn and _has_turned(method, trace[: step + 1], values.shape[1], spare=1):
-            return trace[: step + 1]
+        trace[step] = method.loss(estimate, testing, len(held_out)), len(estimate.ends), estimate.work
+        so_far = trace[: step + 1]
+        if stop_at_turn and (_has_turned(method, so_far, values.shape[1], spare=1) or _is_past_its_worth(so_far)):
+            return so_far
     return trace
 
 
 def _has_turned(method: Method, trace: np.ndarray, n_genes: int, spare: int = 0) -> bool:
-    losses, edges = trace.T
+    losses, edges, _ = trace.T
     # The first few edges may all come from outliers, so a rise among them proves nothing.
     if edges[-1] < n_genes / 2:
         return False
     best = int(np.argmin(losses))
     return len(losses) - 1 - best >= method.patience + spare and losses[-1] > losses[best] + method.clear_rise
+
+
+def _is_past_its_worth(trace: np.ndarray) -> bool:
+    """Whether the loss has levelled off just as the cost explodes.
+
+    With far more genes than samples, the step after the minimum can cost a thousand times the one before it.
+    """
+    losses, _, work = trace.T
+    if len(trace) < 3 or work[-1] < max(_DEAR_WORK, 3 * work[-2]):
+        return False
+    best_before = losses[:-1].min()
+    return bool(best_before - losses[-1] < 0.05 * (losses[0] - best_before))

@@ -55,7 +55,7 @@ def shown_parts(network: Network, focus: Focus) -> tuple[np.ndarray, np.ndarray]
     """Masks of the genes and of the edges that are drawn."""
     if not (focus.neighbourhood_only and focus.genes):
         return np.ones(len(network.genes), bool), np.ones(network.n_edges, bool)
-    edges = np.isin(network.ends, focus.genes).any(axis=1)
+    edges = np.isin(network.ends, focus.genes).sum(axis=1) > 0
     return np.isin(np.arange(len(network.genes)), [*focus.genes, *network.ends[edges].ravel()]), edges
 
 

@@ -138,7 +138,7 @@ def _draw_labels(axes: Axes, mark: Labels, layer: int) -> None:
         width, _, _ = text_to_path.get_text_width_height_descent(mark.texts[label], font(label), ismath=False)
         return width + 1.5, _LABEL_SIZE + 1
 
-    origin, area = axes.bbox.min, axes.bbox.size
+    origin, area = axes.bbox.min, np.array(axes.bbox.size)
     points = axes.transData.transform(mark.points) - origin
     backing = {"boxstyle": "round,pad=0.08", "facecolor": LIGHT.paper, "edgecolor": "none", "alpha": 0.8}
     for label, centre in place_labels(mark, points, area, measure).items():

@@ -26,8 +26,8 @@ class Compare(LinkedView):
         self._is_filling = False
         density_title = short_label("heading")
         density_title.setText("Density")
-        self._matrix_card = card(self._matrix_title, self.matrix, self.legend, margin=6)
-        self._matrix_card.layout().setStretchFactor(self.matrix, 1)
+        matrix = column(self._matrix_title, self.matrix, self.legend)
+        matrix.setStretchFactor(self.matrix, 1)
         column(
             card(
                 row(density_title, label("The share of gene pairs that are joined", "muted")),
@@ -39,7 +39,7 @@ class Compare(LinkedView):
                 self.agreement,
                 margin=6,
             ),
-            self._matrix_card,
+            card(matrix, margin=6),
             parent=self,
             margin=2,
             gap=4,

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from html import escape
+from typing import TypeVar
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import (
@@ -18,6 +19,7 @@ from PySide6.QtWidgets import (
 from superqt import QElidingLabel
 
 STRETCH = None
+Widget = TypeVar("Widget", bound=QWidget)
 
 
 def label(text: str = "", role: str = "", wrap: bool = False) -> QLabel:
@@ -48,15 +50,20 @@ def tip(text: str) -> str:
     return f"<qt>{escape(text).replace(chr(10), '<br>')}</qt>" if text else ""
 
 
+def hinted(widget: Widget, hint: str) -> Widget:
+    widget.setToolTip(tip(hint))
+    return widget
+
+
 def button(text: str, on_click: Callable[[], object], role: str = "", hint: str = "") -> QPushButton:
-    widget = QPushButton(text, toolTip=tip(hint))
+    widget = hinted(QPushButton(text), hint)
     widget.setProperty("role", role)
     widget.clicked.connect(on_click)
     return widget
 
 
 def link(text: str, on_click: Callable[[], object], hint: str = "") -> QToolButton:
-    widget = QToolButton(toolTip=tip(hint))
+    widget = hinted(QToolButton(), hint)
     widget.setText(text)
     widget.clicked.connect(on_click)
     return widget

@@ -5,11 +5,15 @@ numba's disk cache notices edits to a kernel's own file only. After editing this
 """
 
 from collections.abc import Callable
-from typing import TypeVar
+from typing import Any, TypeVar
 
+import numpy as np
 from numba import njit
 
 Function = TypeVar("Function", bound=Callable)
+
+# numba keeps an unsigned number unsigned under int(), and would then mix it with signed ones as a float.
+as_index: Callable[[Any], int] = np.intp  # type: ignore[assignment]
 
 # Kernels never allocate, so reference counting is off: it costs more than the small inner loops do.
 _OPTIONS = {"_nrt": False, "error_model": "numpy", "fastmath": {"contract", "nsz"}}

@@ -6,7 +6,7 @@ A range ``start:stop`` begins on a vector boundary and runs on to the next bound
 import numpy as np
 from numpy.typing import DTypeLike
 
-from ggmdesk.kernels import inlined
+from ggmdesk.kernels import as_index, inlined
 from ggmdesk.kernels.lanes import (
     VECTOR_BYTES,
     largest,
@@ -112,4 +112,4 @@ def first_largest(values: np.ndarray, stop: int) -> int:
     place = np.uint32(0)
     while values[place] < best:
         place += np.uint32(1)
-    return np.intp(place)
+    return as_index(place)

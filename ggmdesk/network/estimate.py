@@ -14,5 +14,6 @@ class Estimate(NamedTuple):
     log_determinant: float = np.nan  # −∞ if not positive definite; NaN if the method has no use for it
     violation: float = 0.0  # of the optimality conditions; exact methods leave it at 0
     converged: bool = True
+    work: float = 0.0  # multiplications since the last penalty, for methods whose cost can explode
     partial_correlations: np.ndarray | None = None  # only where they do not follow from ``values``
     coefficients: np.ndarray | None = None  # (2, n_edges): each end's regression coefficient on the other

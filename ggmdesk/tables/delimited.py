@@ -19,7 +19,8 @@ from ggmdesk.tables.cells import MISSING_WORDS, Cells
 MAX_BYTES = 2**30
 _SAMPLE_LINES = 200
 _SAMPLE_CHARACTERS = 2_000_000
-_SEPARATORS = "\t;,| "
+# Splitting at blanks also splits at tabs, but loses empty cells, so it has to win by far.
+_SEPARATORS = {"\t": 1, ";": 1, ",": 1, "|": 1, " ": 0.4}
 _NUMBER = re.compile(r"[-+−]?(\d[\d.,]*|[.,]\d+)([eE][-+]?\d+)?")
 _THOUSANDS = r"[-+]?[1-9]\d{0,2}(?:,\d{3})+(?:\.\d*)?"
 
@@ -27,7 +28,7 @@ _THOUSANDS = r"[-+]?[1-9]\d{0,2}(?:,\d{3})+(?:\.\d*)?"
 def read_delimited(path: Path) -> Cells:
     text = _read_text(path)
     sample = _sample_lines(text)
-    separator = max(_SEPARATORS, key=lambda candidate: _count_numbers(_split(sample, candidate)))
+    separator = max(_SEPARATORS, key=lambda mark: _SEPARATORS[mark] * _count_numbers(_split(sample, mark)))
     rows = _split(sample, separator)
     if not re.search(r"[^\s,;|\"]", text):
         raise Refusal(f"{path.name} is empty. Choose a file with a row of names and then rows of numbers.")
@@ -49,6 +50,11 @@ def read_delimited(path: Path) -> Cells:
     if decimal == ",":
         notices.append(Notice("decimal_comma", "Commas in numbers were read as decimal marks."))
     body = _parse(path, text, separator, decimal, header_at + 1, width)
+    if separator == " " and len(short := np.flatnonzero(body.iloc[:, -1].isna() & body.iloc[:, 1].notna())):
+        raise Refusal(
+            f"Line {short[0] + header_at + 2} of {path.name} is short of cells, and spaces cannot show which are "
+            "missing. Write NA in their places, or save the table with tabs or commas."
+        )
     numbers, texts = _numbers_and_texts(body, decimal)
     header += [""] * (width - len(header))
     return Cells(path.name, header, np.arange(len(body)) + header_at + 2, numbers, texts, notices)

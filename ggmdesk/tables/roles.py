@@ -14,6 +14,7 @@ from ggmdesk.tables.table import GenesIn, Table
 
 _NAME_HEADING = re.compile(r"|id|id_ref|name|index|(sample|patient|subject|gene|probe|entrez)([ _.]?(id|name))?", re.I)
 _ANNOTATION_HEADING = re.compile(r"entrez.*|.*[ _.]id|(gene[ _.]?)?length|start|end|chr(omosome)?", re.I)
+_SUMMARY_NAME = re.compile(r"(grand )?totals?|sum|mean|average|median|st\.? ?dev|variance", re.I)
 _MOST_CODES = 12
 
 
@@ -34,7 +35,7 @@ def arrange(cells: Cells, genes_in: GenesIn | None) -> Table:
     if len(rows) and columns[0] not in text_columns and _holds_names(cells, rows, columns):
         text_columns.insert(0, columns[0])
     value_columns = sorted(set(columns) - set(text_columns))
-    block = np.ix_(rows, value_columns)
+    block = np.ix_(rows, np.array(value_columns, int))
     is_text_row = (2 * is_text[block].sum(axis=1) > filled[block].sum(axis=1)) & (genes_in != "columns")
     text_rows, rows = rows[is_text_row], rows[~is_text_row]
     if not len(rows) or not value_columns:
@@ -44,7 +45,7 @@ def arrange(cells: Cells, genes_in: GenesIn | None) -> Table:
     name_column = _name_column(notes, rows)
     row_names = notes.pop(name_column) if name_column is not None else None
     values = pd.DataFrame(
-        cells.numbers[np.ix_(rows, value_columns)],
+        cells.numbers[np.ix_(rows, np.array(value_columns, int))],
         index=[str(k + 1) for k in range(len(rows))] if row_names is None else row_names[rows],
         columns=[cells.header[k] for k in value_columns],
     )
@@ -84,7 +85,7 @@ def _name_column(notes: dict[int, np.ndarray], rows: np.ndarray) -> int | None:
 
 
 def _refuse_text(cells: Cells, is_text: np.ndarray, rows: np.ndarray, columns: list[int]) -> None:
-    block = np.ix_(rows, columns)
+    block = np.ix_(rows, np.array(columns, int))
     wrong = np.argwhere(is_text[block] | np.isinf(cells.numbers[block]))
     if len(wrong):
         row, column = rows[wrong[0, 0]], columns[wrong[0, 1]]
@@ -99,6 +100,10 @@ def _refuse_text(cells: Cells, is_text: np.ndarray, rows: np.ndarray, columns: l
 def _table(
     values: pd.DataFrame, samples: pd.DataFrame, genes: pd.DataFrame, genes_in: GenesIn, notices: list[Notice]
 ) -> Table:
+    is_sample, is_gene = (~names.astype("str").str.fullmatch(_SUMMARY_NAME) for names in values.axes)
+    if summaries := [*values.index[~is_sample], *values.columns[~is_gene]]:
+        notices.append(Notice("summaries", f"Left out as summaries of the others: {listed(summaries)}."))
+        values, samples, genes = values.loc[is_sample, is_gene], samples.loc[is_sample], genes.loc[is_gene]
     if repeated := values.columns[values.columns.duplicated()].unique().tolist():
         text = f"Repeated gene names were kept apart by numbering them ({len(repeated):,}): {listed(repeated)}."
         notices.append(Notice("repeated_genes", text))

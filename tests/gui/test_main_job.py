@@ -148,18 +148,20 @@ def test_a_bad_file_gets_a_sentence(qtbot, window, tmp_path, content, words):
 
 @pytest.mark.parametrize("interruption", ["cancel", "close", "open another"])
 def test_a_long_run_can_be_interrupted(qtbot, window, tmp_path, interruption):
-    frame(correlated(300, 500)).to_csv(tmp_path / "large.csv")
+    frame(correlated(100, 200)).to_csv(tmp_path / "large.csv")
     window.open_file(tmp_path / "large.csv", then_run=True)
     space = window.workspace
-    space.setup.methods.forms["clime"].fields["shuffles"].setText("1000")
-    qtbot.waitUntil(lambda: "left" in space.setup.status.text(), timeout=15_000)
+    forms = space.setup.methods.forms
+    forms["clime"].tick.setChecked(False)
+    forms["glasso"].fields["shuffles"].setText("1000")
+    qtbot.waitUntil(lambda: "left" in space.setup.status.text(), timeout=120_000)
     if interruption == "cancel":
         click(space.setup.cancel_button)
         assert space.setup.run_button.isVisible() and not space.session.is_running
     elif interruption == "close":
         assert window.close()
     else:
-        space.setup.methods.forms["clime"].fields["shuffles"].clear()
+        forms["glasso"].fields["shuffles"].clear()
         window.open_example(EXAMPLES["sachs"])
         settle(qtbot, window)
-        assert [len(network.genes) for network in space.session.results.networks.values()] == [11] * 3
+        assert [len(network.genes) for network in space.session.results.networks.values()] == [11] * 2

@@ -9,7 +9,7 @@ from ggmdesk.gui.linked import LinkedView
 from ggmdesk.gui.session import Session
 from ggmdesk.gui.tables import style_table
 from ggmdesk.gui.theme import Theme
-from ggmdesk.gui.widgets import column, row, short_label, tip
+from ggmdesk.gui.widgets import column, hinted, row, short_label
 
 
 class EdgeTable(LinkedView):
@@ -20,7 +20,7 @@ class EdgeTable(LinkedView):
         self.filter = QLineEdit(placeholderText="Filter genes", clearButtonEnabled=True)
         self.filter.setFixedWidth(100)
         self.filter.textChanged.connect(self._apply_filter)
-        self.agreement = QComboBox(toolTip=tip("Edges that several methods find deserve more trust."))
+        self.agreement = hinted(QComboBox(), "Edges that several methods find deserve more trust.")
         for text, least_methods in (("Any method", 1), ("Two or more", 2), ("All methods", len(METHODS))):
             self.agreement.addItem(text, least_methods)
         self.agreement.currentIndexChanged.connect(self._apply_filter)

@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QCheckBox, QComboBox
 from ggmdesk.gui.linked import LinkedView
 from ggmdesk.gui.session import Session
 from ggmdesk.gui.theme import Theme
-from ggmdesk.gui.widgets import STRETCH, button, column, label, link, row, short_label, show_text, tip
+from ggmdesk.gui.widgets import STRETCH, button, column, hinted, label, link, row, short_label, show_text, tip
 from ggmdesk.problems import listed
 
 _ABOUT_CENTRING = (
@@ -56,7 +56,7 @@ class PrepareSection(LinkedView):
         self.group.setToolTip(tip("Fit a network to each group of samples, and one to all of them pooled."))
         self.group.activated.connect(self._regroup)
         self.sizes = label(role="muted", wrap=True)
-        self.centre = QCheckBox("Centre groups before pooling", toolTip=tip(_ABOUT_CENTRING))
+        self.centre = hinted(QCheckBox("Centre groups before pooling"), _ABOUT_CENTRING)
         self.centre.clicked.connect(self._set_centring)
         grouping = row(label("Group by"), self.group)
         grouping.setStretch(1, 1)

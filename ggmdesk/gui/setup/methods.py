@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QCheckBox, QFormLayout, QLineEdit, QSpinBox, QWidg
 from ggmdesk.estimators import METHODS
 from ggmdesk.estimators.method import Method
 from ggmdesk.gui.session import Session
-from ggmdesk.gui.widgets import STRETCH, column, label, link, row, show_text, tip
+from ggmdesk.gui.widgets import STRETCH, column, hinted, label, link, row, show_text
 from ggmdesk.problems import Refusal
 
 
@@ -18,7 +18,7 @@ class MethodForm(QWidget):
     def __init__(self, method_type: type[Method], ticked: bool) -> None:
         super().__init__()
         self._method_type = method_type
-        self.tick = QCheckBox(method_type.label, toolTip=tip(method_type.summary))
+        self.tick = hinted(QCheckBox(method_type.label), method_type.summary)
         self.tick.setChecked(ticked)
         self.tick.toggled.connect(self.edited)
         self.fields: dict[str, QLineEdit] = {}
@@ -32,7 +32,7 @@ class MethodForm(QWidget):
         for name in sorted(titled, key=Method.model_fields.__contains__):
             field = titled[name]
             default = "Automatic" if field.default is None else str(field.default)
-            self.fields[name] = edit = QLineEdit(placeholderText=default, toolTip=tip(field.description or ""))
+            self.fields[name] = edit = hinted(QLineEdit(placeholderText=default), field.description or "")
             edit.textChanged.connect(self.edited)
             form.addRow(field.title or name, edit)
         self.fold = link("Settings", self._toggle_settings)
@@ -57,9 +57,7 @@ class MethodsSection(QWidget):
             form.edited.connect(self._apply)
         self.problem = label(role="warning", wrap=True)
         self.problem.hide()
-        self.seed = QSpinBox(
-            maximum=999_999, toolTip=tip("Sets how samples are split for tuning. It should hardly matter.")
-        )
+        self.seed = hinted(QSpinBox(maximum=999_999), "Sets how samples are split for tuning. It should hardly matter.")
         self.seed.valueChanged.connect(self._apply)
         seed = row(label("Seed"), STRETCH, self.seed)
         column(label("Methods", "section"), *self.forms.values(), seed, self.problem, parent=self, gap=3)

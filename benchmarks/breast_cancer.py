@@ -1,0 +1,83 @@
+"""The nine breast cancer networks: their densities, how much the seed matters, and how long they take."""
+
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from functools import partial
+from itertools import combinations
+from pathlib import Path
+
+import numpy as np
+from PySide6.QtCore import QEventLoop, QTimer
+from PySide6.QtWidgets import QApplication
+
+import ggmdesk
+from benchmarks.common import best_time, print_table, shared
+from ggmdesk.gui.window import MainWindow
+from ggmdesk.network.network import jaccard
+
+N_SEEDS = 12
+
+
+def densities(recipe: ggmdesk.Recipe) -> None:
+    rows = []
+    for centred in (True, False):
+        runs = [ggmdesk.run(recipe.but(seed=seed, centre_within_groups=centred)).networks for seed in range(N_SEEDS)]
+        for key in runs[0]:
+            if centred or key.group == "pooled":
+                found = [networks[key].density for networks in runs]
+                agreement = np.mean([jaccard(a[key], b[key]) for a, b in combinations(runs, 2)])
+                title = key.title + ("" if centred else ", not centred")
+                rows.append((title, f"{found[0]:.3f}", f"{min(found):.3f}–{max(found):.3f}", f"{agreement:.2f}"))
+    print_table(["Network", "Seed 0", f"Over {N_SEEDS} seeds", "Mean Jaccard"], sorted(rows))
+
+
+def wait_until(condition: Callable[[], bool]) -> None:
+    loop, timer = QEventLoop(), QTimer(interval=5)
+    timer.timeout.connect(lambda: loop.quit() if condition() else None)
+    timer.start()
+    loop.exec()
+
+
+def window_seconds(file: Path) -> float:
+    os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+    application, window = QApplication([]), MainWindow()
+    window.show()
+    window.open_file(file, "response")
+    wait_until(lambda: window.workspace is not None and window.workspace.session.data is not None)
+    assert window.workspace is not None
+    session = window.workspace.session
+    times = []
+    for _ in range(3):
+        started = time.perf_counter()
+        session.run()
+        wait_until(lambda: not session.is_running)
+        application.processEvents()
+        times.append(time.perf_counter() - started)
+    window.close()
+    return min(times)
+
+
+def main() -> None:
+    recipe = ggmdesk.Recipe(file=shared("data/benchmarks/breast_cancer.csv"), group="response")
+    densities(recipe)
+    command = [sys.executable, "-m", "ggmdesk", "fit", str(recipe.file), "--group", "response"]
+    shell = partial(subprocess.run, capture_output=True, check=True)
+    with tempfile.TemporaryDirectory() as folder:
+        seconds = {
+            "API, one thread": best_time(partial(ggmdesk.run, recipe, n_jobs=1))[0],
+            "API, all cores": best_time(partial(ggmdesk.run, recipe))[0],
+            "Command, with start-up": best_time(partial(shell, command))[0],
+            "Command, with start-up and 38 figure files": best_time(
+                partial(shell, [*command, "--out", folder, "--overwrite"])
+            )[0],
+            "Window, from Run to the last network drawn": window_seconds(recipe.file),
+        }
+    print_table(["Nine tuned networks", "Seconds"], [(name, f"{value:.2f}") for name, value in seconds.items()])
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,33 @@
+"""Inputs, timing and tables."""
+
+import sys
+import time
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import TypeVar
+
+Result = TypeVar("Result")
+SHARED = Path(__file__).parents[2] / "shared"
+
+
+def shared(name: str) -> Path:
+    if not (SHARED / name).exists():
+        print(f"Skipped: this benchmark needs ../shared/{name}, which is not ours to ship.")
+        sys.exit(0)
+    return SHARED / name
+
+
+def best_time(work: Callable[[], Result], budget: float = 1.0) -> tuple[float, Result]:
+    """The fastest of at least two runs, and of as many more as fit in ``budget`` seconds."""
+    times: list[float] = []
+    while len(times) < 2 or sum(times) < budget:
+        started = time.perf_counter()
+        result = work()
+        times.append(time.perf_counter() - started)
+    return min(times), result
+
+
+def print_table(header: Sequence[str], rows: Sequence[Sequence[object]]) -> None:
+    for row in (header, ["---"] * len(header), *rows):
+        print("| " + " | ".join(map(str, row)) + " |")
+    print(flush=True)

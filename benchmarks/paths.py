@@ -1,0 +1,104 @@
+"""Each method's path on one thread, beside glassoFast, pyhuge and scikit-learn.
+
+Needs ``Rscript`` with glassoFast on the PATH, and the ``bench`` extra.
+"""
+
+import subprocess
+import sys
+from dataclasses import dataclass
+from functools import partial
+from statistics import geometric_mean
+
+import numpy as np
+
+import ggmdesk
+from benchmarks import peers
+from benchmarks.common import best_time, print_table, shared
+from ggmdesk.estimators import METHODS
+from ggmdesk.estimators.glasso import GlassoMethod
+from ggmdesk.estimators.method import Method
+from ggmdesk.jobs import Cancel
+from ggmdesk.resources import EXAMPLES
+from ggmdesk.stats.correlation import correlate, largest_correlation, standardise
+
+
+@dataclass(frozen=True)
+class Input:
+    """A table, the penalties to run it at, and a first implementation's seconds beside glassoFast's."""
+
+    file: str
+    glasso_fraction: float
+    trial_glasso_fast: float
+    trial_clime: dict[float, float]  # lowest penalty: seconds
+    trial_stepgraph: dict[float, float]
+
+
+INPUTS = [
+    Input("breast_cancer.csv", 0.01, 0.0035, {0.01: 0.0005}, {0.2: 0.0001}),
+    Input("rn_p100_n100.csv", 0.01, 0.101, {0.1: 0.013, 0.01: 0.14}, {0.3: 0.0002}),
+    Input("bg_p100_n500.csv", 0.01, 0.076, {0.01: 0.058}, {0.1: 0.002}),
+    Input("stocks.csv.gz", 0.1, 1.92, {0.05: 0.24}, {0.15: 0.005}),
+    Input("rn_p1000_n200.csv.gz", 0.2, 3.35, {}, {0.25: 0.05}),
+]
+PEERS = {"glassoFast": peers.glasso_fast, "pyhuge": peers.pyhuge, "scikit-learn": peers.scikit_learn}
+MOST_GENES_FOR_SCIKIT_LEARN = 100  # beyond that it takes many minutes
+
+
+def path_seconds(method: Method, S: np.ndarray, n_samples: int, penalties: np.ndarray) -> float:
+    """From the correlation matrix to the estimates, as the peers are timed."""
+    return best_time(lambda: list(method.descend(S, n_samples, penalties.tolist(), Cancel())))[0]
+
+
+def main() -> None:
+    # Kernels are timed as users meet them: loaded from the disk cache, not fresh from the compiler.
+    subprocess.run([sys.executable, "-m", "ggmdesk", "fit", EXAMPLES["sachs"].path], capture_output=True, check=True)
+    glasso_rows, other_rows = [], []
+    speedups: dict[str, list[float]] = {name: [] for name in PEERS}
+    for case in INPUTS:
+        values = ggmdesk.read_table(shared(f"data/benchmarks/{case.file}")).values.to_numpy()
+        S, n, name = correlate(standardise(values)), len(values), case.file.split(".")[0]
+        penalties = largest_correlation(S) * np.geomspace(1, case.glasso_fraction, 10)
+        peer_seconds = {}
+        for peer, run in PEERS.items():
+            if peer == "scikit-learn" and len(S) > MOST_GENES_FOR_SCIKIT_LEARN:
+                continue
+            peer_seconds[peer], theirs = run(S, penalties)
+            # Our default tolerance, or the peer's optimality where that is better.
+            tolerance = theirs if theirs < 1e-4 else None
+            seconds = path_seconds(GlassoMethod(tolerance=tolerance), S, n, penalties)
+            from_data, networks = best_time(
+                partial(ggmdesk.Glasso(tolerance=tolerance).path, values, penalties.tolist())
+            )
+            ours = peers.violation(S, [network.precision for network in networks], penalties)
+            assert ours <= theirs
+            speedups[peer].append(peer_seconds[peer] / seconds)
+            times = (f"{peer_seconds[peer]:.3g}", f"{theirs:.0e}", f"{seconds:.3g}", f"{ours:.0e}")
+            glasso_rows.append((name, peer, *times, f"{speedups[peer][-1]:.1f}×", f"{from_data:.3g}"))
+        for method, trials in (("clime", case.trial_clime), ("stepgraph", case.trial_stepgraph)):
+            for lowest, trial_seconds in trials.items():
+                grid = np.geomspace(0.8, lowest, 10) if method == "clime" else np.array([lowest])
+                seconds = path_seconds(METHODS[method](), S, n, grid)
+                ratio, target = seconds / peer_seconds["glassoFast"], trial_seconds / case.trial_glasso_fast
+                figures = (f"{seconds:.2g}", f"{ratio:.2g}", f"{target:.2g}", f"{target / ratio:.1f}×")
+                other_rows.append((METHODS[method].label, name, lowest, *figures))
+    header = [
+        "Input",
+        "Peer",
+        "Its seconds",
+        "Its violation",
+        "Our seconds",
+        "Our violation",
+        "Speed-up",
+        "Ours from data",
+    ]
+    print_table(header, glasso_rows)
+    print_table(
+        ["Peer", "Geometric mean"], [(peer, f"{geometric_mean(ratios):.1f}×") for peer, ratios in speedups.items()]
+    )
+    print_table(
+        ["Method", "Input", "Down to", "Seconds", "÷ glassoFast", "Trial ÷ glassoFast", "Speed-up"], sorted(other_rows)
+    )
+
+
+if __name__ == "__main__":
+    main()
