@@ -5,17 +5,15 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable
 from functools import partial
 from itertools import combinations
 from pathlib import Path
 
 import numpy as np
-from PySide6.QtCore import QEventLoop, QTimer
 from PySide6.QtWidgets import QApplication
 
 import ggmdesk
-from benchmarks.common import best_time, print_table, shared
+from benchmarks.common import best_time, print_table, shared, wait_until
 from ggmdesk.gui.window import MainWindow
 from ggmdesk.network.network import jaccard
 
@@ -33,13 +31,6 @@ def densities(recipe: ggmdesk.Recipe) -> None:
                 title = key.title + ("" if centred else ", not centred")
                 rows.append((title, f"{found[0]:.3f}", f"{min(found):.3f}–{max(found):.3f}", f"{agreement:.2f}"))
     print_table(["Network", "Seed 0", f"Over {N_SEEDS} seeds", "Mean Jaccard"], sorted(rows))
-
-
-def wait_until(condition: Callable[[], bool]) -> None:
-    loop, timer = QEventLoop(), QTimer(interval=5)
-    timer.timeout.connect(lambda: loop.quit() if condition() else None)
-    timer.start()
-    loop.exec()
 
 
 def window_seconds(file: Path) -> float:

@@ -6,6 +6,8 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TypeVar
 
+from PySide6.QtCore import QEventLoop, QTimer
+
 Result = TypeVar("Result")
 SHARED = Path(__file__).parents[2] / "shared"
 
@@ -31,3 +33,11 @@ def print_table(header: Sequence[str], rows: Sequence[Sequence[object]]) -> None
     for row in (header, ["---"] * len(header), *rows):
         print("| " + " | ".join(map(str, row)) + " |")
     print(flush=True)
+
+
+def wait_until(condition: Callable[[], bool]) -> None:
+    """Keep the window alive until the condition holds."""
+    loop, timer = QEventLoop(), QTimer(interval=5)
+    timer.timeout.connect(lambda: loop.quit() if condition() else None)
+    timer.start()
+    loop.exec()

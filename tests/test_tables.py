@@ -93,7 +93,7 @@ def test_an_empty_cell_never_shifts_its_row(read):
     wide = frame(correlated(3, 70).round(3))
     wide.iloc[1, 2] = np.nan
     np.testing.assert_array_equal(read(wide.to_csv(sep="\t")).values, wide)
-    with pytest.raises(Refusal, match="Line 3 .* short of cells"):
+    with pytest.raises(Refusal, match=r"Line 3 .* short of cells"):
         read(wide.to_csv(sep=" "))
 
 
