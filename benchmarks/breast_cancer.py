@@ -53,9 +53,10 @@ def window_seconds(file: Path) -> float:
 
 
 def main() -> None:
-    recipe = ggmdesk.Recipe(file=shared("data/benchmarks/breast_cancer.csv"), group="response")
+    file = shared("data/benchmarks/breast_cancer.csv")
+    recipe = ggmdesk.Recipe(file=file, group="response")
     densities(recipe)
-    command = [sys.executable, "-m", "ggmdesk", "fit", str(recipe.file), "--group", "response"]
+    command = [sys.executable, "-m", "ggmdesk", "fit", str(file), "--group", "response"]
     shell = partial(subprocess.run, capture_output=True, check=True)
     with tempfile.TemporaryDirectory() as folder:
         seconds = {
@@ -65,7 +66,7 @@ def main() -> None:
             "Command, with start-up and 38 figure files": best_time(
                 partial(shell, [*command, "--out", folder, "--overwrite"])
             )[0],
-            "Window, from Run to the last network drawn": window_seconds(recipe.file),
+            "Window, from Run to the last network drawn": window_seconds(file),
         }
     print_table(["Nine tuned networks", "Seconds"], [(name, f"{value:.2f}") for name, value in seconds.items()])
 

@@ -5,17 +5,30 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from ggmdesk.analysis import Recipe, Results
-    from ggmdesk.api import run
+    from ggmdesk.api import Study, run
     from ggmdesk.estimators.clime import Clime
     from ggmdesk.estimators.glasso import Glasso
     from ggmdesk.estimators.stepgraph import StepGraph
     from ggmdesk.network import Network
     from ggmdesk.problems import Notice, Refusal
+    from ggmdesk.simulation.sampling import Simulation
     from ggmdesk.tables import Table, read_table
 
 __all__ = [
-    "Clime", "Glasso", "Network", "Notice", "Recipe", "Refusal", "Results", "StepGraph", "Table", "read_table", "run",
-]  # fmt: skip
+    "Clime",
+    "Glasso",
+    "Network",
+    "Notice",
+    "Recipe",
+    "Refusal",
+    "Results",
+    "Simulation",
+    "StepGraph",
+    "Study",
+    "Table",
+    "read_table",
+    "run",
+]
 
 # Names load on first use, so that `ggmdesk --help` and the start page need not wait for numba and pandas.
 _HOMES = {
@@ -27,6 +40,8 @@ _HOMES = {
     "Refusal": "problems",
     "Results": "analysis",
     "StepGraph": "estimators.stepgraph",
+    "Simulation": "simulation.sampling",
+    "Study": "api",
     "Table": "tables",
     "read_table": "tables",
     "run": "api",

@@ -4,10 +4,12 @@ import os
 import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
+from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from functools import cache
+from itertools import islice
+from queue import Empty, SimpleQueue
 from typing import TypeVar
 
 import numpy as np
@@ -16,6 +18,7 @@ from threadpoolctl import ThreadpoolController
 Result = TypeVar("Result")
 
 _CANCEL_POLL_SECONDS = 0.05
+_QUEUED_PER_WORKER = 8
 
 
 class Cancelled(Exception):
@@ -40,7 +43,7 @@ class Cancel:
             raise Cancelled
 
 
-# A task is pure: its result depends only on the arguments bound into it.
+# A task's result depends only on what is bound into it, never on when or where it runs.
 Task = Callable[[Cancel], Result]
 
 
@@ -74,18 +77,25 @@ class Stream:
 
     def map(self, tasks: Sequence[Task[Result]]) -> list[Result]:
         """Run the tasks on the pool and wait for their results, which come in the tasks' order."""
+        results = dict(self.as_finished(tasks))
+        return [results[place] for place in range(len(tasks))]
+
+    def as_finished(self, tasks: Sequence[Task[Result]]) -> Iterator[tuple[int, Result]]:
+        """Each task's place and result, as soon as it is there."""
         self.expected = max(self.expected, self.done + len(tasks))
-        return self.pool.map(self, tasks)
+        for place, (result, seconds) in self.pool.run(tasks):
+            self.pool.count(self, seconds)
+            yield place, result
 
     def close(self) -> None:
         self.expected = self.done
 
 
 class Pool:
-    """Threads that run tasks. Use it in a ``with`` block; leaving the block drops tasks that have not begun.
+    """Threads that run tasks. Use it in a ``with`` block.
 
     ``n_jobs`` is the number of threads: all cores if it is None or −1. With one, tasks run in the
-    thread that asks for them.
+    thread that asks for them. Given an ``executor``, tasks run there, and ``n_jobs`` says how many at a time.
     """
 
     def __init__(
@@ -93,11 +103,12 @@ class Pool:
         n_jobs: int | None = None,
         cancel: Cancel | None = None,
         on_progress: Callable[[Progress], None] | None = None,
+        executor: Executor | None = None,
     ) -> None:
-        self.size = n_jobs if n_jobs and n_jobs > 0 else _usable_cores()
+        self.size = n_jobs if n_jobs and n_jobs > 0 else usable_cores()
         self.cancel = cancel or Cancel()
         self._on_progress = on_progress
-        self._executor = ThreadPoolExecutor(self.size, "ggmdesk-worker") if self.size > 1 else None
+        self._executor = executor or (ThreadPoolExecutor(self.size, "ggmdesk-worker") if self.size > 1 else None)
         self._streams: list[Stream] = []
         self._lock = threading.Lock()
         self._fraction = 0.0
@@ -112,39 +123,43 @@ class Pool:
             self.cancel.request()
         if self._executor:
             # A task deep inside LAPACK or the compiler cannot be stopped, so Cancel does not wait for it.
-            self._executor.shutdown(wait=not self.cancel.requested, cancel_futures=True)
+            self._executor.shutdown(wait=not self.cancel.requested)
         self._exit.close()
 
     def stream(self, kind: str = "", expected: int = 0) -> Stream:
         self._streams.append(Stream(self, kind, expected))
         return self._streams[-1]
 
-    def map(self, stream: Stream, tasks: Sequence[Task[Result]]) -> list[Result]:
+    def run(self, tasks: Sequence[Task[Result]]) -> Iterator[tuple[int, tuple[Result, float]]]:
         if self._executor is None:
-            return [self._run(stream, task) for task in tasks]
-        futures = [self._executor.submit(self._run, stream, task) for task in tasks]
+            yield from enumerate(_timed(task, self.cancel) for task in tasks)
+            return
+        unsent, places = enumerate(tasks), dict[Future, int]()
+        finished = SimpleQueue[Future]()
         try:
             while True:
-                finished, waiting = wait(futures, _CANCEL_POLL_SECONDS, FIRST_EXCEPTION)
+                for place, task in islice(unsent, _QUEUED_PER_WORKER * self.size - len(places)):
+                    future = self._executor.submit(_timed, task, self.cancel)
+                    places[future] = place
+                    future.add_done_callback(finished.put)
+                if not places:
+                    return
                 self.cancel.check()
-                for future in finished:
-                    future.result()
-                if not waiting:
-                    return [future.result() for future in futures]
+                try:
+                    future = finished.get(timeout=_CANCEL_POLL_SECONDS)
+                except Empty:
+                    continue
+                yield places.pop(future), future.result()
         finally:
-            for future in futures:
+            for future in places:
                 future.cancel()
 
-    def _run(self, stream: Stream, task: Task[Result]) -> Result:
-        self.cancel.check()
-        started = time.perf_counter()
-        result = task(self.cancel)
+    def count(self, stream: Stream, seconds: float) -> None:
         with self._lock:
             stream.done += 1
-            stream.seconds += time.perf_counter() - started
+            stream.seconds += seconds
             if self._on_progress:
                 self._on_progress(self._progress())
-        return result
 
     def _progress(self) -> Progress:
         def pace(streams: list[Stream]) -> float:
@@ -160,7 +175,13 @@ class Pool:
         return Progress(self._fraction, left / self.size)
 
 
-def _usable_cores() -> int:
+def _timed(task: Task[Result], cancel: Cancel) -> tuple[Result, float]:
+    cancel.check()
+    started = time.perf_counter()
+    return task(cancel), time.perf_counter() - started
+
+
+def usable_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 

@@ -4,6 +4,8 @@ import threading
 import pytest
 from hypothesis import HealthCheck, settings
 
+from ggmdesk import Recipe, run
+from ggmdesk.cli import main
 from ggmdesk.resources import EXAMPLES
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
@@ -21,9 +23,7 @@ def example():
 
 @pytest.fixture(scope="session")
 def results(example):
-    import ggmdesk
-
-    return ggmdesk.run(ggmdesk.Recipe(file=example, group="condition"))
+    return run(Recipe(file=example, group="condition"))
 
 
 @pytest.fixture(autouse=True)
@@ -33,3 +33,13 @@ def no_thread_is_left_running():
         if thread.name.startswith("ggmdesk"):
             thread.join(60)
             assert not thread.is_alive()
+
+
+@pytest.fixture
+def ggmdesk(capfd):
+    def run(*arguments):
+        with pytest.raises(SystemExit) as stop:
+            main([str(argument) for argument in arguments])
+        return stop.value.code, *capfd.readouterr()
+
+    return run

@@ -6,18 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from ggmdesk.cli import main
 from tests.data import frame
-
-
-@pytest.fixture
-def ggmdesk(capfd):
-    def run(*arguments):
-        with pytest.raises(SystemExit) as stop:
-            main([str(argument) for argument in arguments])
-        return stop.value.code, *capfd.readouterr()
-
-    return run
 
 
 def test_fit_prints_the_edge_table_and_nothing_else(ggmdesk, example):

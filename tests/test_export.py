@@ -12,9 +12,10 @@ from pypdf import PdfReader
 
 import ggmdesk
 from ggmdesk.analysis import Key
+from ggmdesk.disk import write_whole
 from ggmdesk.export.curve_plots import curve_figure
 from ggmdesk.export.figure import Labels, Segments
-from ggmdesk.export.files import csv_text, figure_bytes, file_stems, write_whole
+from ggmdesk.export.files import csv_text, figure_bytes, file_stems
 from ggmdesk.export.labels import place_labels
 from ggmdesk.export.matrix_plots import precision_figure
 from ggmdesk.export.network_plots import grid_figure, network_figure

@@ -1,15 +1,14 @@
 """Every choice that goes into an analysis."""
 
-import json
-from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, Self
+from typing import Self
 
-from pydantic import Field, SerializeAsAny, field_validator
+from pydantic import Field, model_validator
 
-from ggmdesk.estimators import METHODS
-from ggmdesk.estimators.method import Choices, Method
-from ggmdesk.problems import Refusal, explain
+from ggmdesk.choices import Choices
+from ggmdesk.estimators import Methods, default_methods
+from ggmdesk.problems import Refusal
+from ggmdesk.simulation.sampling import Simulation
 from ggmdesk.tables import GenesIn
 
 
@@ -28,6 +27,8 @@ class Recipe(Choices):
     ----------
     file : path
         The expression table.
+    simulation : Simulation
+        Simulated samples to use instead of a file. The results are then scored against their true network.
     genes_in : {"rows", "columns"}, optional
         Where its genes are, if the table does not show it.
     group : str, optional
@@ -42,48 +43,30 @@ class Recipe(Choices):
         Networks to take from the nearest step of their stored path instead of where tuning put them.
     """
 
-    file: Path
+    file: Path | None = None
+    simulation: Simulation | None = None
     genes_in: GenesIn | None = None
     group: str | None = None
     centre_within_groups: bool = True
-    methods: tuple[SerializeAsAny[Method], ...] = Field(default_factory=lambda: tuple(m() for m in METHODS.values()))
+    methods: Methods = Field(default_factory=default_methods)
     seed: int = Field(0, ge=0)
     handles: tuple[Handle, ...] = ()
 
-    @field_validator("methods", mode="before")
-    @classmethod
-    def _look_up_methods(cls, given: Any) -> Any:
-        given = given.split(",") if isinstance(given, str) else given
-        if not isinstance(given, list | tuple):
-            return given
-        methods = [entry if isinstance(entry, Method) else method_from(entry) for entry in given]
-        if len({method.name for method in methods}) < len(methods):
-            raise Refusal("A method is listed twice. List each one once.")
-        return methods
+    @model_validator(mode="after")
+    def _has_one_source(self) -> Self:
+        if (self.file is None) == (self.simulation is None):
+            raise Refusal("A recipe needs either a file or a simulation.")
+        return self
 
-    def but(self, **changes: Any) -> Self:
-        return type(self)(**{**dict(self), **changes})
+    @property
+    def source_name(self) -> str:
+        return self.file.name if self.file else str(self.simulation)
 
     def to_json(self) -> str:
-        return self.but(file=self.file.resolve()).model_dump_json(indent=2) + "\n"
+        return self.but(file=self.file and self.file.resolve()).model_dump_json(indent=2) + "\n"
 
     @classmethod
     def load(cls, path: str | Path) -> Self:
         """Read a recipe saved as JSON. A relative ``file`` in it starts from the recipe's own folder."""
-        path = Path(path)
-        try:
-            recipe = cls(**json.loads(path.read_bytes()))
-        except OSError as error:
-            raise Refusal(explain(error)) from None
-        except (json.JSONDecodeError, UnicodeDecodeError, TypeError):
-            raise Refusal(f"{path.name} is not a recipe. Choose the recipe.json from an exported folder.") from None
-        return recipe.but(file=path.parent / recipe.file)
-
-
-def method_from(entry: str | Mapping[str, Any]) -> Method:
-    """A method from its name, or from its settings with a ``name`` among them."""
-    settings = dict(entry) if isinstance(entry, Mapping) else {"name": entry}
-    name = str(settings.pop("name", "")).strip().lower()
-    if name not in METHODS:
-        raise Refusal(f"There is no method called ‘{name}’. Choose from {', '.join(METHODS)}.")
-    return METHODS[name](**settings)
+        recipe = cls.from_file(Path(path), "the recipe.json from an exported folder")
+        return recipe.but(file=recipe.file and Path(path).parent / recipe.file)

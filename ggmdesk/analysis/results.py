@@ -1,6 +1,7 @@
 """The networks of an analysis, and tables made from them."""
 
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -9,9 +10,14 @@ import pandas as pd
 from ggmdesk.analysis.recipe import Handle, Recipe
 from ggmdesk.estimators import METHODS
 from ggmdesk.estimators.fitting import Fit
+from ggmdesk.jobs import Cancel
 from ggmdesk.network import Network
 from ggmdesk.prepare import POOLED, Prepared
-from ggmdesk.problems import Notice, Refusal
+from ggmdesk.problems import Notice, Refusal, listed
+from ggmdesk.simulation.design import Design
+from ggmdesk.simulation.enough import design_around, generic_model
+from ggmdesk.simulation.models import GraphModel
+from ggmdesk.simulation.scores import score_table
 
 
 class Key(NamedTuple):
@@ -49,10 +55,23 @@ class Results:
     def networks(self) -> dict[Key, Network]:
         return {key: self.network(*key) for key in self.planned if key in self.fits}
 
+    @cached_property
+    def truth(self) -> Network | None:
+        """The true network, if the samples were simulated."""
+        return self.recipe.simulation.truth().network if self.recipe.simulation else None
+
+    def study_around(self, method: str, group: str, generic: bool, cancel: Cancel) -> Design:
+        """A study of one fitted network, or of a generic one of its size, around its number of samples."""
+        if group not in self.groups:
+            raise Refusal(f"There is no group called ‘{group}’. Choose from {listed(self.groups)}.")
+        dataset, p = self.data.datasets[group], len(self.data.genes)
+        model = generic_model(p) if generic else GraphModel.fitted(self.network(method, group), dataset, cancel)
+        return design_around(model, p, len(dataset.values), self.recipe.methods, self.recipe.seed)
+
     def network(self, method: str, group: str = POOLED) -> Network:
         key = Key(method, group)
         if key not in self.fits:
-            missing = f"There is no {method} network for {group}. Choose from {self.methods} and {self.groups}."
+            missing = f"There is no {method} network for {group}. The methods are {listed(self.methods)}."
             raise Refusal(self.failures.get(key, missing))
         return self.fits[key].path[self.step(key)]
 
@@ -90,7 +109,7 @@ class Results:
 
     def summary(self) -> pd.DataFrame:
         """One row per network."""
-        return pd.DataFrame(
+        table = pd.DataFrame(
             [
                 {
                     "group": key.group,
@@ -106,13 +125,15 @@ class Results:
                 for key, network in self.networks.items()
             ]
         )
+        return table.join(score_table(list(self.networks.values()), self.truth)) if self.truth else table
 
     def edges(self, key: Key | None = None) -> pd.DataFrame:
         """The edge table of one network, or of them all."""
-        return pd.concat(
-            [
-                self.network(*k).edges().assign(method=k.method, group=k.group)
-                for k in ([key] if key else self.networks)
-            ],
-            ignore_index=True,
+        keys = [key] if key else self.networks
+        table = pd.concat(
+            [self.network(*k).edges().assign(method=k.method, group=k.group) for k in keys], ignore_index=True
         )
+        if self.truth:
+            found, true = (pd.MultiIndex.from_frame(t[["Source", "Target"]]) for t in (table, self.truth.edges()))
+            table["truth"] = np.where(found.isin(true), "found", "false")
+        return table

@@ -14,7 +14,7 @@ from ggmdesk.jobs import Cancel, Cancelled, Pool, Stream
 from ggmdesk.network.layout import shared_layout
 from ggmdesk.prepare import Dataset, Prepared, prepare
 from ggmdesk.problems import Refusal, explain
-from ggmdesk.tables import read_table
+from ggmdesk.tables import Table, read_table
 
 _log = logging.getLogger(__name__)
 
@@ -25,8 +25,15 @@ def warm_up(cancel: Cancel) -> None:
     shared_layout(("a", "b"), [], cancel)
 
 
+def table_of(recipe: Recipe) -> Table:
+    if recipe.simulation:
+        return recipe.simulation.table()
+    assert recipe.file is not None
+    return read_table(recipe.file, recipe.genes_in)
+
+
 def load(recipe: Recipe) -> Prepared:
-    return prepare(read_table(recipe.file, recipe.genes_in), recipe.group, recipe.centre_within_groups)
+    return prepare(table_of(recipe), recipe.group, recipe.centre_within_groups)
 
 
 def analyse(recipe: Recipe, data: Prepared, pool: Pool, on_partial: Callable[[Results], None] | None = None) -> Results:
@@ -46,7 +53,7 @@ def analyse(recipe: Recipe, data: Prepared, pool: Pool, on_partial: Callable[[Re
             for dataset in data.datasets.values()
             for method in recipe.methods
         }
-        futures = {fitting.submit(_fit_or_explain, recipe.seed, *job): key for key, job in work.items()}
+        futures = {fitting.submit(_fit_or_explain, recipe, *job): key for key, job in work.items()}
         try:
             for future in as_completed(futures):
                 key, outcome = futures[future], future.result()
@@ -66,10 +73,11 @@ def analyse(recipe: Recipe, data: Prepared, pool: Pool, on_partial: Callable[[Re
     return _laid_out(results, pool.cancel)
 
 
-def _fit_or_explain(seed: int, method: Method, dataset: Dataset, stream: Stream) -> Fit | str:
+def _fit_or_explain(recipe: Recipe, method: Method, dataset: Dataset, stream: Stream) -> Fit | str:
     try:
         stream.pool.cancel.check()
-        return fit(method, dataset, seed, stream)
+        # ROC curves need more of the path than tuning does.
+        return fit(method, dataset, recipe.seed, stream, long_path=recipe.simulation is not None)
     except Cancelled:
         raise
     except Exception as error:  # one failed fit must not lose the others
@@ -81,4 +89,5 @@ def _fit_or_explain(seed: int, method: Method, dataset: Dataset, stream: Stream)
 
 def _laid_out(results: Results, cancel: Cancel) -> Results:
     tuned = [fit.path[fit.chosen] for key in results.planned if (fit := results.fits.get(key))]
-    return replace(results, positions=shared_layout(results.data.genes, tuned, cancel))
+    networks = [results.truth] if results.truth and results.truth.n_edges else tuned
+    return replace(results, positions=shared_layout(results.data.genes, networks, cancel))

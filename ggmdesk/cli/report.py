@@ -18,6 +18,9 @@ if TYPE_CHECKING:
     from ggmdesk.tables import Table
 
 
+_UNPRINTED = ["penalty_chosen_by", "converged", "tp", "fp", "fn", "tn"]
+
+
 def notify(notices: Iterable[Notice]) -> None:
     for notice in notices:
         print(f"Note: {notice.message}", file=sys.stderr)
@@ -61,7 +64,11 @@ def run_and_report(recipe: Recipe, out: Path | None, formats: list[str], overwri
     if out is None:
         sys.stdout.buffer.write(csv_text(results.edges()).encode())
     else:
-        print(results.summary().iloc[:, :7].to_string(index=False, float_format="{:.3g}".format))
+        print(
+            results.summary()
+            .drop(columns=_UNPRINTED, errors="ignore")
+            .to_string(index=False, float_format="{:.3g}".format)
+        )
         print(f"Written to {out}", file=sys.stderr)
     if results.failures:
         raise typer.Exit(1)

@@ -30,7 +30,7 @@ _TINY = 1e-10  # slopes below this are rounding noise, and pivoting on one would
 _ZERO = 1e-12  # a coefficient that sits exactly on a breakpoint is no edge
 _TOLERANCE = 1e-7
 # Each call rebuilds every column's N, so it covers several penalties, unless one too many could take long.
-_PENALTIES_PER_CALL, _FEW_GENES = 5, 300
+_PENALTIES_PER_CALL, _FEW_GENES = 3, 300
 
 # Rows of the scratch matrix.
 _B, _DB, _Y, _DY, _Q, _DQ, _G, _DG, _U, _V, _GATHERED, _RATES, _S, _T = range(14)

@@ -1,13 +1,12 @@
 """One method on one set of samples: checks, tuning and the stored path."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import partial
 
 import numpy as np
 
 from ggmdesk.estimators.method import Method
-from ggmdesk.estimators.tuning import cross_validate, planned_shuffles
+from ggmdesk.estimators.tuning import DEAR_WORK, cross_validate, planned_shuffles
 from ggmdesk.jobs import Cancel, Stream
 from ggmdesk.network import Network
 from ggmdesk.prepare import Dataset
@@ -23,7 +22,7 @@ class Fit:
     path: tuple[Network, ...]
     chosen: int
     losses: np.ndarray | None  # folds × path; None if the penalty was set by hand
-    reached_floor: bool
+    at_floor: bool  # whether tuning chose the last penalty of the grid
     data_notices: tuple[Notice, ...]
 
     @property
@@ -60,7 +59,7 @@ class Fit:
                 "Use a higher penalty."
             )
             found.append(Notice("indefinite", text))
-        if self.reached_floor and step == self.chosen == len(self.path) - 1:
+        if self.at_floor and step == self.chosen:
             text = (
                 f"Tuning chose the lowest penalty on offer ({network.penalty:.2g}), so it did not limit the "
                 "network. Trust only the strongest edges."
@@ -74,22 +73,56 @@ def expected_tasks(method: Method, dataset: Dataset) -> int:
     return 1 + tuned * method.folds * planned_shuffles(method, *dataset.values.shape)
 
 
-def fit(method: Method, dataset: Dataset, seed: int | None, stream: Stream) -> Fit:
-    """Tune the method unless its penalty is set, and fit it to all the samples."""
+def fit(method: Method, dataset: Dataset, seed: int | None, stream: Stream, long_path: bool = False) -> Fit:
+    """Tune the method unless its penalty is set, and fit it to all the samples.
+
+    The path ends soon after the tuned penalty. A ``long_path`` goes on for as long as that is cheap.
+    """
     data = _canonical(dataset)
     correlation = correlate(data.values)
-    losses, chosen, reached_floor = None, 0, False
+    grid, losses, chosen = _tune(method, dataset, data, correlation, seed, stream)
+    n_tuned = 1 if losses is None else losses.shape[1]
+
+    def stored_path(cancel: Cancel) -> tuple[Network, ...]:
+        path = []
+        for network in _networks(method, dataset, data, correlation, grid if long_path else grid[:n_tuned], cancel):
+            path.append(network)
+            if len(path) >= n_tuned and _is_dear_to_follow(network):
+                break
+        return tuple(path)
+
+    [path] = stream.map([stored_path])
+    if losses is not None:
+        losses = np.pad(losses, [(0, 0), (0, len(path) - n_tuned)], constant_values=np.nan)
+    at_floor = losses is not None and chosen == len(grid) - 1
+    return Fit(method, path, chosen, losses, at_floor, _data_notices(dataset, data, correlation))
+
+
+def fit_network(method: Method, dataset: Dataset, seed: int | None, stream: Stream) -> Network:
+    """Just the network that `fit` would choose."""
+    data = _canonical(dataset)
+    correlation = correlate(data.values)
+    grid, _, chosen = _tune(method, dataset, data, correlation, seed, stream)
+    *_, network = _networks(method, dataset, data, correlation, grid[: chosen + 1], stream.pool.cancel)
+    return network
+
+
+def _tune(
+    method: Method, dataset: Dataset, data: Canonical, correlation: np.ndarray, seed: int | None, stream: Stream
+) -> tuple[list[float], np.ndarray | None, int]:
+    """The penalties on offer, the held-out losses on the first of them, and the place of the best."""
     if method.fixed_penalty is not None:
-        penalties = [method.fixed_penalty]
-    else:
-        if method.folds > len(data.values):
-            raise Refusal(f"{len(data.values)} samples cannot be split into {method.folds} folds. Use fewer folds.")
-        grid = method.grid(correlation, dataset.n_effective)
-        losses = cross_validate(method, data.values, dataset.n_effective, grid, seed, stream)
-        penalties = grid[: losses.shape[1]].tolist()
-        chosen, reached_floor = method.choose(losses.mean(axis=0)), len(penalties) == len(grid)
-    [path] = stream.map([partial(_networks, method, dataset, data, correlation, penalties)])
-    return Fit(method, tuple(path), chosen, losses, reached_floor, _data_notices(dataset, data, correlation))
+        return [method.fixed_penalty], None, 0
+    if method.folds > len(data.values):
+        raise Refusal(f"{len(data.values)} samples cannot be split into {method.folds} folds. Use fewer folds.")
+    grid = method.grid(correlation, dataset.n_effective)
+    losses = cross_validate(method, data.values, dataset.n_effective, grid, seed, stream)
+    return grid.tolist(), losses, method.choose(losses.mean(axis=0))
+
+
+def _is_dear_to_follow(network: Network) -> bool:
+    is_dense = network.density > 0.9 or network.n_edges > 40 * network.n_varying
+    return is_dense or network.estimate.work > DEAR_WORK or not network.converged
 
 
 def fit_path(method: Method, dataset: Dataset, penalties: Sequence[float], cancel: Cancel) -> list[Network]:
@@ -119,16 +152,14 @@ def _networks(
     correlation: np.ndarray,
     penalties: list[float],
     cancel: Cancel,
-) -> list[Network]:
-    networks = []
+) -> Iterator[Network]:
     columns = data.columns.astype(np.int32)
     estimates = method.descend(correlation, dataset.n_effective, penalties, cancel)
     for penalty, estimate in zip(penalties, estimates, strict=True):
         diagonal = np.ones(len(dataset.genes))
         diagonal[columns] = estimate.diagonal
         renumbered = estimate._replace(ends=columns.take(estimate.ends), diagonal=diagonal)
-        networks.append(Network(dataset.genes, len(columns), penalty, renumbered, correlation[*estimate.ends.T]))
-    return networks
+        yield Network(dataset.genes, len(columns), penalty, renumbered, correlation[*estimate.ends.T])
 
 
 def _data_notices(dataset: Dataset, data: Canonical, correlation: np.ndarray) -> tuple[Notice, ...]:

@@ -28,12 +28,21 @@ class GlassoMethod(Method):
         title="Tolerance",
         description="How exactly the optimality conditions must hold. Automatic: 0.0001, or less at low penalties.",
     )
+    n_penalties: int | None = Field(
+        None,
+        ge=2,
+        le=200,
+        title="Grid size",
+        description="Tune over this many penalties, down to 1% of the highest. Automatic: a finer, longer grid.",
+    )
 
     @property
     def fixed_penalty(self) -> float | None:
         return self.penalty
 
     def grid(self, correlation: np.ndarray, n_samples: int) -> np.ndarray:
+        if self.n_penalties:
+            return max(largest_correlation(correlation), 1e-3) * np.geomspace(1, 0.01, self.n_penalties)
         return geometric_grid(largest_correlation(correlation), penalty_floor(n_samples, len(correlation)), 16)
 
     def descend(
@@ -60,6 +69,8 @@ class Glasso(GraphEstimator):
         The number of folds, and of repeats: by default more for small tables, until the choice settles.
     tolerance : float, optional
         The largest violation of the optimality conditions to accept; by default min(1e-4, λ/100).
+    n_penalties : int, optional
+        Tune over this many log-spaced penalties from max|S_ij| down to 1% of that, instead of the default grid.
     n_jobs : int, optional
         Threads; by default one per core. It never changes the result.
     """
@@ -75,6 +86,7 @@ class Glasso(GraphEstimator):
         folds: int = 5,
         shuffles: int | None = None,
         tolerance: float | None = None,
+        n_penalties: int | None = None,
         n_jobs: int | None = None,
     ) -> None:
         self.penalty = penalty
@@ -83,4 +95,5 @@ class Glasso(GraphEstimator):
         self.folds = folds
         self.shuffles = shuffles
         self.tolerance = tolerance
+        self.n_penalties = n_penalties
         self.n_jobs = n_jobs

@@ -5,32 +5,12 @@ from collections.abc import Iterator, Sequence
 from typing import ClassVar, Literal
 
 import numpy as np
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import Field
 
+from ggmdesk.choices import Choices
 from ggmdesk.estimators.losses import likelihood_loss
 from ggmdesk.jobs import Cancel
 from ggmdesk.network.estimate import Estimate
-from ggmdesk.problems import Refusal
-
-
-class Choices(BaseModel):
-    """Validated, unchangeable settings. A bad value is a Refusal that names its field."""
-
-    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
-
-    def __init__(self, **values: object) -> None:
-        try:
-            super().__init__(**values)
-        except ValidationError as error:
-            problem = error.errors()[0]
-            if isinstance(cause := problem.get("ctx", {}).get("error"), Refusal):
-                raise cause from None
-            field = ".".join(str(part) for part in problem["loc"])
-            owner = getattr(self, "label", type(self).__name__)
-            if problem["type"] == "extra_forbidden":
-                known = ", ".join(name for name in type(self).model_fields if name != "name")
-                raise Refusal(f"{owner} has no setting '{field}'. Its settings are {known}.") from None
-            raise Refusal(f"{owner}'s setting '{field}' is not valid. {problem['msg']}.") from None
 
 
 class Method(Choices):
@@ -40,9 +20,11 @@ class Method(Choices):
     summary: ClassVar[str]
     penalty_label: ClassVar[str] = "Penalty λ"
     loss_label: ClassVar[str] = "Held-out misfit"
-    # The loss has turned once this many penalties in a row lie above its minimum, the last by this much.
-    patience: ClassVar[int] = 3
+    # The loss has turned once it has stayed above its minimum for this many decades, ending this much higher.
+    patience: ClassVar[float] = 0.17
     clear_rise: ClassVar[float] = 0.0
+    # The first few edges may all come from outliers, so a rise proves nothing before this many for each gene.
+    least_edges: ClassVar[float] = 0.5
 
     name: str = ""
     tuning: Literal["cv"] = "cv"

@@ -17,7 +17,8 @@ from ggmdesk.problems import Refusal
 from ggmdesk.stats.correlation import largest_correlation
 
 _SMOOTHING_STEPS = 3
-_NEAR_TIE = 0.002  # as a share of what the best network gains over the empty one
+# As shares of what the best network gains over the empty one.
+_NEAR_TIE, _FLAT_BOTTOM = 0.002, 0.015
 
 
 class StepGraphMethod(Method):
@@ -26,8 +27,10 @@ class StepGraphMethod(Method):
     penalty_label = "Threshold α"
     loss_label = "Prediction error"
     # The loss is flat and jagged, so it takes more to be sure that its minimum is past.
-    patience = 5
+    patience = 0.115
     clear_rise = 0.002
+    # In a tight module no edge helps until most are in, so the loss rises before it falls.
+    least_edges = 5
 
     name: Literal["stepgraph"] = "stepgraph"
     alpha_forward: float | None = Field(
@@ -77,11 +80,12 @@ class StepGraphMethod(Method):
         return prediction_loss(estimate, held_out, n_samples)
 
     def choose(self, mean_losses: np.ndarray) -> int:
-        """The sparsest network that nearly ties with the best, on the smoothed curve."""
-        if np.argmin(mean_losses) == 0:
-            return 0
+        """The sparsest near tie on the smoothed curve, within the flat bottom of the real one."""
+        gain = mean_losses[0] - mean_losses.min()
         smooth = gaussian_filter1d(mean_losses, _SMOOTHING_STEPS, mode="nearest")
-        return int(np.argmax(smooth <= smooth.min() + _NEAR_TIE * (smooth[0] - smooth.min())))
+        # Smoothing alone would pull the choice up the gentler side of a narrow valley.
+        smooth[mean_losses > mean_losses.min() + _FLAT_BOTTOM * gain] = np.inf
+        return int(np.argmax(smooth <= smooth.min() + _NEAR_TIE * gain))
 
 
 class StepGraph(GraphEstimator):

@@ -1,5 +1,7 @@
 """Repeated cross-validation, from sparse networks to dense ones, until the loss has turned."""
 
+from collections.abc import Iterator
+from dataclasses import dataclass, field
 from functools import partial
 
 import numpy as np
@@ -16,7 +18,9 @@ _USUAL_SHUFFLES = 10
 # Tables of up to 30 genes can afford this many shuffles to settle a close call; larger ones, fewer.
 _MOST_SHUFFLES, _CHEAP_GENES = 160, 30
 _SETTLED_STEPS = 0.45  # SD of the chosen place on the grid, over resampled shuffles
-_DEAR_WORK = 1e9
+_HOPELESS_RISE = 0.25
+DEAR_WORK = 1e9
+_MOST_GENES_KEPT = 1000  # beyond that, keeping five solvers takes too much memory
 
 
 def planned_shuffles(method: Method, n_samples: int, n_genes: int) -> int:
@@ -31,22 +35,24 @@ def cross_validate(
     seed = int(np.random.default_rng().integers(2**32)) if seed is None else seed
     planned = planned_shuffles(method, n_samples, n_genes)
     most = method.shuffles or _MOST_SHUFFLES * min(1, _CHEAP_GENES / n_genes) ** 2
-    traces: dict[int, np.ndarray] = {}
+    patience = int(np.ceil(method.patience / np.log10(grid[0] / grid[1])))
+    folds: list[_Fold] = []
     # The first shuffle's folds each find their own turn. That tells the others how far to go, which keeps
     # them off the dense, slow end of the path.
     n_shuffles, depth = 1, 0
     while True:
-        folds = held_out_sets(n_samples, method.folds, n_shuffles, seed)
-        short = [k for k in range(len(folds)) if k not in traces or len(traces[k]) < depth]
-        score = partial(_score_fold, method, values, n_effective, grid[: depth or None].tolist(), not depth)
-        traces.update(zip(short, stream.map([partial(score, folds[k]) for k in short]), strict=True))
-        depth = min(len(trace) for trace in traces.values())
-        shared = np.array([traces[k][:depth] for k in range(len(folds))])
+        resumable = not folds and n_genes <= _MOST_GENES_KEPT
+        for held_out in held_out_sets(n_samples, method.folds, n_shuffles, seed)[len(folds) :]:
+            folds.append(_Fold(method, values, n_effective, held_out, resumable))
+        short = [fold for fold in folds if len(fold.trace) < (depth or 1)]
+        stream.map([partial(fold.advance, grid.tolist(), depth, patience) for fold in short])
+        depth = min(len(fold.trace) for fold in folds)
+        shared = np.array([fold.trace[:depth] for fold in folds])
         losses = shared[:, :, 0]
         if any(map(_is_past_its_worth, shared)):
             grid = grid[:depth]
-        if depth < len(grid) and not _has_turned(method, shared.mean(axis=0), n_genes):
-            depth = min(len(grid), depth + method.patience)
+        if depth < len(grid) and not _has_turned(method, shared.mean(axis=0), n_genes, patience):
+            depth = min(len(grid), depth + (1 if all(fold.resumable for fold in folds) else patience))
         elif n_shuffles < planned:
             n_shuffles, depth = planned, min(len(grid), depth + 1)
         elif 2 * n_shuffles <= most and not _has_settled(method, losses):
@@ -62,44 +68,59 @@ def _has_settled(method: Method, losses: np.ndarray) -> bool:
     return bool(np.std([method.choose(mean) for mean in by_shuffle[draws].mean(axis=1)]) < _SETTLED_STEPS)
 
 
-def _score_fold(
-    method: Method,
-    values: np.ndarray,
-    n_effective: int,
-    penalties: list[float],
-    stop_at_turn: bool,
-    held_out: np.ndarray,
-    cancel: Cancel,
-) -> np.ndarray:
-    """The loss, the edge count and the work at each penalty."""
-    training = np.delete(values, held_out, axis=0)
-    testing = padded_copy(standardise(values[held_out], like=training).T)
-    estimates = method.descend(correlate(standardise(training)), n_effective, penalties, cancel)
-    trace = np.empty((len(penalties), 3))
-    for step, estimate in enumerate(estimates):
-        trace[step] = method.loss(estimate, testing, len(held_out)), len(estimate.ends), estimate.work
-        so_far = trace[: step + 1]
-        if stop_at_turn and (_has_turned(method, so_far, values.shape[1], spare=1) or _is_past_its_worth(so_far)):
-            return so_far
-    return trace
+@dataclass
+class _Fold:
+    """One fold's trace: the loss, the edge count and the work at each penalty so far."""
+
+    method: Method
+    values: np.ndarray
+    n_effective: int
+    held_out: np.ndarray
+    resumable: bool  # whether its solver is kept, so that going further need not start again
+    trace: np.ndarray = field(default_factory=lambda: np.empty((0, 3)))
+    _steps: Iterator[tuple[float, int, float]] | None = None
+
+    def advance(self, penalties: list[float], depth: int, patience: int, cancel: Cancel) -> None:
+        """Go on to ``depth`` penalties or, if that is 0, until this fold's own loss has turned."""
+        rows = self.trace.tolist() if self._steps else []
+        steps = self._steps or self._score(penalties if self.resumable else penalties[: depth or None], cancel)
+        self._steps = steps if self.resumable else None
+        for row in steps:
+            rows.append(row)
+            if len(rows) == depth or (not depth and self._may_stop(np.array(rows), patience)):
+                break
+        self.trace = np.array(rows)
+
+    def _may_stop(self, trace: np.ndarray, patience: int) -> bool:
+        # A fold that would have to start again goes one step further, to make that rare.
+        spare = not self.resumable
+        return _has_turned(self.method, trace, self.values.shape[1], patience + spare) or _is_past_its_worth(trace)
+
+    def _score(self, penalties: list[float], cancel: Cancel) -> Iterator[tuple[float, int, float]]:
+        training = np.delete(self.values, self.held_out, axis=0)
+        testing = padded_copy(standardise(self.values[self.held_out], like=training).T)
+        method, n_held_out = self.method, len(self.held_out)
+        estimates = method.descend(correlate(standardise(training)), self.n_effective, penalties, cancel)
+        return ((method.loss(e, testing, n_held_out), len(e.ends), e.work) for e in estimates)
 
 
-def _has_turned(method: Method, trace: np.ndarray, n_genes: int, spare: int = 0) -> bool:
+def _has_turned(method: Method, trace: np.ndarray, n_genes: int, patience: int) -> bool:
     losses, edges, _ = trace.T
-    # The first few edges may all come from outliers, so a rise among them proves nothing.
-    if edges[-1] < n_genes / 2:
-        return False
     best = int(np.argmin(losses))
-    return len(losses) - 1 - best >= method.patience + spare and losses[-1] > losses[best] + method.clear_rise
+    rise = losses[-1] - losses[best]
+    is_early = edges[-1] < n_genes * (Method.least_edges if rise > _HOPELESS_RISE else method.least_edges)
+    return bool(not is_early and len(losses) - 1 - best >= patience and rise > method.clear_rise)
 
 
 def _is_past_its_worth(trace: np.ndarray) -> bool:
-    """Whether the loss has levelled off just as the cost explodes.
+    """Whether the loss has levelled off where steps are dear.
 
-    With far more genes than samples, the step after the minimum can cost a thousand times the one before it.
+    With far more genes than samples, the step after the minimum can cost a thousand times the one before it,
+    so there one level step is enough.
     """
     losses, _, work = trace.T
-    if len(trace) < 3 or work[-1] < max(_DEAR_WORK, 3 * work[-2]):
+    if len(trace) < 4 or work[-1] < DEAR_WORK:
         return False
-    best_before = losses[:-1].min()
-    return bool(best_before - losses[-1] < 0.05 * (losses[0] - best_before))
+    n_steps = 1 if work[-1] > 3 * work[-2] else 3
+    best_before = losses[:-n_steps].min()
+    return bool(best_before - losses[-n_steps:].min() < 0.05 * (losses[0] - best_before))

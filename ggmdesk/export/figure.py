@@ -5,6 +5,7 @@ Positions are in data units. Widths, sizes and padding are in points.
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -104,6 +105,7 @@ class Plot:
     caption: str = ""
     message: str = ""  # written in the middle
     padding: tuple[float, float, float, float] = (0, 0, 0, 0)  # left, top, right, bottom
+    targets: Sequence[tuple[float, float, Any]] = ()  # places that stand for something, for the pointer to pick
 
     def padded_limits(self, width: float, height: float) -> tuple[Range, Range]:
         """The ranges to show in an area of this many points."""

@@ -1,11 +1,8 @@
-"""Writing tables and figures to disk."""
+"""Tables and figures as the contents of files, and names for those."""
 
-import os
 import re
 import unicodedata
-import uuid
 from collections.abc import Iterable
-from pathlib import Path
 
 import pandas as pd
 
@@ -31,27 +28,6 @@ def figure_bytes(figure: Figure, file_format: str) -> bytes:
     from ggmdesk.export.render import render  # matplotlib is slow to import
 
     return render(figure, file_format)
-
-
-def protect_input(path: Path, source: Path | None) -> None:
-    if source and path.exists() and source.exists() and path.samefile(source):
-        raise Refusal(f"{path.name} is the table being analysed, and is never overwritten. Choose another name.")
-
-
-def write_whole(path: Path, content: bytes | str) -> None:
-    """Write a file so that a failure leaves whatever was there before."""
-    unfinished = path.with_name(f".{uuid.uuid4().hex}.part")
-    try:
-        with unfinished.open("wb") as file:
-            file.write(content.encode() if isinstance(content, str) else content)
-            file.flush()
-            os.fsync(file.fileno())
-        unfinished.replace(path)
-    except OSError as error:
-        raise Refusal(f"{path} could not be written: {error.strerror}. Choose another place.") from None
-    finally:
-        if unfinished.exists():
-            unfinished.unlink()
 
 
 def file_stems(names: Iterable[str]) -> dict[str, str]:

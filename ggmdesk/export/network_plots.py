@@ -1,6 +1,7 @@
 """Networks as figure descriptions."""
 
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -9,6 +10,7 @@ from ggmdesk.export.figure import Axis, Dots, Figure, Labels, LegendEntry, Mark,
 from ggmdesk.network import Network
 from ggmdesk.palette import LIGHT, Palette
 from ggmdesk.problems import counted
+from ggmdesk.simulation.scores import count, is_true
 
 _WIDTH_BINS = 16
 _UNIT = Axis((-1, 1), shown=False)
@@ -20,6 +22,7 @@ class Focus:
 
     genes: tuple[int, ...] = ()
     neighbourhood_only: bool = False
+    against_truth: bool = True
 
 
 NO_FOCUS = Focus()
@@ -32,23 +35,38 @@ class NetworkStyle:
     palette: Palette
     strongest: float
     scale: float = 1.0
+    truth: Network | None = None  # if given, edges are coloured found, false and missed instead of by sign
 
     @classmethod
-    def of(cls, results: Results, palette: Palette = LIGHT, scale: float = 1.0) -> "NetworkStyle":
-        strongest = max((np.abs(n.strengths).max(initial=0) for n in results.networks.values()), default=0)
-        return cls(palette, max(np.ceil(strongest * 10) / 10, 0.2), scale)
+    def of(cls, results: Results, focus: Focus, palette: Palette = LIGHT, scale: float = 1.0) -> "NetworkStyle":
+        strongest = full_width_strength(results.networks.values())
+        return cls(palette, strongest, scale, results.truth if focus.against_truth else None)
 
     def width(self, strength: float) -> float:
         return self.scale * (0.3 + 3 * strength / self.strongest)
 
     def legend(self) -> list[LegendEntry]:
         middle, palette = self.width(self.strongest / 2), self.palette
-        return [
+        colours = [
             LegendEntry("Positive", palette.positive, middle),
             LegendEntry("Negative", palette.negative, middle, dashed=True),
+        ]
+        if self.truth:
+            colours = [
+                LegendEntry("Found", palette.found, middle),
+                LegendEntry("False", palette.false, middle, dashed=True),
+                LegendEntry("Missed", palette.muted, 0.6 * self.scale),
+            ]
+        return [
+            *colours,
             LegendEntry(f"Strength {self.strongest / 4:.2g}", palette.muted, self.width(self.strongest / 4)),
             LegendEntry(f"{self.strongest:.2g} (partial correlation)", palette.muted, self.width(self.strongest)),
         ]
+
+
+def full_width_strength(networks: Iterable[Network]) -> float:
+    strongest = max((np.abs(network.strengths).max(initial=0) for network in networks), default=0)
+    return max(np.ceil(strongest * 10) / 10, 0.2)
 
 
 def shown_parts(network: Network, focus: Focus) -> tuple[np.ndarray, np.ndarray]:
@@ -62,15 +80,24 @@ def shown_parts(network: Network, focus: Focus) -> tuple[np.ndarray, np.ndarray]
 def network_plot(results: Results, key: Key, style: NetworkStyle, focus: Focus = NO_FOCUS) -> Plot:
     if key not in results.fits:
         return Plot([], _UNIT, _UNIT, key.title, message=results.failures.get(key, "Not fitted"))
-    network, positions, palette = results.network(*key), results.positions, style.palette
+    plot = bare_network_plot(results.network(*key), results.positions, style, focus)
+    return replace(plot, title=key.title, caption=_caption(results, key, style))
+
+
+def bare_network_plot(network: Network, positions: np.ndarray, style: NetworkStyle, focus: Focus = NO_FOCUS) -> Plot:
+    palette, focused = style.palette, list(focus.genes)
     genes, edges = shown_parts(network, focus)
-    focused = list(focus.genes)
     touching = np.isin(network.ends, focused).sum(axis=1) == len(focused)
     dot_size = style.scale * float(np.clip(28 / np.sqrt(len(genes)), 1.8, 5.5))
+    fade = 0.7 if len(focused) == 2 else 0.3
 
-    marks: list[Mark] = [
-        *_edge_marks(network, edges & ~touching, positions, style, fade=0.7 if len(focused) == 2 else 0.3)
-    ]
+    marks: list[Mark] = []
+    if style.truth:
+        true_genes, true_edges = shown_parts(style.truth, focus)
+        missed = style.truth.ends[true_edges & ~is_true(style.truth, network)]
+        marks.append(Segments(positions[missed], palette.muted, 0.6 * style.scale, opacity=0.55))
+        genes = genes | true_genes
+    marks += _edge_marks(network, edges & ~touching, positions, style, fade)
     if len(focused) == 2 and touching.any():
         halo = style.width(abs(network.strengths[touching][0])) + 4
         marks.append(Segments(positions[network.ends[touching]], palette.highlight, halo, opacity=0.8))
@@ -88,7 +115,7 @@ def network_plot(results: Results, key: Key, style: NetworkStyle, focus: Focus =
     order = order[genes[order]]
     names, busy_sides = [network.genes[k] for k in order], _busy_sides(network, positions)[order]
     marks.append(Labels(positions[order], names, palette.ink, dot_size, busy_sides, len(focused)))
-    return Plot(marks, _UNIT, _UNIT, key.title, _caption(results, key), padding=(16, 12, 16, 12))
+    return Plot(marks, _UNIT, _UNIT, padding=(16, 12, 16, 12))
 
 
 def _edge_marks(
@@ -99,22 +126,20 @@ def _edge_marks(
     fade: float = 1.0,
     boost: bool = False,
 ) -> list[Segments]:
-    """A batch for each sign and width, weakest first, since one pen per edge would be slow to draw."""
-    strengths, ends = network.strengths[which], network.ends[which]
+    """A batch for each colour and width, weakest first, since one pen per edge would be slow to draw."""
+    strengths, ends, palette = network.strengths[which], network.ends[which], style.palette
     bins = np.minimum(np.abs(strengths) / style.strongest * _WIDTH_BINS, _WIDTH_BINS - 1).astype(int)
-    batches = 2 * bins + (strengths < 0)
+    if style.truth:
+        is_dashed, colours, faintest = ~is_true(network, style.truth)[which], (palette.found, palette.false), 0.7
+    else:
+        is_dashed, colours, faintest = strengths < 0, (palette.positive, palette.negative), 0.28
+    batches = 2 * bins + is_dashed
     marks = []
     for batch in np.unique(batches).tolist():
-        share, negative = (batch // 2 + 0.5) / _WIDTH_BINS, bool(batch % 2)
-        marks.append(
-            Segments(
-                positions[ends[batches == batch]],
-                style.palette.negative if negative else style.palette.positive,
-                style.width(share * style.strongest),
-                dashed=negative,
-                opacity=1.0 if boost else fade * min(1.0, 0.28 + 1.5 * share),
-            )
-        )
+        share = (batch // 2 + 0.5) / _WIDTH_BINS
+        opacity = 1.0 if boost else fade * min(1.0, faintest + 1.5 * share)
+        width = style.width(share * style.strongest)
+        marks.append(Segments(positions[ends[batches == batch]], colours[batch % 2], width, bool(batch % 2), opacity))
     return marks
 
 
@@ -130,9 +155,11 @@ def _busy_sides(network: Network, positions: np.ndarray) -> np.ndarray:
     return unit(np.column_stack([np.bincount(first, a, p) - np.bincount(second, a, p) for a in along.T]))
 
 
-def _caption(results: Results, key: Key) -> str:
+def _caption(results: Results, key: Key, style: NetworkStyle) -> str:
     network = results.network(*key)
     parts = [counted(network.n_edges, "edge") if network.n_edges else "No edges"]
+    if style.truth:
+        parts = ["{:,} found, {:,} false, {:,} missed".format(*count(network, style.truth))]
     if not results.is_tuned(key):
         parts.append("set by hand")
     if not network.converged:
@@ -141,14 +168,14 @@ def _caption(results: Results, key: Key) -> str:
 
 
 def network_figure(results: Results, key: Key, focus: Focus = NO_FOCUS) -> Figure:
-    style = NetworkStyle.of(results, scale=1.3)
+    style = NetworkStyle.of(results, focus, scale=1.3)
     width = float(np.clip(18 * np.sqrt(len(results.data.genes)), 120, 260))
     return Figure([[network_plot(results, key, style, focus)]], (width, 0.9 * width), style.legend())
 
 
 def grid_figure(results: Results, focus: Focus = NO_FOCUS) -> Figure:
     """Every network, with a column for each method and a row for each group."""
-    style = NetworkStyle.of(results, scale=0.8)
+    style = NetworkStyle.of(results, focus, scale=0.8)
     rows = [[network_plot(results, Key(m, group), style, focus) for m in results.methods] for group in results.groups]
     width = 183 if len(results.methods) > 1 else 120
     return Figure(rows, (width, 0.9 * width / len(results.methods) * len(rows) + 8), style.legend())

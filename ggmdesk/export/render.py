@@ -73,12 +73,12 @@ def render(figure: Figure, file_format: str) -> bytes:
 def _frame(axes: Axes, plot: Plot) -> None:
     axes.set(xlim=plot.x.limits, ylim=plot.y.limits, xlabel=plot.x.label, ylabel=plot.y.label)
     axes.set_title(textwrap.shorten(plot.title, 60, placeholder="…"), loc="left", fontweight="bold", pad=3)
-    axes.set_title(plot.caption, loc="right", color=LIGHT.muted, pad=3)
     for axis, wanted in ((axes.xaxis, plot.x), (axes.yaxis, plot.y)):
         if wanted.ticks is not None:
             axis.set_ticks([at for at, _ in wanted.ticks], [text for _, text in wanted.ticks])
     if not plot.x.shown:
         axes.set(xticks=[], yticks=[])
+        axes.set_xlabel(plot.caption, loc="left", color=LIGHT.muted, labelpad=2)
         axes.spines[:].set(visible=True, color=LIGHT.border)
     message = textwrap.fill(plot.message, 36)
     axes.text(0.5, 0.5, message, transform=axes.transAxes, ha="center", va="center", color=LIGHT.muted)

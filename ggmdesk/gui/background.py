@@ -2,6 +2,7 @@
 
 import logging
 import threading
+import time
 from collections.abc import Callable
 from functools import partial
 from typing import Any
@@ -12,6 +13,7 @@ from ggmdesk.jobs import Cancel, Cancelled
 from ggmdesk.problems import Refusal, explain
 
 _log = logging.getLogger(__name__)
+_SECONDS_BETWEEN_UPDATES = 0.1
 
 
 class Background(QObject):
@@ -48,6 +50,18 @@ class Background(QObject):
         """Have the GUI thread call ``receiver(value)``. Any thread may ask."""
         if not job.requested:
             self._posted.emit(job, partial(receiver, value))
+
+    def throttled(self, job: Cancel, receiver: Callable[[Any], None]) -> Callable[[Any], None]:
+        """A way to post that drops values which come faster than anyone could read them."""
+        due = 0.0
+
+        def post(value: Any) -> None:
+            nonlocal due
+            if time.monotonic() > due:
+                due = time.monotonic() + _SECONDS_BETWEEN_UPDATES
+                self.post(job, receiver, value)
+
+        return post
 
     def stop_all(self) -> None:
         for job in self._running:

@@ -1,10 +1,15 @@
-"""The tuning curves of the active network, with the handle that slides along its path."""
+"""The curves of the active network, with the handle that slides along its path."""
+
+from functools import partial
 
 import numpy as np
 from PySide6.QtCore import QSignalBlocker, Qt
-from PySide6.QtWidgets import QSlider
+from PySide6.QtWidgets import QBoxLayout, QSlider, QTabBar
 
+from ggmdesk.analysis import Key, Results
 from ggmdesk.export.curve_plots import curve_legend, curve_plots, penalty_position
+from ggmdesk.export.figure import LegendEntry, Plot
+from ggmdesk.export.recovery_plots import scores_legend, scores_plot, trade_off_plots, trade_off_points
 from ggmdesk.gui.linked import LinkedView
 from ggmdesk.gui.plots.legend import Legend
 from ggmdesk.gui.plots.view import PlotView
@@ -13,10 +18,14 @@ from ggmdesk.gui.theme import Theme
 from ggmdesk.gui.widgets import column, label, link, row, short_label, tip
 from ggmdesk.problems import counted
 
-_ABOUT = (
-    "The upper curve is how badly the network describes samples it was not fitted to; tuning picks its low "
-    "point. Drag the blue line to see sparser or denser networks."
-)
+_TUNING, _SCORES, _TRADE_OFFS = range(3)
+_PAGES = {
+    "Tuning": "The upper curve is how badly the network describes samples it was not fitted to; tuning picks its low "
+    "point. Drag the blue line to see sparser or denser networks.",
+    "Scores": "How well each network on the path matches the truth. Drag the blue line to move along it.",
+    "ROC and precision": "Recall, or sensitivity, is the share of true edges found. Precision is the share of drawn "
+    "edges that are true. Drag the blue dot to move along the path.",
+}
 
 
 class Curves(LinkedView):
@@ -24,57 +33,83 @@ class Curves(LinkedView):
         super().__init__(session, theme, "card")
         self.title, self.reading = short_label("heading"), label(role="muted")
         self.reset = link("Back to tuned", self._back_to_tuned)
+        self.pages = QTabBar(drawBase=False, expanding=False)
+        self.pages.setProperty("role", "modes")
+        for name in _PAGES:
+            self.pages.addTab(name)
+        self.pages.setCurrentIndex(_SCORES)
+        self.pages.currentChanged.connect(self.refresh)
         self.views = [PlotView(), PlotView()]
-        for view in self.views:
-            view.setToolTip(tip(_ABOUT))
+        self._plots = column(*self.views, gap=2)
+        for place, view in enumerate(self.views):
             view.setCursor(Qt.CursorShape.SizeHorCursor)
-            view.pressed.connect(self._slide_to)
-            view.dragged.connect(self._slide_to)
+            view.pressed.connect(partial(self._slide_to, place))
+            view.dragged.connect(partial(self._slide_to, place))
+            self._plots.setStretch(place, 1)
         self.slider = QSlider(Qt.Orientation.Horizontal)
         self.slider.setPageStep(3)
         self.slider.setAccessibleName("Penalty")
         self.slider.valueChanged.connect(session.slide)
         self.legend = Legend()
-        handle = row(label("Fewer edges", "muted"), self.slider, label("More", "muted"))
-        layout = column(
-            row(self.title, self.reading),
-            *self.views,
-            handle,
-            row(self.legend, self.reset),
-            parent=self,
-            margin=6,
-            gap=2,
-        )
-        layout.setStretchFactor(self.views[0], 5)
-        layout.setStretchFactor(self.views[1], 5)
+        handle = row(label("Fewer edges", "muted"), self.slider, label("More", "muted"), self.reset)
+        parts = (row(self.title, self.reading), self.pages, self._plots, handle, self.legend)
+        column(*parts, parent=self, margin=6, gap=2).setStretch(2, 1)
+        # The slider must not change length under the pointer when this appears.
+        policy = self.reset.sizePolicy()
+        policy.setRetainSizeWhenHidden(True)
+        self.reset.setSizePolicy(policy)
+
+    @property
+    def _page(self) -> int:
+        return self.pages.currentIndex() if self.session.recipe.simulation else _TUNING
 
     def refresh(self) -> None:
         results, key, network = self.session.results, self.session.active, self.session.network
-        if self.is_up_to_date(key, network):
+        if self.is_up_to_date(key, network, self._page):
             return
         self.title.setText(key.title if key else "Tuning")
-        plots = curve_plots(results, key, self.theme.palette) if results and key and network else []
+        self.pages.setVisible(self.session.recipe.simulation is not None)
+        plots, legend = self._describe(results, key) if results and key and network else ([], [])
+        directions = QBoxLayout.Direction
+        self._plots.setDirection(directions.LeftToRight if self._page == _TRADE_OFFS else directions.TopToBottom)
         for place, view in enumerate(self.views):
             view.setVisible(place < len(plots))
+            view.setToolTip(tip(list(_PAGES.values())[self._page]))
             if place < len(plots):
                 view.show_plot(plots[place], self.theme.palette)
-        self.slider.setEnabled(len(plots) == 2)
-        self.legend.show_entries(curve_legend(self.theme.palette) if len(plots) == 2 else [])
+        self.legend.show_entries(legend)
         if not (results and key and network):
             self.reading.clear()
             self.reset.hide()
+            self.slider.setEnabled(False)
             return
         fit = results.fits[key]
         self.reading.setText(f"{fit.method.penalty_label} {network.penalty:.3g}, {counted(network.n_edges, 'edge')}")
         self.reset.setVisible(results.step(key) != fit.chosen)
         with QSignalBlocker(self.slider):
+            self.slider.setEnabled(len(fit.path) > 1)
             self.slider.setRange(0, len(fit.path) - 1)
             self.slider.setValue(results.step(key))
 
-    def _slide_to(self, x: float, _: float) -> None:
-        if self.session.results and self.session.active:
-            penalties = self.session.results.fits[self.session.active].penalties
-            self.session.slide(int(np.abs(penalty_position(penalties) - x).argmin()))
+    def _describe(self, results: Results, key: Key) -> tuple[list[Plot], list[LegendEntry]]:
+        palette = self.theme.palette
+        if self._page == _TUNING:
+            plots = curve_plots(results, key, palette)
+            return plots, curve_legend(palette) if len(plots) == 2 else []
+        plots = (
+            [scores_plot(results, key, palette)] if self._page == _SCORES else trade_off_plots(results, key, palette)
+        )
+        return plots, scores_legend(results, key, palette)
+
+    def _slide_to(self, place: int, x: float, y: float) -> None:
+        results, key = self.session.results, self.session.active
+        if not (results and key):
+            return
+        if self._page == _TRADE_OFFS:
+            distances = np.linalg.norm(trade_off_points(results, key)[place] - (x, y), axis=1)
+        else:
+            distances = np.abs(penalty_position(results.fits[key].penalties) - x)
+        self.session.slide(int(np.nan_to_num(distances, nan=np.inf).argmin()))
 
     def _back_to_tuned(self) -> None:
         if self.session.results and self.session.active:

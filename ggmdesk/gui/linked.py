@@ -1,5 +1,6 @@
-"""The base of every panel that shows the session."""
+"""The base of every panel that shows shared state."""
 
+from PySide6.QtCore import SignalInstance
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QFrame
 
@@ -7,15 +8,15 @@ from ggmdesk.gui.session import Session
 from ggmdesk.gui.theme import Theme
 
 
-class LinkedView(QFrame):
-    """Refreshes when the session or theme changes, unless it is hidden."""
+class Refreshing(QFrame):
+    """Refreshes when its state or the theme changes, unless it is hidden."""
 
-    def __init__(self, session: Session, theme: Theme, role: str = "") -> None:
+    def __init__(self, changed: SignalInstance, theme: Theme, role: str = "") -> None:
         super().__init__()
-        self.session, self.theme = session, theme
+        self.theme = theme
         self.setProperty("role", role)
         self._drawn_from: tuple = ()
-        session.changed.connect(self._refresh_if_visible)
+        changed.connect(self._refresh_if_visible)
         theme.changed.connect(self._refresh_if_visible)
 
     def refresh(self) -> None:
@@ -32,3 +33,11 @@ class LinkedView(QFrame):
     def _refresh_if_visible(self) -> None:
         if self.isVisible():
             self.refresh()
+
+
+class LinkedView(Refreshing):
+    """A view of the analysis."""
+
+    def __init__(self, session: Session, theme: Theme, role: str = "") -> None:
+        super().__init__(session.changed, theme, role)
+        self.session = session

@@ -1,21 +1,18 @@
 """The state that all panels share: the recipe, its results, and the one selection."""
 
-import time
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from PySide6.QtCore import QObject, Signal
 
-from ggmdesk.analysis import Key, Recipe, Results, analyse, warm_up
+from ggmdesk.analysis import Key, Recipe, Results, analyse, table_of, warm_up
 from ggmdesk.export.network_plots import Focus
 from ggmdesk.gui.background import Background
 from ggmdesk.jobs import Cancel, Pool, Progress
 from ggmdesk.network import Network
 from ggmdesk.prepare import Prepared, prepare
-from ggmdesk.tables import Table, read_table
-
-_SECONDS_BETWEEN_UPDATES = 0.1
+from ggmdesk.tables import Table
 
 
 class Session(QObject):
@@ -24,6 +21,7 @@ class Session(QObject):
     changed = Signal()
     progressed = Signal(object)
     warmed_up = Signal()
+    methods_replaced = Signal(object, object)
 
     def __init__(self, background: Background, parent: QObject) -> None:
         super().__init__(parent)
@@ -62,9 +60,16 @@ class Session(QObject):
 
     # The recipe
 
-    def open(self, path: Path, group: str | None = None, then_run: bool = False) -> None:
+    def open_file(self, path: Path, group: str | None = None, then_run: bool = False) -> None:
+        recipe = self.recipe.but(file=path, simulation=None, genes_in=None, group=group)
+        # A study's settings suit the study, and should not follow the user to their own data.
+        self.open(Recipe(file=path, group=group) if self.recipe.simulation else recipe, then_run)
+
+    def open(self, recipe: Recipe, then_run: bool) -> None:
         self.cancel()
-        self.recipe = self.recipe.but(file=path, genes_in=None, group=group)
+        if (recipe.methods, recipe.seed) != (self.recipe.methods, self.recipe.seed):
+            self.methods_replaced.emit(recipe.methods, recipe.seed)
+        self.recipe = recipe
         self.table = None
         self._show(None)
         self._run_once_loaded = then_run
@@ -85,7 +90,7 @@ class Session(QObject):
         recipe, known_table = self.recipe, self.table
 
         def work(job: Cancel) -> Prepared:
-            table = known_table or read_table(recipe.file, recipe.genes_in)
+            table = known_table or table_of(recipe)
             self._background.post(job, self._take_table, table)
             return prepare(table, recipe.group, recipe.centre_within_groups)
 
@@ -115,15 +120,7 @@ class Session(QObject):
         recipe, data, post = self.recipe, self.data, self._background.post
 
         def work(job: Cancel) -> Results:
-            last_update = 0.0
-
-            def report(progress: Progress) -> None:
-                nonlocal last_update
-                if time.monotonic() - last_update > _SECONDS_BETWEEN_UPDATES:
-                    last_update = time.monotonic()
-                    post(job, self._relay_progress, progress)
-
-            with Pool(cancel=job, on_progress=report) as pool:
+            with Pool(cancel=job, on_progress=self._background.throttled(job, self._relay_progress)) as pool:
                 return analyse(recipe, data, pool, lambda partial: post(job, self._take_partial, partial))
 
         self._earlier, self.problem = self.results, ""
@@ -185,6 +182,10 @@ class Session(QObject):
 
     def show_neighbourhood_only(self, only: bool) -> None:
         self.focus = replace(self.focus, neighbourhood_only=only)
+        self.changed.emit()
+
+    def colour_against_truth(self, wanted: bool) -> None:
+        self.focus = replace(self.focus, against_truth=wanted)
         self.changed.emit()
 
     def slide(self, step: int) -> None:

@@ -12,6 +12,7 @@ from ggmdesk.resources import EXAMPLES, resource
 
 class StartPage(QWidget):
     open_requested = Signal()
+    simulation_requested = Signal()
     example_requested = Signal(object)
 
     def __init__(self) -> None:
@@ -33,7 +34,7 @@ class StartPage(QWidget):
             STRETCH,
             role="drop",
         )
-        drop.setMinimumHeight(210)
+        drop.setMinimumHeight(180)
 
         self.example_buttons = {
             key: button("Open and run", partial(self.example_requested.emit, example))
@@ -48,6 +49,9 @@ class StartPage(QWidget):
             )
             for key, example in EXAMPLES.items()
         ]
+        self.simulation_button = button("New simulation", self.simulation_requested.emit)
+        question = label("See how well each method recovers a known network, and how many samples it takes.", "muted")
+        simulation = card(row(question, STRETCH, self.simulation_button), margin=14)
         content = QWidget()
         content.setFixedWidth(700)
         heading = row(icon, name, STRETCH, gap=16)
@@ -56,6 +60,7 @@ class StartPage(QWidget):
             drop,
             label("Or try an example", "heading"),
             row(*examples, gap=14),
+            simulation,
             self.status,
             parent=content,
             gap=16,

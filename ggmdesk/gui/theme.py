@@ -35,6 +35,7 @@ QProgressBar {{ background: {border}; border: none; border-radius: 3px; max-heig
 QProgressBar::chunk {{ background: {accent}; border-radius: 3px; }}
 QTabWidget::pane, QScrollArea, QTableView {{ border: none; }}
 QTabBar::tab {{ padding: 6px 14px; color: {muted}; border-bottom: 2px solid transparent; font-weight: 600; }}
+QTabBar[role="modes"]::tab {{ padding: 3px 14px; }}
 QTabBar::tab:selected {{ color: {ink}; border-bottom-color: {accent}; }}
 QHeaderView {{ background: {paper}; }}
 QHeaderView::section {{

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeySequence
-from PySide6.QtWidgets import QFileDialog, QMainWindow, QStackedWidget
+from PySide6.QtWidgets import QFileDialog, QMainWindow, QStackedWidget, QTabBar, QWidget
 
 from ggmdesk.gui.background import Background
 from ggmdesk.gui.start_page import StartPage
@@ -19,7 +19,10 @@ from ggmdesk.palette import DARK
 from ggmdesk.resources import EXAMPLES, Example
 
 if TYPE_CHECKING:
+    from ggmdesk.analysis import Recipe
+    from ggmdesk.gui.study.page import StudyPage
     from ggmdesk.gui.workspace import Workspace
+    from ggmdesk.simulation.design import Design
 
 _PREPARING = "Preparing the methods. This takes some seconds the first time; you can go ahead."
 _TABLES = "Tables (*.csv *.tsv *.txt *.tab *.csv2 *.gz);;All files (*)"
@@ -39,10 +42,13 @@ class MainWindow(QMainWindow):
         self.start_page = StartPage()
         self.start_page.open_requested.connect(self.choose_file)
         self.start_page.example_requested.connect(self.open_example)
+        self.start_page.simulation_requested.connect(self.show_simulation)
         self._pages = QStackedWidget()
         self._pages.addWidget(self.start_page)
+        self._analysis_page: QWidget = self.start_page
         self.setCentralWidget(self._pages)
         self.workspace: Workspace | None = None
+        self.study: StudyPage | None = None
         self._waiting: Callable[[], None] | None = None
         self._add_menus()
         # The analysis code loads, and then its kernels, while the user picks a file.
@@ -64,9 +70,57 @@ class MainWindow(QMainWindow):
             self._waiting = partial(self.open_file, path, group, then_run)
             self.start_page.status.setText(f"Opening {path.name}…")
             return
-        self.setWindowTitle(f"{path.name} – ggmdesk")
-        self._pages.setCurrentWidget(self.workspace)
-        self.workspace.session.open(path, group, then_run)
+        self.workspace.session.open_file(path, group, then_run)
+        self._show_analysis()
+
+    def open_recipe(self, recipe: Recipe) -> None:
+        assert self.workspace is not None
+        self.workspace.session.open(recipe, then_run=True)
+        self._show_analysis()
+
+    def show_simulation(self, design: Design | None = None) -> None:
+        if self.workspace is None:
+            self._waiting = self.show_simulation
+            return
+        if self.study is None:
+            from ggmdesk.gui.study.page import StudyPage
+
+            self.study = StudyPage(self.background, self.theme)
+            self.study.session.recipe_requested.connect(self.open_recipe)
+            self._pages.addWidget(self.study)
+            if design is None:
+                self.study.reopen_latest()
+        if design is not None:
+            self.study.session.cancel()
+            self.study.designer.show_design(design)
+        self._show_page(self.study, "Simulation")
+
+    def _show_analysis(self) -> None:
+        assert self.workspace is not None
+        self._analysis_page = self.workspace
+        self._show_page(self.workspace, self.workspace.session.recipe.source_name)
+
+    def _show_page(self, page: QWidget, title: str) -> None:
+        self._pages.setCurrentWidget(page)
+        self.setWindowTitle(f"{title} – ggmdesk" if title else "ggmdesk")
+        self.modes.setCurrentIndex(int(page is self.study))
+
+    def _switch_mode(self, mode: int) -> None:
+        if mode:
+            self.show_simulation()
+        elif self._analysis_page is self.workspace:
+            self._show_analysis()
+        else:
+            self._show_page(self.start_page, "")
+
+    def _fill_export_menu(self) -> None:
+        self._export_menu.clear()
+        page = self._pages.currentWidget()
+        if self.study and page is self.study and self.study.session.results:
+            self._export_menu.addActions(self.study.export_menu.actions())
+        elif self.workspace and page is self.workspace and self.workspace.export_menu.isEnabled():
+            self._export_menu.addActions(self.workspace.export_menu.actions())
+        self._export_menu.setEnabled(not self._export_menu.isEmpty())
 
     def _add_menus(self) -> None:
         file = self.menuBar().addMenu("&File")
@@ -74,8 +128,9 @@ class MainWindow(QMainWindow):
         examples = file.addMenu("Open e&xample")
         for example in EXAMPLES.values():
             examples.addAction(example.title, partial(self.open_example, example))
+        file.addAction("&New simulation", QKeySequence.StandardKey.New, self.show_simulation)
         self._export_menu = file.addMenu("&Export")
-        self._export_menu.setEnabled(False)
+        file.aboutToShow.connect(self._fill_export_menu)
         file.addSeparator()
         file.addAction("&Quit", QKeySequence("Ctrl+Q"), self.close)
         self._view_menu = self.menuBar().addMenu("&View")
@@ -83,11 +138,18 @@ class MainWindow(QMainWindow):
         dark.setCheckable(True)
         dark.setChecked(self.theme.palette is DARK)
         dark.toggled.connect(self.theme.set_dark)
+        self.modes = QTabBar(drawBase=False)
+        self.modes.setProperty("role", "modes")
+        self.modes.addTab("Analysis")
+        self.modes.addTab("Simulation")
+        self.modes.tabBarClicked.connect(self._switch_mode)
+        self.menuBar().setCornerWidget(self.modes)
 
     def _add_workspace(self, _: object) -> None:
         from ggmdesk.gui.workspace import Workspace
 
-        self.workspace = Workspace(self.background, self.theme, self._export_menu, self._view_menu)
+        self.workspace = Workspace(self.background, self.theme, self._view_menu)
+        self.workspace.enough.design_requested.connect(self.show_simulation)
         self.workspace.setup.data.open_requested.connect(self.choose_file)
         self.workspace.session.warmed_up.connect(self.start_page.status.clear)
         self._pages.addWidget(self.workspace)

@@ -10,20 +10,25 @@ from ggmdesk.gui.edges.view import EdgeTable
 from ggmdesk.gui.exporting import Exporter
 from ggmdesk.gui.inspector import Inspector
 from ggmdesk.gui.networks.grid import NetworkGrid
+from ggmdesk.gui.saving import Saver
 from ggmdesk.gui.session import Session
 from ggmdesk.gui.setup.panel import SetupPanel
+from ggmdesk.gui.study.enough import EnoughDialog
 from ggmdesk.gui.theme import Theme
-from ggmdesk.gui.widgets import STRETCH, card, column, label, row, short_label, show_text
+from ggmdesk.gui.widgets import STRETCH, card, column, label, link, row, show_text
 
 _STALE = "The settings have changed since these networks were fitted. Press Run to bring them up to date."
+_ABOUT_ENOUGH = "Simulate from the selected network, to see how much of it each method would find."
 
 
 class Workspace(QWidget):
-    def __init__(self, background: Background, theme: Theme, export_menu: QMenu, view_menu: QMenu) -> None:
+    def __init__(self, background: Background, theme: Theme, view_menu: QMenu) -> None:
         super().__init__()
         self.session = session = Session(background, self)
-        self.exporter = Exporter(session, background, export_menu, self)
-        self.setup = SetupPanel(session, theme, export_menu)
+        self.export_menu, saver = QMenu(self), Saver(background, self)
+        self.exporter = Exporter(session, saver, self.export_menu)
+        self.setup = SetupPanel(session, theme, self.export_menu)
+        self.enough = EnoughDialog(background, theme, self)
         self.networks, self.compare = NetworkGrid(session, theme), Compare(session, theme)
         self.curves, self.edges, self.inspector = (
             Curves(session, theme),
@@ -34,9 +39,8 @@ class Workspace(QWidget):
         self.tabs = QTabWidget()
         self.tabs.addTab(self.networks, "Networks")
         self.tabs.addTab(self.compare, "Compare")
-        self.export_status = short_label("muted")
-        self.export_status.hide()
-        self.exporter.reported.connect(self._report_export)
+        self.enough_button = link("Are my samples enough?", self._ask_enough, _ABOUT_ENOUGH)
+        self.tabs.setCornerWidget(self.enough_button)
         details = _splitter(Qt.Orientation.Vertical, {self.curves: 270, self.edges: 220, self.inspector: 200})
         details.setMinimumWidth(380)
         self._results_page = _splitter(Qt.Orientation.Horizontal, {self.tabs: 1240, details: 780})
@@ -47,7 +51,7 @@ class Workspace(QWidget):
         self._pages.addWidget(card(STRETCH, self.prompt, STRETCH, margin=120))
         self._pages.addWidget(self._results_page)
         self.banner = label(role="problem", wrap=True)
-        right = column(self.banner, self._pages, self.export_status, gap=4)
+        right = column(self.banner, self._pages, saver.status, gap=4)
         right.setStretch(1, 1)
         row(self.setup, right, parent=self, margin=4, gap=4)
 
@@ -60,6 +64,7 @@ class Workspace(QWidget):
 
     def _refresh(self) -> None:
         session = self.session
+        self.enough_button.setEnabled(session.network is not None)
         self._pages.setCurrentIndex(session.results is not None)
         show_text(self.banner, (session.problem or _STALE * session.is_stale) if session.results else "")
         if session.data:
@@ -68,8 +73,9 @@ class Workspace(QWidget):
             ready = "Reading the table…"
         self.prompt.setText(session.problem or ready)
 
-    def _report_export(self, text: str) -> None:
-        show_text(self.export_status, text)
+    def _ask_enough(self) -> None:
+        if self.session.results and self.session.active:
+            self.enough.ask(self.session.results, self.session.active)
 
     def _clear_selection(self) -> None:
         if self.session.results:

@@ -7,7 +7,8 @@ from ggmdesk.gui.window import MainWindow
 
 
 @pytest.fixture
-def window(qtbot):
+def window(qtbot, monkeypatch, tmp_path):
+    monkeypatch.setattr("ggmdesk.gui.study.session.studies_folder", lambda: tmp_path / "studies")
     gc.disable()  # as the application does, so that no worker thread frees a Qt object
     window = MainWindow()
     qtbot.addWidget(window)

@@ -28,7 +28,7 @@ def test_open_run_select_slide_export(qtbot, window, answer_dialogs, example, tm
     settle(qtbot, window)
     space, session = window.workspace, window.workspace.session
     qtbot.keyClick(space.setup.prepare.group, Qt.Key.Key_Down)
-    click(space.setup.run_button)
+    click(space.setup.run_bar.run_button)
     settle(qtbot, window)
     assert len(session.results.fits) == 9
     assert [drawn_edges(p) for p in space.networks.panels.values()] == session.results.summary().edges.tolist()
@@ -118,10 +118,10 @@ def test_a_heat_map_cell_selects_its_pair_in_both_themes(qtbot, window, fitted):
 def test_changed_settings_mark_the_results_and_bad_ones_stop_the_run(qtbot, window, fitted):
     penalty = fitted.setup.methods.forms["glasso"].fields["penalty"]
     penalty.setText("much")
-    assert not fitted.setup.run_button.isEnabled() and "penalty" in fitted.setup.methods.problem.text()
+    assert not fitted.setup.run_bar.run_button.isEnabled() and "penalty" in fitted.setup.problem.text()
     penalty.setText("0,25")
     assert "Press Run" in fitted.banner.text()
-    click(fitted.setup.run_button)
+    click(fitted.setup.run_bar.run_button)
     settle(qtbot, window)
     assert fitted.banner.isHidden() and fitted.session.results.network("glasso").penalty == 0.25
 
@@ -143,7 +143,7 @@ def test_a_bad_file_gets_a_sentence(qtbot, window, tmp_path, content, words):
     (tmp_path / "bad.csv").write_text(content)
     window.open_file(tmp_path / "bad.csv")
     settle(qtbot, window)
-    assert words in window.workspace.prompt.text() and not window.workspace.setup.run_button.isEnabled()
+    assert words in window.workspace.prompt.text() and not window.workspace.setup.run_bar.run_button.isEnabled()
 
 
 @pytest.mark.parametrize("interruption", ["cancel", "close", "open another"])
@@ -154,10 +154,10 @@ def test_a_long_run_can_be_interrupted(qtbot, window, tmp_path, interruption):
     forms = space.setup.methods.forms
     forms["clime"].tick.setChecked(False)
     forms["glasso"].fields["shuffles"].setText("1000")
-    qtbot.waitUntil(lambda: "left" in space.setup.status.text(), timeout=120_000)
+    qtbot.waitUntil(lambda: "left" in space.setup.run_bar.status.text(), timeout=120_000)
     if interruption == "cancel":
-        click(space.setup.cancel_button)
-        assert space.setup.run_button.isVisible() and not space.session.is_running
+        click(space.setup.run_bar.cancel_button)
+        assert space.setup.run_bar.run_button.isVisible() and not space.session.is_running
     elif interruption == "close":
         assert window.close()
     else:

@@ -31,14 +31,15 @@ class EdgeModel(QAbstractTableModel):
         self._ends = np.empty((0, 2), np.int64)
         self._values = np.empty((0, 1))  # each method's strength, then the correlation
         self._sort_column, self._descending = -1, True
-        self._wanted, self._least_methods = "", 1
+        self._wanted, self._least_methods, self._n_methods = "", 0, 0
 
     @property
     def n_pairs(self) -> int:
         return len(self._pairs)
 
-    def set_networks(self, genes: tuple[str, ...], networks: dict[str, Network]) -> None:
+    def set_networks(self, genes: tuple[str, ...], networks: dict[str, Network], last_is_truth: bool) -> None:
         self.beginResetModel()
+        self._n_methods = len(networks) - last_is_truth
         self._genes, self._headers = genes, ["Gene", "Gene", *networks, "Plain r"]
         self._name_ranks = np.argsort(np.argsort([gene.casefold() for gene in genes], kind="stable"))
         every = np.concatenate([np.empty(0, np.int64), *(network.pairs for network in networks.values())])
@@ -46,7 +47,9 @@ class EdgeModel(QAbstractTableModel):
         self._values = np.full((len(self._pairs), len(networks) + 1), np.nan)
         own_places = np.split(places, np.cumsum([network.n_edges for network in networks.values()]))
         for column, (network, rows) in enumerate(zip(networks.values(), own_places, strict=False)):
-            self._values[rows, column], self._values[rows, -1] = network.strengths, network.correlations
+            self._values[rows, column] = network.strengths
+            if column < self._n_methods:  # the truth's correlations are not the samples'
+                self._values[rows, -1] = network.correlations
         ends = pair_ends(self._pairs, max(len(genes), 1))
         self._ends = np.take_along_axis(ends, np.argsort(self._name_ranks[ends], axis=1), axis=1)
         self._arrange()
@@ -73,7 +76,7 @@ class EdgeModel(QAbstractTableModel):
 
     def _arrange(self) -> None:
         strengths = np.abs(self._values[:, :-1])
-        shown = (strengths > 0).sum(axis=1) >= min(self._least_methods, strengths.shape[1])
+        shown = (strengths[:, : self._n_methods] > 0).sum(axis=1) >= min(self._least_methods, self._n_methods)
         for word in self._wanted.split():
             shown &= np.array([word in gene.casefold() for gene in self._genes], bool)[self._ends].any(axis=1)
         rows = np.flatnonzero(shown)

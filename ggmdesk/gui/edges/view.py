@@ -21,7 +21,7 @@ class EdgeTable(LinkedView):
         self.filter.setFixedWidth(100)
         self.filter.textChanged.connect(self._apply_filter)
         self.agreement = hinted(QComboBox(), "Edges that several methods find deserve more trust.")
-        for text, least_methods in (("Any method", 1), ("Two or more", 2), ("All methods", len(METHODS))):
+        for text, least_methods in (("All edges", 0), ("Two or more", 2), ("All methods", len(METHODS))):
             self.agreement.addItem(text, least_methods)
         self.agreement.currentIndexChanged.connect(self._apply_filter)
         self.model = EdgeModel(self)
@@ -41,9 +41,10 @@ class EdgeTable(LinkedView):
         networks = {}
         if results and active:
             networks = {METHODS[k.method].label: n for k, n in results.networks.items() if k.group == active.group}
+            networks |= {"Truth": results.truth} if results.truth else {}
         if not self.is_up_to_date(networks):
             self.model.palette = self.theme.palette
-            self.model.set_networks(results.data.genes if results else (), networks)
+            self.model.set_networks(results.data.genes if results else (), networks, bool(results and results.truth))
             header = self.table.horizontalHeader()
             for place in range(self.model.columnCount()):
                 header.setSectionResizeMode(

@@ -24,6 +24,7 @@ class NetworkCanvas(PlotView):
         self._held_gene: int | None = None
         self._has_moved = False
         self.item.setMouseEnabled(True, True)
+        self.item.vb.state["wheelScaleFactor"] = -1 / 16
         self.item.vb.setLimits(xMin=-4, xMax=4, yMin=-4, yMax=4, minXRange=0.02, minYRange=0.02)
 
     def genes_at(self, position: QPointF) -> tuple[int, ...]:

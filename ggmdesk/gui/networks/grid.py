@@ -34,6 +34,9 @@ class NetworkGrid(LinkedView):
         self.neighbourhood = QCheckBox("Only its neighbours")
         self.neighbourhood.setToolTip(tip("Hide everything but the selected gene or edge and what it is joined to."))
         self.neighbourhood.toggled.connect(session.show_neighbourhood_only)
+        self.against_truth = QCheckBox("Colour by truth")
+        self.against_truth.setChecked(session.focus.against_truth)
+        self.against_truth.toggled.connect(session.colour_against_truth)
         self.reset_zoom = link("Reset zoom", self._unzoom)
         self.reset_zoom.hide()
         self.legend = Legend()
@@ -41,7 +44,7 @@ class NetworkGrid(LinkedView):
         self._grid = QGridLayout(cells)
         self._grid.setContentsMargins(0, 0, 0, 0)
         self._grid.setSpacing(4)
-        tools = row(self.search, self.neighbourhood, self.search_note, STRETCH, self.reset_zoom)
+        tools = row(self.search, self.neighbourhood, self.against_truth, self.search_note, STRETCH, self.reset_zoom)
         column(tools, scrolling(cells), self.legend, parent=self, margin=2, gap=4)
 
     def refresh(self) -> None:
@@ -53,9 +56,10 @@ class NetworkGrid(LinkedView):
         if not self.is_up_to_date(results.data):
             self._gene_names.setStringList(sorted(results.data.genes))
             self._unzoom()
+        self.against_truth.setVisible(results.truth is not None)
         across = 1 if self.is_enlarged else np.sqrt(len(self.panels))
         scale = round(float(np.clip(0.4 + min(self.width(), self.height()) / across / 550, 0.8, 1.5)), 1)
-        style = NetworkStyle.of(results, self.theme.palette, scale)
+        style = NetworkStyle.of(results, self.session.focus, self.theme.palette, scale)
         self.legend.show_entries(style.legend())
         for key, panel in self.panels.items():
             panel.setVisible(not self.is_enlarged or key == self.session.active)

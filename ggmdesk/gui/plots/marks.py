@@ -1,5 +1,6 @@
 """One graphics item that paints all of a plot's marks, in pixels, a batch at a time."""
 
+import sys
 from collections.abc import Sequence
 
 import numpy as np
@@ -44,6 +45,12 @@ class MarksItem(pg.GraphicsObject):
         self.prepareGeometryChange()
 
     def paint(self, painter: QPainter, *_: object) -> None:
+        try:
+            self._paint_marks(painter)
+        except Exception:  # PySide crashes on an exception that leaves paint()
+            sys.excepthook(*sys.exc_info())
+
+    def _paint_marks(self, painter: QPainter) -> None:
         self._transform = painter.transform()
         area = self._transform.mapRect(self.boundingRect())
         painter.resetTransform()
@@ -82,7 +89,7 @@ class MarksItem(pg.GraphicsObject):
         return points * (t.m11(), t.m22()) + (t.dx(), t.dy())
 
     def _polygon(self, points: np.ndarray) -> QPolygonF:
-        return pg.functions.arrayToQPolygonF(*self._pixels(points).T)
+        return QPolygonF([QPointF(x, y) for x, y in self._pixels(points).tolist()])
 
     def _segments(self, painter: QPainter, mark: Segments, smooth: bool) -> None:
         lines = pg.Qt.internals.PrimitiveArray(QLineF, 4)
@@ -107,7 +114,7 @@ class MarksItem(pg.GraphicsObject):
     def _edge_names(self, painter: QPainter, mark: EdgeNames) -> None:
         points = self._pixels(mark.points)
         font = painter.font()
-        font.setPixelSize(int(np.clip(np.linalg.norm(points[1] - points[0]), 6, 10)))
+        font.setPixelSize(int(np.clip(np.linalg.norm(np.diff(points, axis=0), axis=1).min(initial=10), 6, 10)))
         painter.setFont(font)
         painter.setPen(QColor(mark.colour))
         box, side = (

@@ -95,6 +95,7 @@ class PlotView(pg.GraphicsView):
             axis.setPen(palette.muted)
             axis.setTextPen(palette.muted)
             axis.setTicks(None if wanted.ticks is None else [list(wanted.ticks)])
+        has_numbers = plot.x.ticks is None or any(text for _, text in plot.x.ticks)
         # Fixed sizes keep stacked plots in line with each other.
         self.item.getAxis("left").setWidth(46 if plot.y.shown else 0)
-        self.item.getAxis("bottom").setHeight((32 if plot.x.label else 5) if plot.x.shown else 0)
+        self.item.getAxis("bottom").setHeight(plot.x.shown * (5 + 13 * has_numbers + 14 * bool(plot.x.label)))

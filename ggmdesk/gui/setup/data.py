@@ -34,12 +34,13 @@ class DataSection(LinkedView):
 
     def refresh(self) -> None:
         session, table = self.session, self.session.table
-        self.file.setText(session.recipe.file.name)
+        self.file.setText(session.recipe.source_name)
         read = session.data or table
         show_text(self.summary, read.summary() if read else "Reading…" if session.is_loading else "")
         show_text(self.genes, f"Genes: {listed(table.values.columns)}" if table else "")
         show_text(self.samples, f"Samples: {listed(table.values.index)}" if table else "")
         for genes_in, choice in self.orientation.items():
+            choice.setEnabled(session.recipe.file is not None)
             choice.setChecked(genes_in == (table.genes_in if table else session.recipe.genes_in))
 
     def _genes_in_rows(self) -> None:

@@ -1,12 +1,13 @@
 """Methods: which to fit, with forms made from each method's settings."""
 
-from PySide6.QtCore import Signal
+from collections.abc import Sequence
+
+from PySide6.QtCore import QSignalBlocker, Signal
 from PySide6.QtWidgets import QCheckBox, QFormLayout, QLineEdit, QSpinBox, QWidget
 
 from ggmdesk.estimators import METHODS
 from ggmdesk.estimators.method import Method
-from ggmdesk.gui.session import Session
-from ggmdesk.gui.widgets import STRETCH, column, hinted, label, link, row, show_text
+from ggmdesk.gui.widgets import STRETCH, column, hinted, label, link, row
 from ggmdesk.problems import Refusal
 
 
@@ -15,11 +16,10 @@ class MethodForm(QWidget):
 
     edited = Signal()
 
-    def __init__(self, method_type: type[Method], ticked: bool) -> None:
+    def __init__(self, method_type: type[Method]) -> None:
         super().__init__()
         self._method_type = method_type
         self.tick = hinted(QCheckBox(method_type.label), method_type.summary)
-        self.tick.setChecked(ticked)
         self.tick.toggled.connect(self.edited)
         self.fields: dict[str, QLineEdit] = {}
         self._settings = QWidget()
@@ -42,32 +42,40 @@ class MethodForm(QWidget):
         typed = {name: edit.text().strip().replace(",", ".") for name, edit in self.fields.items()}
         return self._method_type(**{name: text for name, text in typed.items() if text})
 
+    def show_method(self, method: Method | None) -> None:
+        self.tick.setChecked(method is not None)
+        settings = method.model_dump(exclude_defaults=True) if method else {}
+        for name, edit in self.fields.items():
+            edit.setText(str(settings.get(name, "")))
+
     def _toggle_settings(self) -> None:
         self._settings.setVisible(self._settings.isHidden())
         self.fold.setText("Settings" if self._settings.isHidden() else "Hide")
 
 
 class MethodsSection(QWidget):
-    def __init__(self, session: Session) -> None:
-        super().__init__()
-        self._session = session
-        chosen = {method.name for method in session.recipe.methods}
-        self.forms = {name: MethodForm(method_type, name in chosen) for name, method_type in METHODS.items()}
-        for form in self.forms.values():
-            form.edited.connect(self._apply)
-        self.problem = label(role="warning", wrap=True)
-        self.problem.hide()
-        self.seed = hinted(QSpinBox(maximum=999_999), "Sets how samples are split for tuning. It should hardly matter.")
-        self.seed.valueChanged.connect(self._apply)
-        seed = row(label("Seed"), STRETCH, self.seed)
-        column(label("Methods", "section"), *self.forms.values(), seed, self.problem, parent=self, gap=3)
+    edited = Signal()
 
-    def _apply(self) -> None:
-        # While a setting is not valid the recipe has no methods, so nothing can run on older values.
-        try:
-            methods = [form.method() for form in self.forms.values() if form.tick.isChecked()]
-            show_text(self.problem, "" if methods else "Tick at least one method.")
-        except Refusal as refusal:
-            methods = []
-            show_text(self.problem, str(refusal))
-        self._session.edit(methods=methods, seed=self.seed.value())
+    def __init__(self) -> None:
+        super().__init__()
+        self.forms = {name: MethodForm(method_type) for name, method_type in METHODS.items()}
+        for form in self.forms.values():
+            form.edited.connect(self.edited)
+        self.seed = hinted(
+            QSpinBox(maximum=2**31 - 1), "Fixes everything that is random, such as the folds for tuning."
+        )
+        self.seed.valueChanged.connect(self.edited)
+        seed = row(label("Seed"), STRETCH, self.seed)
+        column(label("Methods", "section"), *self.forms.values(), seed, parent=self, gap=3)
+
+    def chosen(self) -> list[Method]:
+        if not (methods := [form.method() for form in self.forms.values() if form.tick.isChecked()]):
+            raise Refusal("Tick at least one method.")
+        return methods
+
+    def show_choices(self, methods: Sequence[Method], seed: int) -> None:
+        with QSignalBlocker(self):
+            by_name = {method.name: method for method in methods}
+            for name, form in self.forms.items():
+                form.show_method(by_name.get(name))
+            self.seed.setValue(min(seed, self.seed.maximum()))

@@ -1,15 +1,16 @@
 """The sections in order, with the notices, and Run and Export always in reach at the bottom."""
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QMenu, QProgressBar, QPushButton, QWidget
+from PySide6.QtWidgets import QMenu, QWidget
 
 from ggmdesk.gui.linked import LinkedView
+from ggmdesk.gui.run_bar import RunBar
 from ggmdesk.gui.session import Session
 from ggmdesk.gui.setup.data import DataSection, PrepareSection
 from ggmdesk.gui.setup.methods import MethodsSection
 from ggmdesk.gui.theme import Theme
-from ggmdesk.gui.widgets import STRETCH, button, column, label, row, scrolling, show_text
-from ggmdesk.jobs import Progress
+from ggmdesk.gui.widgets import STRETCH, column, label, scrolling, show_text
+from ggmdesk.problems import Refusal
 
 
 class SetupPanel(LinkedView):
@@ -17,41 +18,40 @@ class SetupPanel(LinkedView):
         super().__init__(session, theme)
         self.setFixedWidth(256)
         self.data, self.prepare = DataSection(session, theme), PrepareSection(session, theme)
-        self.methods = MethodsSection(session)
-        self.notices = label(role="warning", wrap=True)
+        self.methods = MethodsSection()
+        self.methods.show_choices(session.recipe.methods, session.recipe.seed)
+        self.methods.edited.connect(self._apply_methods)
+        session.methods_replaced.connect(self.methods.show_choices)
+        self.problem, self.notices = label(role="problem", wrap=True), label(role="warning", wrap=True)
         self.notices.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         sections = QWidget()
-        column(self.data, self.prepare, self.methods, self.notices, STRETCH, parent=sections, margin=6, gap=14)
+        parts = (self.data, self.prepare, self.methods, self.problem, self.notices)
+        column(*parts, STRETCH, parent=sections, margin=6, gap=14)
         area = scrolling(sections)
         area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-
-        self.status = label(role="muted", wrap=True)
-        self.bar = QProgressBar(maximum=1000, textVisible=False)
-        self.run_button = button("Run", session.run, "primary", "Fit the networks (Ctrl+R)")
-        self.run_button.setShortcut("Ctrl+R")
-        self.cancel_button = button("Cancel", session.cancel)
-        self.export_button = QPushButton("Export")
-        self.export_button.setMenu(export_menu)
-        buttons = row(self.run_button, self.cancel_button, self.export_button)
-        column(area, column(self.status, self.bar, buttons, margin=6), parent=self, gap=0)
-        session.progressed.connect(self._show_progress)
+        self.run_bar = RunBar(session.run, session.cancel, export_menu)
+        session.progressed.connect(self.run_bar.show_progress)
+        column(area, self.run_bar, parent=self, gap=0)
 
     def refresh(self) -> None:
         session, results = self.session, self.session.results
         for section in (self.data, self.prepare, self.methods):
             section.setEnabled(not session.is_running)
-        self.run_button.setVisible(not session.is_running)
-        self.run_button.setEnabled(bool((session.data or session.is_loading) and session.recipe.methods))
-        self.cancel_button.setVisible(session.is_running)
-        self.bar.setVisible(session.is_running)
-        self.export_button.setEnabled(bool(results and results.fits))
+        self.prepare.setVisible(session.recipe.simulation is None)
+        self.problem.setVisible(not session.recipe.methods)
         read = session.data or session.table
         notices = [*(read.notices if read else ()), *(results.fit_notices() if results else ())]
         show_text(self.notices, "\n\n".join(notice.message for notice in notices))
-        if not session.is_running:
-            done, planned = (len(results.fits), len(results.planned)) if results else (0, 0)
-            show_text(self.status, f"{done} of {planned} networks fitted." if done < planned else "")
+        done, planned = (len(results.fits), len(results.planned)) if results else (0, 0)
+        can_run = bool((session.data or session.is_loading) and session.recipe.methods)
+        status = f"{done} of {planned} networks fitted." if done < planned else ""
+        self.run_bar.show_state(session.is_running, can_run, done > 0, status)
 
-    def _show_progress(self, progress: Progress) -> None:
-        self.bar.setValue(round(1000 * progress.fraction))
-        show_text(self.status, str(progress))
+    def _apply_methods(self) -> None:
+        # While a setting is not valid the recipe has no methods, so nothing can run on older values.
+        try:
+            methods = self.methods.chosen()
+        except Refusal as refusal:
+            methods = []
+            self.problem.setText(str(refusal))
+        self.session.edit(methods=methods, seed=self.methods.seed.value())

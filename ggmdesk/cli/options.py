@@ -1,0 +1,55 @@
+"""Options that several commands share."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from typer import Argument, Option
+
+from ggmdesk.problems import Refusal
+
+ALL_METHODS = "glasso,clime,stepgraph"
+
+TableFile = Annotated[Path, Argument(help="An expression table: CSV or TSV, perhaps gzipped.")]
+GenesIn = Annotated[
+    Literal["rows", "columns"] | None, Option(help="Where the genes are, if the table does not show it.")
+]
+Formats = Annotated[str, Option("--figures", help="Figure formats, from png, svg and pdf; or none.")]
+Overwrite = Annotated[bool, Option("--overwrite", help="Replace files that are already in the folder.")]
+Jobs = Annotated[int | None, Option(min=1, help="Threads to use.  [default: one per core]")]
+MethodNames = Annotated[str, Option("--method", help="Methods, separated by commas.")]
+Settings = Annotated[
+    list[str] | None, Option("--set", metavar="METHOD.SETTING=VALUE", help="Such as glasso.penalty=0.1; repeatable.")
+]
+Group = Annotated[str | None, Option(help="The sample annotation to group by.")]
+Seed = Annotated[int, Option(help="Seed of everything that is random.")]
+OutOrPrint = Annotated[Path | None, Option(help="A folder for tables and figures. Without it, edges are printed.")]
+Genes = Annotated[int | None, Option("--p", help="The number of genes.  [default: 100]")]
+Strengths = Annotated[
+    Literal["standard", "equal", "varied"] | None,
+    Option(help="Edge weights: the family's own, equal, or widely varied."),
+]
+Distribution = Annotated[Literal["gaussian", "skewed", "heavy-tailed"] | None, Option(help="The samples' shape.")]
+
+
+def method_settings(names: str, assignments: list[str], presets: Sequence[Any] = ()) -> list[dict[str, Any]]:
+    """Each named method's settings: any that it has in ``presets``, and then the assignments."""
+    known = {method.name: dict(method) for method in presets}
+    methods = {name: known.get(name, {"name": name}) for name in names.lower().replace(",", " ").split()}
+    for assignment in assignments:
+        target, equals, value = assignment.partition("=")
+        name, dot, setting = target.strip().lower().partition(".")
+        if not (equals and dot):
+            raise Refusal(f"--set {assignment} is not of the form METHOD.SETTING=VALUE, such as glasso.penalty=0.1.")
+        if name not in methods:
+            raise Refusal(f"--set names {name}, which is not being fitted. Choose from {', '.join(methods)}.")
+        methods[name][setting.replace("-", "_")] = value.strip()
+    return list(methods.values())
+
+
+def format_list(formats: str) -> list[str]:
+    return [name for name in formats.lower().replace(" ", "").split(",") if name not in ("", "none")]
+
+
+def given(**options: object) -> dict[str, object]:
+    return {name: value for name, value in options.items() if value is not None}

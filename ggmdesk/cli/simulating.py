@@ -1,0 +1,151 @@
+"""The commands that work on simulated samples."""
+
+import sys
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+from typer import Option
+
+from ggmdesk.cli import report
+from ggmdesk.cli.options import (
+    ALL_METHODS,
+    Distribution,
+    Formats,
+    Genes,
+    GenesIn,
+    Group,
+    Jobs,
+    MethodNames,
+    OutOrPrint,
+    Overwrite,
+    Seed,
+    Settings,
+    Strengths,
+    TableFile,
+    format_list,
+    given,
+    method_settings,
+)
+from ggmdesk.problems import Refusal, counted
+
+_FAMILIES = "Families: NN, BG, RN, hub, band, scale-free."
+Sizes = Annotated[str | None, Option("--n", help="Sample sizes, separated by commas.")]
+Replicates = Annotated[int | None, Option(help="Draws of samples for each model and sample size.")]
+
+
+def simulate(
+    model: Annotated[str, Option(help=f"The true graph, such as NN:5. {_FAMILIES}")],
+    p: Genes = None,
+    n: Annotated[int, Option("--n", help="The number of samples.")] = 100,
+    strengths: Strengths = None,
+    distribution: Distribution = None,
+    replicate: Annotated[int, Option(help="Which draw of samples from this graph.")] = 1,
+    method: MethodNames = ALL_METHODS,
+    settings: Settings = None,
+    seed: Seed = 0,
+    out: OutOrPrint = None,
+    formats: Formats = "png,pdf",
+    overwrite: Overwrite = False,
+    jobs: Jobs = None,
+) -> None:
+    """Fit one simulated data set, and score it against its truth."""
+    from ggmdesk.analysis import Recipe
+
+    simulation = given(
+        model=model, p=p, n=n, strengths=strengths, distribution=distribution, seed=seed, replicate=replicate
+    )
+    recipe = Recipe(simulation=simulation, methods=method_settings(method, settings or []), seed=seed)
+    report.run_and_report(recipe, out, format_list(formats), overwrite, jobs)
+
+
+def study(
+    out: Annotated[Path | None, Option(help="The study's folder. Run again, it resumes.")] = None,
+    preset: Annotated[Literal["quick", "paper"] | None, Option(help="A design that other options then change.")] = None,
+    model: Annotated[list[str] | None, Option(help=f"Such as NN:2,10; repeatable. {_FAMILIES}")] = None,
+    p: Genes = None,
+    n: Sizes = None,
+    method: Annotated[str | None, Option(help=f"Methods, separated by commas.  [default: {ALL_METHODS}]")] = None,
+    settings: Settings = None,
+    replicates: Replicates = None,
+    strengths: Strengths = None,
+    distribution: Distribution = None,
+    seed: Annotated[int | None, Option(help="Seed of the graphs, samples and folds.  [default: 0]")] = None,
+    threshold: Annotated[float, Option(help="A cell is informative if τ is at least this.")] = 0.7,
+    estimate: Annotated[bool, Option("--estimate", help="Only say how long the study would take.")] = False,
+    scheduler: Annotated[str | None, Option(metavar="ADDRESS", help="Run the fits on this Dask scheduler.")] = None,
+    formats: Formats = "png,pdf",
+    jobs: Jobs = None,
+) -> None:
+    """Score the methods over graph models, sample sizes and replicates."""
+    from ggmdesk.api import Study
+    from ggmdesk.jobs import duration
+    from ggmdesk.simulation.journal import DESIGN_FILE, stored_design
+
+    if out is None and not estimate:
+        raise Refusal("A study needs a folder. Add --out DIR.")
+    start = {}
+    if preset:
+        start = dict(Study.preset(preset))
+    elif not model and out and (out / DESIGN_FILE).exists():
+        start = dict(stored_design(out))
+    elif not model:
+        raise Refusal("model: a study needs --model, such as NN:2,10, or --preset quick.")
+    earlier = start.get("methods", ())
+    methods = method_settings(method or ",".join(m.name for m in earlier) or ALL_METHODS, settings or [], earlier)
+    changes = given(
+        models=model, p=p, n=n, replicates=replicates, strengths=strengths, distribution=distribution, seed=seed
+    )
+    design = Study(**start | changes | {"methods": methods})
+    if estimate:
+        print(f"{counted(design.n_fits, 'fit')}, {duration(design.estimate_seconds(jobs))}.")
+        return
+    with report.progress_bar() as on_progress:
+        results = design.run(
+            out,
+            threshold=threshold,
+            formats=format_list(formats),
+            n_jobs=jobs,
+            scheduler=scheduler,
+            on_progress=on_progress,
+        )
+    report.notify(results.notices)
+    if len(wide := results.d_min_by_n(threshold)):
+        print(f"d_min, the lowest density at which τ is under {threshold:g}:\n{wide.to_string()}")
+    print(f"Written to {out}", file=sys.stderr)
+    if any(notice.kind == "failed" for notice in results.notices):
+        raise typer.Exit(1)
+
+
+def enough(
+    file: TableFile,
+    truth: Annotated[str, Option(help="The method whose network is taken as true, or generic.")] = "stepgraph",
+    group: Group = None,
+    within: Annotated[str, Option(metavar="NAME", help="The group whose network and sample size to use.")] = "pooled",
+    genes_in: GenesIn = None,
+    method: MethodNames = ALL_METHODS,
+    settings: Settings = None,
+    n: Sizes = None,
+    replicates: Replicates = None,
+    seed: Seed = 0,
+    out: Annotated[Path | None, Option(help="A folder for the study's tables and figures.")] = None,
+    formats: Formats = "png,pdf",
+    jobs: Jobs = None,
+) -> None:
+    """Are my samples enough? Simulate from a table's fitted network at several sample sizes."""
+    from ggmdesk.analysis import Recipe
+    from ggmdesk.api import Study, run
+    from ggmdesk.simulation.enough import assumption, verdicts
+
+    methods = method_settings(method, settings or [])
+    recipe = Recipe(file=file, genes_in=genes_in, group=group, methods=methods, seed=seed)
+    with report.progress_bar() as on_progress:
+        fitted = run(recipe, n_jobs=jobs, on_progress=on_progress)
+        design = Study.around(fitted, truth, within, generic=truth == "generic")
+        own_n = len(fitted.data.datasets[within].values)
+        design = design.but(**given(n=n, replicates=replicates))
+        results = design.but(n=sorted({own_n, *design.n})).run(
+            out, formats=format_list(formats), n_jobs=jobs, on_progress=on_progress
+        )
+    report.notify([*fitted.data.notices, *results.notices])
+    print(*verdicts(results, own_n), assumption(design.models[0], f"{truth}, {within}"), sep="\n")

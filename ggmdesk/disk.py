@@ -1,0 +1,35 @@
+"""Writing files without losing anything."""
+
+import os
+import uuid
+from pathlib import Path
+
+from ggmdesk.problems import Refusal, explain
+
+
+def protect_input(path: Path, source: Path | None) -> None:
+    if source and path.exists() and source.exists() and path.samefile(source):
+        raise Refusal(f"{path.name} is the table being analysed, and is never overwritten. Choose another name.")
+
+
+def write_whole(path: Path, content: bytes | str) -> None:
+    """Write a file so that a failure leaves whatever was there before."""
+    unfinished = path.with_name(f".{uuid.uuid4().hex}.part")
+    try:
+        with unfinished.open("wb") as file:
+            file.write(content.encode() if isinstance(content, str) else content)
+            file.flush()
+            os.fsync(file.fileno())
+        unfinished.replace(path)
+    except OSError as error:
+        raise Refusal(f"{path} could not be written: {error.strerror}. Choose another place.") from None
+    finally:
+        if unfinished.exists():
+            unfinished.unlink()
+
+
+def make_folder(folder: Path) -> None:
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise Refusal(explain(error)) from None

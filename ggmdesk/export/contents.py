@@ -1,0 +1,56 @@
+"""What goes into the folder of an analysis, and of a study."""
+
+from collections.abc import Sequence
+from functools import partial
+
+from ggmdesk.analysis import Key, Results
+from ggmdesk.export.curve_plots import curve_figure
+from ggmdesk.export.files import csv_text, file_stems
+from ggmdesk.export.folder import Entry, figure_entries
+from ggmdesk.export.network_plots import grid_figure, network_figure
+from ggmdesk.export.recovery_plots import recovery_figure
+from ggmdesk.export.study_plots import enough_figure, map_figure, score_figure
+from ggmdesk.simulation.outcomes import StudyResults
+from ggmdesk.simulation.scores import SCORE_LABELS
+
+
+def key_stems(results: Results) -> dict[Key, str]:
+    # The pooled group comes last, and keeps its plain name whatever the others are called.
+    stems = file_stems([results.groups[-1], *results.groups[:-1]])
+    return {key: f"{key.method}_{stems[key.group]}" for key in results.planned}
+
+
+def analysis_entries(results: Results, formats: Sequence[str]) -> list[Entry]:
+    def edges(key: Key) -> str:
+        return csv_text(results.edges(key))
+
+    entries = [Entry("summary.csv", lambda: csv_text(results.summary())), Entry("recipe.json", results.recipe.to_json)]
+    if simulation := results.recipe.simulation:
+        entries.append(Entry("samples.csv", lambda: csv_text(simulation.table().values.reset_index())))
+        entries.append(Entry("true_edges.csv", lambda: csv_text(simulation.truth().network.edges())))
+    entries += figure_entries("networks", partial(grid_figure, results), formats)
+    for key, stem in key_stems(results).items():
+        is_fitted = key in results.fits
+        is_tuned = is_fitted and results.fits[key].losses is not None
+        entries.append(Entry(f"edges_{stem}.csv", partial(edges, key), is_fitted))
+        entries += figure_entries(f"network_{stem}", partial(network_figure, results, key), formats, is_fitted)
+        entries += figure_entries(f"tuning_{stem}", partial(curve_figure, results, key), formats, is_tuned)
+        if simulation:
+            entries += figure_entries(f"recovery_{stem}", partial(recovery_figure, results, key), formats, is_tuned)
+    return entries
+
+
+def study_entries(results: StudyResults, threshold: float, formats: Sequence[str]) -> list[Entry]:
+    """Everything but the design and the replicates, which the study itself keeps."""
+    entries = [
+        Entry("summary.csv", lambda: csv_text(results.summary)),
+        Entry("d_min.csv", lambda: csv_text(results.d_min(threshold))),
+        *figure_entries("informative", partial(map_figure, results, threshold), formats),
+    ]
+    if len(results.design.models) == 1:
+        return entries + figure_entries("sample_size", partial(enough_figure, results), formats)
+    for score in SCORE_LABELS:
+        for lines in ("n", "method"):
+            describe = partial(score_figure, results, score, lines, threshold)
+            entries += figure_entries(f"{score}_by_{lines}", describe, formats)
+    return entries

@@ -1,0 +1,1 @@
+"""Simulation: the designer, the true graph, and a study's results."""

@@ -1,0 +1,114 @@
+"""Are my samples enough?"""
+
+from functools import partial
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QDialog, QProgressBar, QWidget
+
+from ggmdesk.analysis import Key, Results
+from ggmdesk.export.study_plots import enough_figure
+from ggmdesk.gui.background import Background
+from ggmdesk.gui.plots.figure_view import FigureView
+from ggmdesk.gui.saving import Saver
+from ggmdesk.gui.study.session import StudySession
+from ggmdesk.gui.theme import Theme
+from ggmdesk.gui.widgets import button, column, label, row, short_label, show_text
+from ggmdesk.jobs import Cancel, Progress
+from ggmdesk.palette import LIGHT
+from ggmdesk.simulation.design import Design
+from ggmdesk.simulation.enough import assumption, verdicts
+
+_EMPTY = "has no edges, so there is nothing in it to find. You can ask the same of a generic sparse graph."
+
+
+class EnoughDialog(QDialog):
+    design_requested = Signal(object)
+
+    def __init__(self, background: Background, theme: Theme, parent: QWidget) -> None:
+        super().__init__(parent)
+        self.setWindowTitle("Are my samples enough?")
+        self.resize(880, 540)
+        self._background, self._theme = background, theme
+        self._asked: tuple[Results, Key] | None = None
+        self._designing: Cancel | None = None
+        self._own_n = 0
+        self.session = StudySession(background, self, is_stored=False)
+        self.session.changed.connect(self._refresh)
+        self.session.progressed.connect(self._show_progress)
+        self.saver = Saver(background, self)
+        self.basis, self.answer, self.status = label(role="muted", wrap=True), label(wrap=True), short_label("muted")
+        self.answer.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        self.figure_view = FigureView(self.session.describe)
+        self.bar = QProgressBar(maximum=1000, textVisible=False)
+        self.generic = button("Use a generic sparse graph", partial(self._start, True))
+        self.to_designer = button("Open in the designer", self._open_in_designer)
+        self.export = button("Export figure…", self._export)
+        self.close_button = button("Close", self.reject)
+        buttons = row(self.status, self.generic, self.to_designer, self.export, self.close_button)
+        layout = column(
+            self.answer,
+            self.basis,
+            self.figure_view,
+            self.bar,
+            self.saver.status,
+            buttons,
+            parent=self,
+            margin=12,
+            gap=8,
+        )
+        layout.setStretchFactor(self.figure_view, 1)
+        self.finished.connect(self._stop)
+
+    def ask(self, results: Results, key: Key) -> None:
+        self._asked, self._own_n = (results, key), len(results.data.datasets[key.group].values)
+        self.show()
+        self._start(False)
+
+    def _start(self, generic: bool) -> None:
+        assert self._asked is not None
+        results, key = self._asked
+        self._stop()
+        self.session.results = None
+        if generic or results.network(*key).n_edges:
+            self.session.set_design(None)
+            work = partial(results.study_around, *key, generic)
+            self._designing = self._background.start(work, self._run, partial(self.session.set_design, None))
+        else:
+            self.session.set_design(None, f"{key.title} {_EMPTY}")
+
+    def _run(self, design: Design) -> None:
+        self.session.set_design(design)
+        self.session.run()
+
+    def _stop(self) -> None:
+        if self._designing:
+            self._designing.request()
+        self.session.cancel()
+
+    def _refresh(self) -> None:
+        session, results = self.session, self.session.results
+        assert self._asked is not None
+        answers = verdicts(results, self._own_n) if results else []
+        self.answer.setText(session.problem or "\n".join(answers) or "Simulating…")
+        show_text(self.basis, assumption(session.design.models[0], self._asked[1].title) if session.design else "")
+        self.figure_view.setVisible(results is not None)
+        if results:
+            self.figure_view.show_figure(enough_figure(results, self._theme.palette, self._own_n), self._theme.palette)
+        self.bar.setVisible(session.is_running)
+        self.close_button.setText("Cancel" if session.is_running else "Close")
+        self.to_designer.setEnabled(session.design is not None)
+        self.export.setEnabled(results is not None)
+        if not session.is_running:
+            self.status.setText(f"Means of {results.design.replicates} simulations ± 1 SD" if results else "")
+
+    def _show_progress(self, progress: Progress) -> None:
+        self.bar.setValue(round(1000 * progress.fraction))
+        self.status.setText(str(progress))
+
+    def _open_in_designer(self) -> None:
+        self.design_requested.emit(self.session.design)
+        self.reject()
+
+    def _export(self) -> None:
+        if self.session.results:
+            self.saver.save_figure("sample_size", enough_figure(self.session.results, LIGHT, self._own_n))

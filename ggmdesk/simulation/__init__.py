@@ -1,0 +1,1 @@
+"""Known networks, samples from them, and how well each method recovers them."""

@@ -1,0 +1,86 @@
+"""What a study has found so far, as tidy tables."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from ggmdesk.estimators import METHODS
+from ggmdesk.problems import Notice
+from ggmdesk.simulation.design import Design, Trial
+from ggmdesk.simulation.scores import SCORE_LABELS, Counts, scores
+
+INFORMATIVE = 0.7
+CELL = ["method", "family", "parameter", "n"]
+_SCORES = ["sensitivity", "specificity", "mcc"]
+
+
+class Outcome(NamedTuple):
+    tp: int
+    fp: int
+    fn: int
+    tn: int
+    penalty: float
+    converged: bool
+
+
+def replicate_table(outcomes: dict[Trial, Outcome]) -> pd.DataFrame:
+    table = pd.DataFrame(
+        [trial + outcome for trial, outcome in outcomes.items()], columns=[*Trial._fields, *Outcome._fields]
+    )
+    counts = table[list(Counts._fields)].to_numpy(float)
+    return table.assign(density=(counts[:, 0] + counts[:, 2]) / counts.sum(axis=1), **scores(counts))
+
+
+@dataclass(frozen=True, eq=False)
+class StudyResults:
+    """``replicates``, ``summary`` and ``d_min()`` are the tables that ``ggmdesk study`` writes."""
+
+    design: Design
+    outcomes: dict[Trial, Outcome]
+    notices: tuple[Notice, ...] = ()
+
+    @cached_property
+    def replicates(self) -> pd.DataFrame:
+        """A row for each fit."""
+        table = replicate_table(self.outcomes)
+        return table.sort_values(["method", "family", "density", "parameter", "n", "replicate"], ignore_index=True)
+
+    @cached_property
+    def summary(self) -> pd.DataFrame:
+        """A row for each method, model and sample size, with means and SDs over the replicates."""
+        cells = self.replicates.groupby(["method", "family", "parameter", "density", "n"], sort=False)
+        table = cells[_SCORES].mean()
+        table["tau"] = table[["sensitivity", "specificity"]].min(axis=1)
+        table["false_share"] = cells["false_share"].mean()
+        table = table.join(cells[[*_SCORES, "false_share"]].std().add_suffix("_sd"))
+        return table.assign(replicates=cells.size()).reset_index()
+
+    def d_min(self, threshold: float = INFORMATIVE) -> pd.DataFrame:
+        """The lowest non-zero density at which τ is under the threshold."""
+        summary = self.summary[self.summary.density > 0]
+        curves = summary.assign(failing=summary.density.where(summary.tau < threshold)).groupby(
+            ["method", "family", "n"]
+        )
+        table = curves.agg(d_min=("failing", "min"), sparsest=("density", "min"))
+        verdicts = [table.d_min.isna(), table.d_min == table.pop("sparsest")]
+        return table.assign(verdict=np.select(verdicts, ["always informative", "never informative"], "")).reset_index()
+
+    def d_min_by_n(self, threshold: float = INFORMATIVE) -> pd.DataFrame:
+        """`d_min` for reading: a row for each method and family, and a column for each sample size."""
+        table = self.d_min(threshold)
+        table["text"] = table.verdict.where(table.verdict != "", table.d_min.map("{:.2g}".format).astype("str"))
+        return table.pivot(index=["method", "family"], columns="n", values="text").fillna("")
+
+    def describe(self, method: str, family: str, parameter: float, n: int) -> str:
+        cell = self.summary[(self.summary[CELL] == [method, family, parameter, n]).all(axis=1)].iloc[0]
+        known = [f"{label} {cell[score]:.2f}" for score, label in SCORE_LABELS.items() if not np.isnan(cell[score])]
+        model = self.design.model_of(family, parameter)
+        return f"{METHODS[method].label}, {model}, density {cell.density:.3f}, n = {n:,}\n{', '.join(known)}"
+
+    def typical_replicate(self, method: str, family: str, parameter: float, n: int) -> int:
+        """The one in the middle of its cell, by the number of wrong pairs."""
+        cell = self.replicates[(self.replicates[CELL] == [method, family, parameter, n]).all(axis=1)]
+        return int(cell.replicate.iloc[np.argsort((cell.fp + cell.fn).to_numpy(), kind="stable")[len(cell) // 2]])

@@ -1,0 +1,84 @@
+"""One simulated data set."""
+
+from typing import Literal, Self
+
+import numpy as np
+import pandas as pd
+from pydantic import Field, model_validator
+
+from ggmdesk.choices import Choices
+from ggmdesk.jobs import single_threaded_blas
+from ggmdesk.prepare.dataset import MAX_GENES, MIN_SAMPLES
+from ggmdesk.problems import Refusal
+from ggmdesk.simulation.models import OneModel, Strengths, Truth, generator, truth_of
+from ggmdesk.tables import Table
+
+Distribution = Literal["gaussian", "skewed", "heavy-tailed"]
+MAX_CELLS = 100_000_000
+_SKEW, _DEGREES_OF_FREEDOM = 0.75, 5
+
+
+class Setting(Choices):
+    """What a single simulation and a study have in common."""
+
+    p: int = Field(100, ge=2, le=MAX_GENES)
+    strengths: Strengths = "standard"
+    distribution: Distribution = "gaussian"
+    seed: int = Field(0, ge=0)
+
+    def check_sample_size(self, n: int) -> None:
+        if n < MIN_SAMPLES:
+            raise Refusal(f"n: {n} samples are too few. A network needs at least {MIN_SAMPLES}.")
+        if n * self.p > MAX_CELLS:
+            raise Refusal(f"n: with {self.p} genes, at most {MAX_CELLS // self.p:,} samples can be simulated.")
+
+
+class Simulation(Setting):
+    """Samples from a known network.
+
+    Parameters
+    ----------
+    model : str or GraphModel
+        Such as ``"NN:5"``, ``"BG:10"``, ``"RN:0.05"``, ``"hub:5"``, ``"band:2"`` or ``"scale-free:1"``.
+    p, n : int
+        The numbers of genes and samples.
+    strengths : {"standard", "equal", "varied"}
+        Edge weights as the family defines them, all of one size, or spread over a factor of ten.
+    distribution : {"gaussian", "skewed", "heavy-tailed"}
+        Normal, log-normal, or multivariate t. All have the same true network.
+    seed, replicate : int
+        The seed fixes the network; each replicate is a fresh draw of samples from it.
+    """
+
+    model: OneModel
+    n: int = 100
+    replicate: int = Field(1, ge=1)
+
+    @model_validator(mode="after")
+    def _is_possible(self) -> Self:
+        self.model.check(self.p)
+        self.check_sample_size(self.n)
+        return self
+
+    def __str__(self) -> str:
+        return f"Simulated: {self.model}, draw {self.replicate}"
+
+    def truth(self) -> Truth:
+        with single_threaded_blas():
+            return truth_of(self.model, self.p, self.strengths, self.seed)
+
+    def values(self) -> np.ndarray:
+        """Samples × genes."""
+        rng = generator(self.seed, self.model, self.p, self.n, self.replicate)
+        with single_threaded_blas():
+            normal = rng.standard_normal((self.n, self.p)) @ self.truth().factor
+        if self.distribution == "skewed":
+            return np.expm1(_SKEW * normal)
+        if self.distribution == "heavy-tailed":
+            return normal / np.sqrt(rng.chisquare(_DEGREES_OF_FREEDOM, (self.n, 1)) / _DEGREES_OF_FREEDOM)
+        return normal
+
+    def table(self) -> Table:
+        samples = pd.Index([f"sample_{k + 1}" for k in range(self.n)], name="sample")
+        values = pd.DataFrame(self.values(), samples, list(self.truth().network.genes))
+        return Table(values, pd.DataFrame(index=samples), pd.DataFrame(index=values.columns), "columns")
