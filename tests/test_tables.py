@@ -63,12 +63,23 @@ def test_without_sample_names_no_column_is_lost(read):
 
 
 def test_orientation_is_read_from_the_levels_or_else_asked_for(read):
-    levels = VALUES.rename(index=lambda name: f"x{name}", columns=lambda name: f"y{name}").rename_axis(None)
+    levels = VALUES.rename(index=lambda name: f"{name}x", columns=lambda name: f"y{name}").rename_axis(None)
     assert (read(levels.to_csv()).genes_in, read(levels.T.to_csv()).genes_in) == ("columns", "rows")
     unclear = (levels - levels.mean()).to_csv()
     with pytest.raises(Refusal, match="--genes-in"):
         read(unclear)
     assert read(unclear, genes_in="rows").values.shape == (5, 12)
+
+
+def test_a_misleading_corner_is_outvoted_or_asked_about(read):
+    genes_in_rows = VALUES.rename(index=lambda name: f"P0{name[1:]}").T
+    assert read(genes_in_rows.to_csv(index_label="Sample")).genes_in == "rows"
+    with pytest.raises(Refusal, match="--genes-in"):
+        read(genes_in_rows.sub(genes_in_rows.mean(axis=1), axis=0).to_csv(index_label="Sample"))
+
+
+def test_an_age_is_not_a_gene(read):
+    assert read(VALUES.assign(age=range(40, 52)).to_csv()).samples.columns.tolist() == ["age"]
 
 
 def test_names_stay_text_and_missing_words_apply_to_values_only(read):

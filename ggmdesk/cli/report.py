@@ -23,7 +23,7 @@ _UNPRINTED = ["penalty_chosen_by", "converged", "tp", "fp", "fn", "tn"]
 
 def notify(notices: Iterable[Notice]) -> None:
     for notice in notices:
-        print(f"Note: {notice.message}", file=sys.stderr)
+        print(f"{'Failed' if notice.kind == 'failed' else 'Note'}: {notice.message}", file=sys.stderr)
 
 
 def describe(table: Table) -> None:
@@ -56,6 +56,7 @@ def progress_bar() -> Iterator[Callable[[Progress], None]]:
 
 def run_and_report(recipe: Recipe, out: Path | None, formats: list[str], overwrite: bool, jobs: int | None) -> None:
     from ggmdesk.api import run
+    from ggmdesk.export.contents import analysis_entries
     from ggmdesk.export.files import csv_text
 
     with progress_bar() as on_progress:
@@ -69,6 +70,11 @@ def run_and_report(recipe: Recipe, out: Path | None, formats: list[str], overwri
             .drop(columns=_UNPRINTED, errors="ignore")
             .to_string(index=False, float_format="{:.3g}".format)
         )
+        own = {entry.name for entry in analysis_entries(results, [])}
+        if earlier := sorted(path.name for path in out.glob("edges_*.csv") if path.name not in own):
+            notify(
+                [Notice("leftovers", f"An earlier run's files are still in the folder, such as {listed(earlier, 3)}.")]
+            )
         print(f"Written to {out}", file=sys.stderr)
     if results.failures:
         raise typer.Exit(1)

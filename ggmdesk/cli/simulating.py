@@ -119,7 +119,9 @@ def study(
 
 def enough(
     file: TableFile,
-    truth: Annotated[str, Option(help="The method whose network is taken as true, or generic.")] = "stepgraph",
+    truth: Annotated[
+        str | None, Option(help="The method whose network is taken as true, or generic.  [default: the last method]")
+    ] = None,
     group: Group = None,
     within: Annotated[str, Option(metavar="NAME", help="The group whose network and sample size to use.")] = "pooled",
     genes_in: GenesIn = None,
@@ -141,6 +143,7 @@ def enough(
     recipe = Recipe(file=file, genes_in=genes_in, group=group, methods=methods, seed=seed)
     with report.progress_bar() as on_progress:
         fitted = run(recipe, n_jobs=jobs, on_progress=on_progress)
+        truth = truth or fitted.methods[-1]
         design = Study.around(fitted, truth, within, generic=truth == "generic")
         own_n = len(fitted.data.datasets[within].values)
         design = design.but(**given(n=n, replicates=replicates))

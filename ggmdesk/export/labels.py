@@ -29,7 +29,7 @@ def place_labels(
     halves = np.full_like(centres, dot_size / 2 - 0.1)
     n_boxes = len(tried)
     placed = {}
-    room = _MOST_COVERED * area.prod()
+    room = _MOST_COVERED * area.prod() * (1 if len(visible) <= _MOST_TRIED else 0.4)
     for label in tried.tolist():
         if room < 0 and label >= labels.n_bold:
             break

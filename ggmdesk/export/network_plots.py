@@ -13,6 +13,7 @@ from ggmdesk.problems import counted
 from ggmdesk.simulation.scores import count, is_true
 
 _WIDTH_BINS = 16
+_UNCROWDED_EDGES = 400
 _UNIT = Axis((-1, 1), shown=False)
 
 
@@ -133,11 +134,13 @@ def _edge_marks(
         is_dashed, colours, faintest = ~is_true(network, style.truth)[which], (palette.found, palette.false), 0.7
     else:
         is_dashed, colours, faintest = strengths < 0, (palette.positive, palette.negative), 0.28
+    # Thousands of weak edges would otherwise add up to a solid patch that hides the strong ones.
+    faintest *= min(1, (_UNCROWDED_EDGES / max(network.n_edges, 1)) ** 0.6)
     batches = 2 * bins + is_dashed
     marks = []
     for batch in np.unique(batches).tolist():
         share = (batch // 2 + 0.5) / _WIDTH_BINS
-        opacity = 1.0 if boost else fade * min(1.0, faintest + 1.5 * share)
+        opacity = 1.0 if boost else fade * min(1.0, faintest + 1.5 * share**1.2)
         width = style.width(share * style.strongest)
         marks.append(Segments(positions[ends[batches == batch]], colours[batch % 2], width, bool(batch % 2), opacity))
     return marks
@@ -161,7 +164,7 @@ def _caption(results: Results, key: Key, style: NetworkStyle) -> str:
     if style.truth:
         parts = ["{:,} found, {:,} false, {:,} missed".format(*count(network, style.truth))]
     if not results.is_tuned(key):
-        parts.append("set by hand")
+        parts.append("by hand")
     if not network.converged:
         parts.append("not converged")
     return ", ".join(parts)
@@ -173,9 +176,17 @@ def network_figure(results: Results, key: Key, focus: Focus = NO_FOCUS) -> Figur
     return Figure([[network_plot(results, key, style, focus)]], (width, 0.9 * width), style.legend())
 
 
+def grid_rows(results: Results) -> list[list[Key]]:
+    """A column for each method and a row for each group. A single row or column would be long and thin, so it wraps."""
+    keys, n_columns = results.planned, len(results.methods)
+    if n_columns == 1 or len(results.groups) == 1:
+        n_columns = int(np.ceil(np.sqrt(len(keys))))
+    return [keys[first : first + n_columns] for first in range(0, len(keys), n_columns)]
+
+
 def grid_figure(results: Results, focus: Focus = NO_FOCUS) -> Figure:
-    """Every network, with a column for each method and a row for each group."""
     style = NetworkStyle.of(results, focus, scale=0.8)
-    rows = [[network_plot(results, Key(m, group), style, focus) for m in results.methods] for group in results.groups]
-    width = 183 if len(results.methods) > 1 else 120
-    return Figure(rows, (width, 0.9 * width / len(results.methods) * len(rows) + 8), style.legend())
+    keys = [results.planned] if len(results.planned) <= 3 else grid_rows(results)
+    rows = [[network_plot(results, key, style, focus) for key in row] for row in keys]
+    width = max(183, 55 * len(rows[0])) if len(rows[0]) > 1 else 120
+    return Figure(rows, (width, 0.95 * width / len(rows[0]) * len(rows) + 8), style.legend())

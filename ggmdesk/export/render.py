@@ -51,8 +51,10 @@ def render(figure: Figure, file_format: str) -> bytes:
     with _one_at_a_time, matplotlib.rc_context(matplotlib.rcParamsDefault | _STYLE | {"backend": "agg"}):
         canvas = Canvas(np.array(figure.size_mm) / 25.4, dpi=72, layout="constrained")
         FigureCanvasAgg(canvas)
-        all_axes = canvas.subplots(len(figure.rows), len(figure.rows[0]), squeeze=False).ravel()
-        panels = list(zip(all_axes, (plot for row in figure.rows for plot in row), strict=True))
+        grid = canvas.add_gridspec(len(figure.rows), len(figure.rows[0]))
+        panels = [
+            (canvas.add_subplot(grid[r, c]), plot) for r, row in enumerate(figure.rows) for c, plot in enumerate(row)
+        ]
         for axes, plot in panels:
             _frame(axes, plot)
         _legend(canvas, figure)

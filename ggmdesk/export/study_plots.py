@@ -36,6 +36,7 @@ def _levels(results: StudyResults, factor: str, palette: Palette) -> dict[Any, L
 
 def _curves(cells: pd.DataFrame, x: pd.Series, score: str, factor: str, levels: dict[Any, LegendEntry]) -> Plot:
     """A line with its SD band for each level of the factor. The caller adds the axes."""
+    is_undefined = len(cells) > 0 and cells[score].isna().all()
     cells = cells.assign(x=x, y=cells[score], sd=cells.get(f"{score}_sd", 0.0)).dropna(subset="y").sort_values("x")
     bands: list[Mark] = []
     lines: list[Mark] = []
@@ -45,7 +46,13 @@ def _curves(cells: pd.DataFrame, x: pd.Series, score: str, factor: str, levels: 
         bands.append(Area(np.concatenate([points - spread, (points + spread)[::-1]]), entry.colour, 0.18))
         lines += [Line(points, entry.colour), Dots(points, entry.colour, 3.2)]
     targets = list(zip(cells.x, cells.y, cells[CELL].itertuples(index=False, name=None), strict=True))
-    return Plot(bands + lines, Axis((0, 1)), Axis((0, 1)), targets=targets)
+    return Plot(
+        bands + lines,
+        Axis((0, 1)),
+        Axis((0, 1)),
+        message="Not defined for an empty or full graph" * bool(is_undefined),
+        targets=targets,
+    )
 
 
 def score_figure(results: StudyResults, score: str, lines: str, threshold: float, palette: Palette = LIGHT) -> Figure:

@@ -1,5 +1,6 @@
 """The curves of the active network, with the handle that slides along its path."""
 
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -8,7 +9,7 @@ from PySide6.QtWidgets import QBoxLayout, QSlider, QTabBar
 
 from ggmdesk.analysis import Key, Results
 from ggmdesk.export.curve_plots import curve_legend, curve_plots, penalty_position
-from ggmdesk.export.figure import LegendEntry, Plot
+from ggmdesk.export.figure import Axis, LegendEntry, Plot
 from ggmdesk.export.recovery_plots import scores_legend, scores_plot, trade_off_plots, trade_off_points
 from ggmdesk.gui.linked import LinkedView
 from ggmdesk.gui.plots.legend import Legend
@@ -26,6 +27,8 @@ _PAGES = {
     "ROC and precision": "Recall, or sensitivity, is the share of true edges found. Precision is the share of drawn "
     "edges that are true. Drag the blue dot to move along the path.",
 }
+_FIXED = "The penalty is fixed in this method's settings. Clear it and run again to get a curve to slide along."
+_BLANK = Plot([], Axis((0, 1), shown=False), Axis((0, 1), shown=False))
 
 
 class Curves(LinkedView):
@@ -69,7 +72,7 @@ class Curves(LinkedView):
             return
         self.title.setText(key.title if key else "Tuning")
         self.pages.setVisible(self.session.recipe.simulation is not None)
-        plots, legend = self._describe(results, key) if results and key and network else ([], [])
+        plots, legend = self._describe(results, key) if results and key and network else ([_BLANK], [])
         directions = QBoxLayout.Direction
         self._plots.setDirection(directions.LeftToRight if self._page == _TRADE_OFFS else directions.TopToBottom)
         for place, view in enumerate(self.views):
@@ -94,8 +97,9 @@ class Curves(LinkedView):
     def _describe(self, results: Results, key: Key) -> tuple[list[Plot], list[LegendEntry]]:
         palette = self.theme.palette
         if self._page == _TUNING:
-            plots = curve_plots(results, key, palette)
-            return plots, curve_legend(palette) if len(plots) == 2 else []
+            if results.fits[key].losses is None:
+                return [replace(_BLANK, message=_FIXED)], []
+            return curve_plots(results, key, palette), curve_legend(palette)
         plots = (
             [scores_plot(results, key, palette)] if self._page == _SCORES else trade_off_plots(results, key, palette)
         )
@@ -103,7 +107,7 @@ class Curves(LinkedView):
 
     def _slide_to(self, place: int, x: float, y: float) -> None:
         results, key = self.session.results, self.session.active
-        if not (results and key):
+        if not (results and key and self.session.network):
             return
         if self._page == _TRADE_OFFS:
             distances = np.linalg.norm(trade_off_points(results, key)[place] - (x, y), axis=1)

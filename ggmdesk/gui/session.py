@@ -30,6 +30,7 @@ class Session(QObject):
         self.table: Table | None = None
         self.data: Prepared | None = None
         self.results: Results | None = None
+        self.set_aside: tuple[Recipe, Table, Results | None] | None = None
         self.problem = ""
         self.active: Key | None = None  # the network that the curves, table and inspector are about
         self.focus = Focus()
@@ -61,19 +62,36 @@ class Session(QObject):
     # The recipe
 
     def open_file(self, path: Path, group: str | None = None, then_run: bool = False) -> None:
-        recipe = self.recipe.but(file=path, simulation=None, genes_in=None, group=group)
         # A study's settings suit the study, and should not follow the user to their own data.
-        self.open(Recipe(file=path, group=group) if self.recipe.simulation else recipe, then_run)
+        own = self.set_aside[0] if self.set_aside else Recipe(file=path) if self.recipe.simulation else self.recipe
+        self.open(own.but(file=path, genes_in=None, group=group), then_run)
 
     def open(self, recipe: Recipe, then_run: bool) -> None:
         self.cancel()
-        if (recipe.methods, recipe.seed) != (self.recipe.methods, self.recipe.seed):
-            self.methods_replaced.emit(recipe.methods, recipe.seed)
-        self.recipe = recipe
+        if recipe.file:
+            self.set_aside = None
+        elif self.recipe.file and self.table:
+            self.set_aside = self.recipe, self.table, self.results
+        self._take_recipe(recipe)
         self.table = None
         self._show(None)
         self._run_once_loaded = then_run
         self._load()
+
+    def go_back(self) -> None:
+        """Return to the table that a simulation took the place of."""
+        if self.set_aside:
+            self.cancel()
+            (recipe, self.table, results), self.set_aside = self.set_aside, None
+            self._take_recipe(recipe)
+            self._run_once_loaded = False
+            self._show(results)
+            self._load()
+
+    def _take_recipe(self, recipe: Recipe) -> None:
+        if (recipe.methods, recipe.seed) != (self.recipe.methods, self.recipe.seed):
+            self.methods_replaced.emit(recipe.methods, recipe.seed)
+        self.recipe = recipe
 
     def edit(self, **changes: Any) -> None:
         self.recipe = self.recipe.but(**changes)

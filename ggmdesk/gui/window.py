@@ -93,6 +93,7 @@ class MainWindow(QMainWindow):
         if design is not None:
             self.study.session.cancel()
             self.study.designer.show_design(design)
+            self.study.tabs.setCurrentWidget(self.study.preview)
         self._show_page(self.study, "Simulation")
 
     def _show_analysis(self) -> None:

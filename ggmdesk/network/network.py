@@ -90,10 +90,6 @@ class Network:
         order = np.argsort(-np.abs(self.strengths[edges]), kind="stable")
         return self.ends[edges, 1 - side][order], self.strengths[edges][order]
 
-    def strengths_at(self, pairs: np.ndarray) -> np.ndarray:
-        """The strengths of the given ``pairs``; NaN where there is no edge."""
-        return np.append(self.strengths, np.nan)[pd.Index(self.pairs).get_indexer(pairs)]
-
     def edges(self) -> pd.DataFrame:
         """One row per edge, strongest first, in columns that Cytoscape and Gephi both understand."""
         names = np.sort(np.array(self.genes, dtype=object)[self.ends], axis=1)

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from ggmdesk.estimators import METHODS
 from ggmdesk.estimators.method import Method
 from ggmdesk.prepare.dataset import MIN_SAMPLES
+from ggmdesk.problems import counted
 from ggmdesk.simulation.design import Design
 from ggmdesk.simulation.models import FITTED, GraphModel
 from ggmdesk.simulation.outcomes import StudyResults
@@ -29,7 +30,7 @@ def assumption(model: GraphModel, name: str) -> str:
     if model.family != FITTED:
         return "This takes a generic sparse graph as true: about three neighbours to a gene. Yours may differ."
     return (
-        f"This takes the fitted network ({name}) as true: its {len(model.edges):,} edges, refitted to be "
+        f"This takes the fitted network ({name}) as true: its {counted(len(model.edges), 'edge')}, refitted to be "
         "positive definite. Real edges too weak to be in it are not counted, and any false ones in it are."
     )
 

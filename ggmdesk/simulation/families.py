@@ -60,7 +60,7 @@ def _divides_p(p: int, q: float) -> str:
 
 
 def _is_probability(_: int, probability: float) -> str:
-    return "" if 0 <= probability <= 1 else "the probability must be from 0 to 1"
+    return "" if 0 <= probability <= 1 else "the probability must be from 0 to 1, written with a point"
 
 
 FAMILIES = {

@@ -15,7 +15,7 @@ from ggmdesk.tables.table import GenesIn, Table
 _NAME_HEADING = re.compile(r"|id|id_ref|name|index|(sample|patient|subject|gene|probe|entrez)([ _.]?(id|name))?", re.I)
 _ANNOTATION_HEADING = re.compile(r"entrez.*|.*[ _.]id|(gene[ _.]?)?length|start|end|chr(omosome)?", re.I)
 _SUMMARY_NAME = re.compile(r"(grand )?totals?|sum|mean|average|median|st\.? ?dev|variance", re.I)
-_MOST_CODES = 12
+_MOST_CODED_COLUMNS = 12
 
 
 def arrange(cells: Cells, genes_in: GenesIn | None) -> Table:
@@ -112,20 +112,21 @@ def _table(
     if (coded := _coded_annotations(values.to_numpy())).any():
         for name, column in values.loc[:, coded].items():
             samples[name] = [f"{code:.0f}" if code == code else "" for code in column]
-        text = f"Taken as sample annotations, because they hold only codes: {listed(values.columns[coded])}."
+        text = f"Taken as sample annotations, because they hold only whole numbers: {listed(values.columns[coded])}."
         notices.append(Notice("coded_annotations", text))
         values, genes = values.loc[:, ~coded], genes.loc[~coded]
     return Table(values, samples, genes, genes_in, tuple(notices))
 
 
 def _coded_annotations(values: np.ndarray) -> np.ndarray:
-    """Among measurements with decimals, the few columns of recurring whole numbers: a group coded 0 and 1."""
+    """Among measurements with decimals, the few columns of small whole numbers: a coded group, or an age."""
     coded = np.zeros(values.shape[1], bool)
     whole = np.flatnonzero(((values == np.round(values)) | np.isnan(values)).all(axis=0))
-    if len(whole) <= min(_MOST_CODES, values.shape[1] / 3):
+    if len(whole) <= min(_MOST_CODED_COLUMNS, values.shape[1] / 3):
         for k in whole:
-            _, counts = np.unique(values[~np.isnan(values[:, k]), k], return_counts=True)
-            coded[k] = 2 <= len(counts) <= min(_MOST_CODES, len(values) / 3) and np.sort(counts)[-2] > 1
+            codes, counts = np.unique(values[~np.isnan(values[:, k]), k], return_counts=True)
+            # A gene that is constant, or seen in one sample only, is still a gene.
+            coded[k] = counts.sum() - counts.max(initial=0) > 1 and np.abs(codes).max() < 10_000
     return coded
 
 

@@ -51,7 +51,7 @@ def test_open_run_select_slide_export(qtbot, window, answer_dialogs, example, tm
     places = [curve.to_pixel(-np.log10(session.results.fits[key].penalties[k]), 1) for k in (step, step - 8)]
     drag(curve, *places)
     sparser = session.network
-    assert 0 < sparser.n_edges < network.n_edges and "set by hand" in panel.caption.text()
+    assert 0 < sparser.n_edges < network.n_edges and "by hand" in panel.caption.text()
     in_table = [space.edges.model.index(row, 4).data() for row in range(space.edges.model.rowCount())]
     assert sum(map(bool, in_table)) == sparser.n_edges
 

@@ -103,3 +103,19 @@ def test_are_my_samples_enough(qtbot, window):
     assert "takes the fitted network (Glasso · control) as true" in dialog.basis.text()
     click(dialog.to_designer)
     assert window.study.session.design == dialog.session.design
+
+
+def test_a_simulation_does_not_cost_the_user_their_analysis(qtbot, window):
+    click(window.start_page.example_buttons["simulated"])
+    settle(qtbot, window)
+    session = window.workspace.session
+    session.slide(3)
+    recipe, results = session.recipe, session.results
+    window.show_simulation(SMALL.but(methods=["clime"]))
+    click(window.study.preview.open_button)
+    settle(qtbot, window)
+    assert session.results.truth is not None
+    click(window.workspace.setup.data.back)
+    settle(qtbot, window)
+    assert (session.recipe, session.results) == (recipe, results) and not session.is_stale
+    assert len(window.workspace.setup.methods.chosen()) == 3

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QCheckBox, QCompleter, QGridLayout, QLineEdit, QWi
 
 from ggmdesk.analysis import Key
 from ggmdesk.export.figure import Range
-from ggmdesk.export.network_plots import NetworkStyle
+from ggmdesk.export.network_plots import NetworkStyle, grid_rows
 from ggmdesk.gui.linked import LinkedView
 from ggmdesk.gui.networks.panel import NetworkPanel
 from ggmdesk.gui.plots.legend import Legend
@@ -52,9 +52,10 @@ class NetworkGrid(LinkedView):
         if results is None:
             return
         if list(self.panels) != results.planned:
-            self._lay_out(results.methods, results.groups)
+            self._lay_out(grid_rows(results))
         if not self.is_up_to_date(results.data):
             self._gene_names.setStringList(sorted(results.data.genes))
+            self.search.clear()
             self._unzoom()
         self.against_truth.setVisible(results.truth is not None)
         across = 1 if self.is_enlarged else np.sqrt(len(self.panels))
@@ -70,21 +71,18 @@ class NetworkGrid(LinkedView):
     def resizeEvent(self, event: QResizeEvent) -> None:
         self.refresh()
 
-    def _lay_out(self, methods: list[str], groups: list[str]) -> None:
+    def _lay_out(self, rows: list[list[Key]]) -> None:
         for panel in self.panels.values():
             self._grid.removeWidget(panel)
             panel.hide()
             panel.deleteLater()
         self.panels, self.is_enlarged = {}, False
-        # A single row or column of panels would be long and thin, so it wraps.
-        n_columns = (
-            len(methods) if min(len(methods), len(groups)) > 1 else int(np.ceil(np.sqrt(len(methods) * len(groups))))
-        )
-        for place, key in enumerate(Key(method, group) for group in groups for method in methods):
-            self.panels[key] = panel = NetworkPanel(self.session, key)
-            panel.enlarge_requested.connect(self._toggle_enlarged)
-            panel.zoomed.connect(self._zoom)
-            self._grid.addWidget(panel, *divmod(place, n_columns))
+        for r, keys in enumerate(rows):
+            for c, key in enumerate(keys):
+                self.panels[key] = panel = NetworkPanel(self.session, key)
+                panel.enlarge_requested.connect(self._toggle_enlarged)
+                panel.zoomed.connect(self._zoom)
+                self._grid.addWidget(panel, r, c)
 
     def _toggle_enlarged(self, key: Key) -> None:
         self.is_enlarged = not self.is_enlarged

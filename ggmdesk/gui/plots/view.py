@@ -96,6 +96,7 @@ class PlotView(pg.GraphicsView):
             axis.setTextPen(palette.muted)
             axis.setTicks(None if wanted.ticks is None else [list(wanted.ticks)])
         has_numbers = plot.x.ticks is None or any(text for _, text in plot.x.ticks)
+        self.item.layout.setContentsMargins(0, 5 * plot.y.shown, 4 * plot.x.shown, 0)  # for the outermost ticks
         # Fixed sizes keep stacked plots in line with each other.
         self.item.getAxis("left").setWidth(46 if plot.y.shown else 0)
         self.item.getAxis("bottom").setHeight(plot.x.shown * (5 + 13 * has_numbers + 14 * bool(plot.x.label)))

@@ -73,6 +73,7 @@ class Designer(QWidget):
         for box in (self.strengths, self.distribution):
             box.currentIndexChanged.connect(self._apply)
         self.methods.edited.connect(self._apply)
+        self.fitted.clicked.connect(self._match_fitted_size)
         session.opened.connect(self.show_design)
 
         start = row(
@@ -104,6 +105,8 @@ class Designer(QWidget):
         fitted = next((model for model in design.models if model.family == FITTED), None)
         self._fitted_model = fitted or self._fitted_model
         self.fitted.setEnabled(self._fitted_model is not None)
+        if fitted:
+            self.fitted.setText(f"Your fitted network ({len(fitted.genes):,} genes, {len(fitted.edges):,} edges)")
         self.fitted.setChecked(fitted is not None)
         self.p.setValue(design.p)
         self.n.setText(_numbers(design.n))
@@ -113,6 +116,10 @@ class Designer(QWidget):
         self.methods.show_choices(design.methods, design.seed)
         self._is_filling = False
         self._apply()
+
+    def _match_fitted_size(self) -> None:
+        if self._fitted_model and self.fitted.isChecked():
+            self.p.setValue(len(self._fitted_model.genes))
 
     def _show_quick(self) -> None:
         self.show_design(Design.preset("quick"))
