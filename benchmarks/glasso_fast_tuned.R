@@ -29,5 +29,7 @@ tuned <- function(warm) {
 }
 
 cold <- system.time(chosen <- tuned(FALSE))[["elapsed"]]
-warm <- system.time(tuned(TRUE))[["elapsed"]]
+# glassoFast's warm starts can diverge, above all with more genes than samples.
+is_tall <- 0.8 * nrow(x) > ncol(x)
+warm <- if (is_tall) tryCatch(system.time(tuned(TRUE))[["elapsed"]], error = function(e) Inf) else Inf
 cat(min(cold, warm), chosen)

@@ -52,7 +52,7 @@ def main() -> None:
         ],
     )  # fmt: skip
     glasso_only = study.but(methods=[method], replicates=4)
-    one, two = (best_time(partial(glasso_only.run, n_jobs=n_jobs))[0] for n_jobs in (1, 2))
+    one, two = (best_time(partial(glasso_only.run, n_jobs=n_jobs), 20)[0] for n_jobs in (1, 2))
     print_table(
         ["Glasso fits", "One worker, s", "Two workers, s", "Speed-up"],
         [(glasso_only.n_fits, f"{one:.2f}", f"{two:.2f}", f"{one / two:.2f}×")],

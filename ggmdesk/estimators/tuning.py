@@ -97,10 +97,11 @@ class _Fold:
         return _has_turned(self.method, trace, self.values.shape[1], patience + spare) or _is_past_its_worth(trace)
 
     def _score(self, penalties: list[float], cancel: Cancel) -> Iterator[tuple[float, int, float]]:
-        training = np.delete(self.values, self.held_out, axis=0)
-        testing = padded_copy(standardise(self.values[self.held_out], like=training).T)
+        training = np.delete(np.arange(len(self.values)), self.held_out)
+        standardised = standardise(self.values, like=self.values[training])
+        testing = padded_copy(standardised[self.held_out].T)
         method, n_held_out = self.method, len(self.held_out)
-        estimates = method.descend(correlate(standardise(training)), self.n_effective, penalties, cancel)
+        estimates = method.descend(correlate(standardised[training]), self.n_effective, penalties, cancel)
         return ((method.loss(e, testing, n_held_out), len(e.ends), e.work) for e in estimates)
 
 

@@ -15,7 +15,7 @@ from ggmdesk.simulation.families import FAMILIES
 from ggmdesk.simulation.outcomes import CELL, StudyResults
 from ggmdesk.simulation.scores import SCORE_LABELS
 
-_DENSITY_TICKS = (0, 0.01, 0.05, 0.2, 0.5, 1)
+_DENSITY_TICKS = (0, 0.02, 0.1, 0.25, 0.5, 1)
 
 
 def family_label(family: str) -> str:
