@@ -37,7 +37,7 @@ def _look_like_genes(names: pd.Index) -> int:
     genes, samples = (np.mean([bool(kind.match(name)) for name in some]) for kind in (_GENE_NAME, _SAMPLE_NAME))
     # Samples are often numbered, as in P001, P002, …, and real genes seldom are.
     stems = {re.sub(r"\d+$", "", name) for name in some}
-    is_serial = len(some) > 3 and len(stems) == 1 and not _VARIABLE_STEM.fullmatch(*stems)
+    is_serial = len(some) > 3 and len(stems) == 1 and not _VARIABLE_STEM.fullmatch(min(stems))
     return 1 if genes > 0.5 else -int(samples > 0.7 or is_serial)
 
 
