@@ -50,7 +50,7 @@ def descend(correlation: np.ndarray, penalties: Sequence[float], cancel: Cancel,
     p = len(correlation)
     A = padded_copy(correlation)
     np.fill_diagonal(A, 1 + ridge)
-    N, vectors, counting = padded(p, p), padded(_T + 1, p + 8), np.arange(p, dtype=np.uint32)
+    N, vectors, counting = padded(p, p), padded(_T + 1, p + 16), np.arange(p, dtype=np.uint32)
     members, signs = np.empty((p, 2, p), np.uint32), np.empty((p, 2, p), np.int8)
     sizes, reached = np.zeros(p, np.intp), 1.0
     batch = Batch.empty(len(penalties), p, p * (p - 1) // 2, _PENALTIES_PER_CALL if p <= _FEW_GENES else 1)

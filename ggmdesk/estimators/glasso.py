@@ -5,6 +5,7 @@ from typing import Literal
 
 import numpy as np
 from pydantic import Field
+from scipy.linalg import lapack
 
 from ggmdesk.estimators import glasso_solver
 from ggmdesk.estimators.base import GraphEstimator
@@ -12,6 +13,8 @@ from ggmdesk.estimators.method import Method, geometric_grid, penalty_floor
 from ggmdesk.jobs import Cancel
 from ggmdesk.network.estimate import Estimate
 from ggmdesk.stats.correlation import largest_correlation
+
+_LEAST_EIGENVALUE = 1e-3
 
 
 class GlassoMethod(Method):
@@ -43,7 +46,10 @@ class GlassoMethod(Method):
     def grid(self, correlation: np.ndarray, n_samples: int) -> np.ndarray:
         if self.n_penalties:
             return max(largest_correlation(correlation), 1e-3) * np.geomspace(1, 0.01, self.n_penalties)
-        return geometric_grid(largest_correlation(correlation), penalty_floor(n_samples, len(correlation)), 16)
+        p = len(correlation)
+        # Collinear genes have the same effect as too few samples.
+        is_collinear = n_samples > p and lapack.dpotrf(correlation - _LEAST_EIGENVALUE * np.eye(p))[1] != 0
+        return geometric_grid(largest_correlation(correlation), penalty_floor(p if is_collinear else n_samples, p), 16)
 
     def descend(
         self, correlation: np.ndarray, n_samples: int, penalties: Sequence[float], cancel: Cancel

@@ -6,7 +6,7 @@ from scipy.linalg import block_diag
 from sklearn.covariance import graphical_lasso
 
 from ggmdesk import Glasso
-from tests.data import correlated, hard_inputs, matrices
+from tests.data import correlated, hard_inputs, matrices, with_duplicates
 
 
 def violation(values, precision, penalty):
@@ -63,3 +63,9 @@ def test_an_unreachable_tolerance_is_reported_and_still_positive_definite():
     assert not fitted.network_.converged
     assert [notice.kind for notice in fitted.notices_] == ["not_converged"]
     assert np.linalg.eigvalsh(fitted.precision_)[0] > 0
+
+
+def test_collinear_genes_do_not_lead_tuning_down_to_tiny_penalties():
+    fitted = Glasso().fit(with_duplicates(300, 8))
+    assert fitted.penalty_ == pytest.approx(0.01)
+    assert {notice.kind for notice in fitted.notices_} == {"duplicate_genes", "at_floor"}
