@@ -133,7 +133,7 @@ class Session(QObject):
 
     def run(self) -> None:
         self._run_once_loaded = self.is_loading
-        if self.data is None or self.is_running:
+        if self.data is None or self.is_running or not self.recipe.methods:
             return
         recipe, data, post = self.recipe, self.data, self._background.post
 

@@ -78,7 +78,7 @@ class MainWindow(QMainWindow):
         self.workspace.session.open(recipe, then_run=True)
         self._show_analysis()
 
-    def show_simulation(self, design: Design | None = None) -> None:
+    def show_simulation(self) -> None:
         if self.workspace is None:
             self._waiting = self.show_simulation
             return
@@ -88,13 +88,14 @@ class MainWindow(QMainWindow):
             self.study = StudyPage(self.background, self.theme)
             self.study.session.recipe_requested.connect(self.open_recipe)
             self._pages.addWidget(self.study)
-            if design is None:
-                self.study.reopen_latest()
-        if design is not None:
-            self.study.session.cancel()
-            self.study.designer.show_design(design)
-            self.study.tabs.setCurrentWidget(self.study.preview)
+            self.study.session.reopen_latest()
         self._show_page(self.study, "Simulation")
+
+    def open_design(self, design: Design) -> None:
+        self.show_simulation()
+        assert self.study is not None
+        self.study.session.open_design(design)
+        self.study.tabs.setCurrentWidget(self.study.preview)
 
     def _show_analysis(self) -> None:
         assert self.workspace is not None
@@ -115,7 +116,8 @@ class MainWindow(QMainWindow):
             self._show_page(self.start_page, "")
 
     def _fill_export_menu(self) -> None:
-        self._export_menu.clear()
+        for action in self._export_menu.actions():
+            self._export_menu.removeAction(action)
         page = self._pages.currentWidget()
         if self.study and page is self.study and self.study.session.results:
             self._export_menu.addActions(self.study.export_menu.actions())
@@ -150,7 +152,7 @@ class MainWindow(QMainWindow):
         from ggmdesk.gui.workspace import Workspace
 
         self.workspace = Workspace(self.background, self.theme, self._view_menu)
-        self.workspace.enough.design_requested.connect(self.show_simulation)
+        self.workspace.enough.design_requested.connect(self.open_design)
         self.workspace.setup.data.open_requested.connect(self.choose_file)
         self.workspace.session.warmed_up.connect(self.start_page.status.clear)
         self._pages.addWidget(self.workspace)

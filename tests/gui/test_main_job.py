@@ -2,6 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from PySide6.QtCore import QPoint, Qt
+from PySide6.QtWidgets import QMenu
 
 from ggmdesk.analysis import Key
 from ggmdesk.export.figure import Segments
@@ -165,3 +166,25 @@ def test_a_long_run_can_be_interrupted(qtbot, window, tmp_path, interruption):
         window.open_example(EXAMPLES["sachs"])
         settle(qtbot, window)
         assert [len(network.genes) for network in space.session.results.networks.values()] == [11] * 2
+
+
+def test_the_file_menu(qtbot, window):
+    file_menu = window.menuBar().findChildren(QMenu)[0]
+    _, examples, simulation, export = file_menu.actions()[:4]
+    file_menu.aboutToShow.emit()
+    assert not export.isEnabled()
+    QMenu.menuInAction(examples).actions()[0].trigger()
+    settle(qtbot, window)
+    for _ in range(2):
+        file_menu.aboutToShow.emit()
+        assert export.isEnabled() and window.workspace.exporter.grid in QMenu.menuInAction(export).actions()
+    simulation.trigger()
+    assert window.study.isVisible()
+
+
+def test_an_example_with_no_method_ticked_opens_without_running(qtbot, window):
+    for form in window.workspace.setup.methods.forms.values():
+        form.tick.setChecked(False)
+    window.open_example(EXAMPLES["sachs"])
+    settle(qtbot, window)
+    assert window.workspace.session.results is None and window.workspace.setup.problem.isVisible()

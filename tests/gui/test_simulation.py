@@ -84,7 +84,7 @@ def test_a_cancelled_study_is_kept_and_resumes(qtbot, page):
     finish(qtbot, page.session)
     assert [notice.kind for notice in page.session.results.notices] == ["reused"]
     page.designer.presets["quick"].click()
-    page.reopen_latest()
+    page.session.reopen_latest()
     qtbot.waitUntil(lambda: page.run_bar.status.text() == "All 450 fits are done.")
 
 
@@ -111,7 +111,7 @@ def test_a_simulation_does_not_cost_the_user_their_analysis(qtbot, window):
     session = window.workspace.session
     session.slide(3)
     recipe, results = session.recipe, session.results
-    window.show_simulation(SMALL.but(methods=["clime"]))
+    window.open_design(SMALL.but(methods=["clime"]))
     click(window.study.preview.open_button)
     settle(qtbot, window)
     assert session.results.truth is not None

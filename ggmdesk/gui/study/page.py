@@ -16,7 +16,7 @@ from ggmdesk.gui.saving import Saver
 from ggmdesk.gui.study.designer import Designer
 from ggmdesk.gui.study.preview import Preview
 from ggmdesk.gui.study.results import StudyView
-from ggmdesk.gui.study.session import StudySession, latest_study
+from ggmdesk.gui.study.session import StudySession
 from ggmdesk.gui.theme import Theme
 from ggmdesk.gui.widgets import column, label, row, scrolling, show_text
 from ggmdesk.jobs import Cancel, duration
@@ -66,11 +66,6 @@ class StudyPage(Refreshing):
         self._pause = QTimer(self, singleShot=True, interval=_MILLISECONDS_BEFORE_TIMING)
         self._pause.timeout.connect(self._time_the_design)
         self.designer.show_design(Design.preset("quick"))
-
-    def reopen_latest(self) -> None:
-        """Bring back the last study, which may have been cut short."""
-        if folder := latest_study():
-            self.session.open_folder(folder)
 
     def refresh(self) -> None:
         session, design, results = self.session, self.session.design, self.session.results

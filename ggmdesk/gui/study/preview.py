@@ -66,7 +66,9 @@ class Preview(Refreshing):
         self.facts.setText(facts if positions is not None else f"{facts}: too many to draw")
         self.view.setVisible(positions is not None)
         if positions is not None:
-            style = NetworkStyle(self.theme.palette, full_width_strength([truth]), 1.4 if truth.n_edges < 300 else 0.6)
+            style = NetworkStyle(
+                self.theme.palette, max(full_width_strength([truth]), 0.8), 1.4 if truth.n_edges < 300 else 0.6
+            )
             self.view.show_plot(bare_network_plot(truth, positions, style), style.palette)
             self.legend.show_entries(style.legend())
 

@@ -66,6 +66,7 @@ class StudySession(QObject):
         self.threshold, self.problem = INFORMATIVE, ""
         self._opened_folder: Path | None = None
         self._running: Cancel | None = None
+        self._reading: Cancel | None = None
 
     @property
     def is_running(self) -> bool:
@@ -79,14 +80,25 @@ class StudySession(QObject):
         self.threshold = threshold
         self.changed.emit()
 
+    def open_design(self, design: Design) -> None:
+        self.cancel()
+        self.results = None
+        self.opened.emit(design)
+
     def open_folder(self, folder: Path) -> None:
         self.cancel()
         self._opened_folder = folder
-        self.background.start(lambda _: _with_tables(read_study(folder)), self._take_opened, self._fail)
+        self._reading = self.background.start(lambda _: _with_tables(read_study(folder)), self._take_opened, self._fail)
+
+    def reopen_latest(self) -> None:
+        """Bring back the last study, which may have been cut short."""
+        if folder := latest_study():
+            self.open_folder(folder)
 
     def run(self) -> None:
         if self.design is None or self.is_running:
             return
+        self.cancel()
         design, opened, background = self.design, self._opened_folder, self.background
 
         def work(job: Cancel) -> StudyResults:
@@ -103,6 +115,8 @@ class StudySession(QObject):
         self.progressed.emit(Progress(0, None))
 
     def cancel(self) -> None:
+        if self._reading:
+            self._reading.request()
         if self._running:
             self._running.request()
             self._running = None
