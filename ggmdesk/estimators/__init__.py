@@ -49,8 +49,8 @@ def default_methods() -> tuple[Method, ...]:
 def warm_up(cancel: Cancel) -> None:
     """Load every method's kernels from the disk cache, compiling those that are not there yet."""
     correlation = np.array([[1, 0.5], [0.5, 1]])
-    for method_type in METHODS.values():
+    # A tolerance beyond single precision brings in Glasso's second kernel.
+    for method in (*default_methods(), GlassoMethod(tolerance=1e-12)):
         cancel.check()
-        method = method_type()
         for estimate in method.descend(correlation, 10, [0.2], cancel):
             method.loss(estimate, padded_copy(correlation), 2)
