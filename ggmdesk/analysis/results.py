@@ -51,7 +51,7 @@ class Results:
     def planned(self) -> list[Key]:
         return [Key(method, group) for group in self.groups for method in self.methods]
 
-    @property
+    @cached_property
     def networks(self) -> dict[Key, Network]:
         return {key: self.network(*key) for key in self.planned if key in self.fits}
 

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 import pandas as pd
 
 from ggmdesk.export.figure import Figure
-from ggmdesk.problems import Refusal
+from ggmdesk.problems import Refusal, listed
 
 FIGURE_FORMATS = ("png", "svg", "pdf")
 
@@ -22,9 +22,13 @@ def csv_text(table: pd.DataFrame) -> str:
     return guarded.to_csv(index=False, float_format="%.8g", lineterminator="\n")
 
 
+def check_formats(formats: Iterable[str]) -> None:
+    if unknown := [name for name in formats if name not in FIGURE_FORMATS]:
+        raise Refusal(f"Figures cannot be saved as {listed(unknown)}. Choose from {', '.join(FIGURE_FORMATS)}.")
+
+
 def figure_bytes(figure: Figure, file_format: str) -> bytes:
-    if file_format not in FIGURE_FORMATS:
-        raise Refusal(f"Figures cannot be saved as ‘{file_format}’. Choose from {', '.join(FIGURE_FORMATS)}.")
+    check_formats([file_format])
     from ggmdesk.export.render import render  # matplotlib is slow to import
 
     return render(figure, file_format)

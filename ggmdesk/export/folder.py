@@ -7,7 +7,7 @@ from pathlib import Path
 
 from ggmdesk.disk import make_folder, protect_input, write_whole
 from ggmdesk.export.figure import Figure
-from ggmdesk.export.files import FIGURE_FORMATS, figure_bytes
+from ggmdesk.export.files import check_formats, figure_bytes
 from ggmdesk.problems import Refusal, listed
 
 DEFAULT_FORMATS = ("png", "pdf")
@@ -25,8 +25,7 @@ class Entry:
 def figure_entries(
     stem: str, describe: Callable[[], Figure], formats: Sequence[str], is_ready: bool = True
 ) -> list[Entry]:
-    if unknown := [name for name in formats if name not in FIGURE_FORMATS]:
-        raise Refusal(f"Figures cannot be saved as {listed(unknown)}. Choose from {', '.join(FIGURE_FORMATS)}.")
+    check_formats(formats)
 
     def make(suffix: str) -> bytes:
         return figure_bytes(describe(), suffix)

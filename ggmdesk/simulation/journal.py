@@ -11,11 +11,10 @@ from filelock import FileLock, Timeout
 from ggmdesk.disk import make_folder, write_whole
 from ggmdesk.problems import Refusal, explain, listed
 from ggmdesk.simulation.design import Design, Trial
-from ggmdesk.simulation.outcomes import Outcome, StudyResults
-from ggmdesk.simulation.scores import scores
+from ggmdesk.simulation.outcomes import Outcome, StudyResults, derived_columns
 
 DESIGN_FILE, REPLICATES_FILE = "design.json", "replicates.csv"
-_HEADER = [*Trial._fields, *Outcome._fields, "density", *scores([])]
+_HEADER = [*Trial._fields, *Outcome._fields, *derived_columns(np.empty((0, 4)))]
 
 
 def stored_design(folder: Path) -> Design:
@@ -51,10 +50,7 @@ class Journal:
 
     def add(self, trial: Trial, outcome: Outcome) -> None:
         self.outcomes[trial] = outcome
-        derived = [
-            (outcome.tp + outcome.fn) / sum(outcome[:4]),
-            *(float(s[0]) for s in scores(np.array(outcome[:4])).values()),
-        ]
+        derived = [float(column[0]) for column in derived_columns(np.array([outcome[:4]])).values()]
         try:
             with self._path.open("a", encoding="utf-8", newline="") as file:
                 cells = [*trial, *outcome, *(value if value == value else "" for value in derived)]

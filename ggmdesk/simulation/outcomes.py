@@ -30,8 +30,16 @@ def replicate_table(outcomes: dict[Trial, Outcome]) -> pd.DataFrame:
     table = pd.DataFrame(
         [trial + outcome for trial, outcome in outcomes.items()], columns=[*Trial._fields, *Outcome._fields]
     )
-    counts = table[list(Counts._fields)].to_numpy(float)
-    return table.assign(density=(counts[:, 0] + counts[:, 2]) / counts.sum(axis=1), **scores(counts))
+    return table.assign(**derived_columns(table[list(Counts._fields)].to_numpy(float)))
+
+
+def derived_columns(counts: np.ndarray) -> dict[str, np.ndarray]:
+    """The true density and the scores, from rows of tp, fp, fn and tn."""
+    return {"density": (counts[:, 0] + counts[:, 2]) / counts.sum(axis=1), **scores(counts)}
+
+
+def _in_cell(table: pd.DataFrame, *cell: object) -> pd.DataFrame:
+    return table[(table[CELL] == list(cell)).all(axis=1)]
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,12 +83,12 @@ class StudyResults:
         return table.pivot(index=["method", "family"], columns="n", values="text").fillna("")
 
     def describe(self, method: str, family: str, parameter: float, n: int) -> str:
-        cell = self.summary[(self.summary[CELL] == [method, family, parameter, n]).all(axis=1)].iloc[0]
+        cell = _in_cell(self.summary, method, family, parameter, n).iloc[0]
         known = [f"{label} {cell[score]:.2f}" for score, label in SCORE_LABELS.items() if not np.isnan(cell[score])]
         model = self.design.model_of(family, parameter)
         return f"{METHODS[method].label}, {model}, density {cell.density:.3f}, n = {n:,}\n{', '.join(known)}"
 
     def typical_replicate(self, method: str, family: str, parameter: float, n: int) -> int:
         """The one in the middle of its cell, by the number of wrong pairs."""
-        cell = self.replicates[(self.replicates[CELL] == [method, family, parameter, n]).all(axis=1)]
+        cell = _in_cell(self.replicates, method, family, parameter, n)
         return int(cell.replicate.iloc[np.argsort((cell.fp + cell.fn).to_numpy(), kind="stable")[len(cell) // 2]])
