@@ -29,6 +29,9 @@ class EdgeTable(LinkedView):
         self.table.setModel(self.model)
         style_table(self.table)
         self.table.verticalHeader().hide()
+        # With many columns the table scrolls sideways, rather than cut the gene names short.
+        self.table.horizontalHeader().setMinimumSectionSize(54)
+        self.table.setHorizontalScrollMode(QAbstractItemView.ScrollMode.ScrollPerPixel)
         self.table.setSelectionBehavior(QAbstractItemView.SelectionBehavior.SelectRows)
         self.table.horizontalHeader().setSortIndicator(-1, Qt.SortOrder.DescendingOrder)
         self.table.setSortingEnabled(True)
