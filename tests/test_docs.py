@@ -25,7 +25,7 @@ def readers_folder(example, tmp_path, monkeypatch):
     (tmp_path / "expression.csv").write_text(
         example.read_text().replace("condition", "response").replace("control", "RD")
     )
-    shutil.copy(ROOT / "tests/fixtures/version_1.ggm", tmp_path / "study.ggm")
+    shutil.copy(ROOT / "tests/fixtures/version_1/two_groups.ggm", tmp_path / "study.ggm")
     monkeypatch.chdir(tmp_path)
 
 

@@ -167,7 +167,7 @@ def test_the_window_remembers_its_theme_and_its_files(qtbot, new_window):
     second = new_window()
     assert second.theme.palette is first.theme.palette and second.theme.palette.paper != "#FFFFFF"
     second.menus.recent.aboutToShow.emit()
-    assert second.menus.recent.actions()[0].text().startswith("version_1.ggm")
+    assert second.menus.recent.actions()[0].text().startswith("two_groups.ggm")
 
 
 def test_the_manual_opens_follows_links_and_searches(qtbot, window):
