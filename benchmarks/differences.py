@@ -35,7 +35,7 @@ CASES = {
 def trial(name: str, seed: int) -> dict:
     case, rng = CASES[name], np.random.default_rng(seed)
     truth = ggmdesk.Simulation(model=case.model, p=case.p, seed=seed).truth().network
-    flipped, of_subjects = rng.permutation(truth.ends)[: case.n_flips], rng.normal(size=(case.sizes[0], case.p))
+    flipped, of_subjects = rng.permutation(truth.edge_index)[: case.n_flips], rng.normal(size=(case.sizes[0], case.p))
     datasets = []
     for group, n in enumerate(case.sizes):
         precision, normal = truth.precision, rng.normal(size=(n, case.p))
@@ -52,7 +52,7 @@ def trial(name: str, seed: int) -> dict:
         names = tuple(map(str, range(n)))
         datasets.append(Dataset(values, truth.genes, names, str(group), subjects=names * (case.shape == "paired")))
     with Pool(1) as pool:
-        found = compare_groups(datasets, False, 199, seed, pool.stream())
+        found = compare_groups(datasets, False, 199, seed, pool.job_group())
     n_found, n_true = found.n_found(0.1), (found.q_values.at(flipped) <= 0.1).sum()
     return {
         "Groups": name,

@@ -14,7 +14,7 @@ import ggmdesk
 from benchmarks import inputs
 from benchmarks.common import print_table
 from benchmarks.window import fresh_window, is_idle, timed
-from ggmdesk.gui.workspace import Workspace
+from ggmdesk.gui.shell.workspace import Workspace
 
 LEFT = Qt.MouseButton.LeftButton
 Rows = list[tuple[str, str, str]]
@@ -41,7 +41,9 @@ def on_screen(space: Workspace) -> Rows:
         space.session,
     )
     network = session.network
-    assert session.results and session.active and network
+    assert session.results
+    assert session.active
+    assert network
     canvas, step = space.networks.panels[session.active].canvas, session.results.step(session.active)
     viewport, middle = canvas.viewport(), canvas.rect().center()
 
@@ -71,10 +73,11 @@ def on_screen(space: Workspace) -> Rows:
     dragged("Drag a gene", canvas.to_pixel(*session.results.positions[network.degrees.argmax()]))
     rows.append(repeated("Zoom", space, zoom))
     dragged("Pan", QPoint(3, 3))
-    assert session.zoom is not None and session.results.is_arranged_by_hand
+    assert session.zoom is not None
+    assert session.results.is_arranged_by_hand
     space.networks.reset_zoom.click()
     rows.append(repeated("Select a gene", space, lambda k: session.select(k)))
-    rows.append(repeated("Select an edge", space, lambda k: session.select(*network.ends[k])))
+    rows.append(repeated("Select an edge", space, lambda k: session.select(*network.edge_index[k])))
     rows.append(repeated("Hover", space, lambda k: QTest.mouseMove(viewport, middle + QPoint(5 * k, k))))
     session.select()
     rows.append(repeated("Slide the penalty", space, lambda k: session.slide(step - (k + 1) % 2)))

@@ -14,11 +14,11 @@ import numpy as np
 import ggmdesk
 from benchmarks import inputs, peers
 from benchmarks.common import best_time, print_table, shared
-from ggmdesk.estimators.clime import ClimeMethod
-from ggmdesk.estimators.glasso import GlassoMethod
+from ggmdesk.estimators.methods.clime import ClimeMethod
+from ggmdesk.estimators.methods.glasso import GlassoMethod
+from ggmdesk.estimators.methods.stepgraph import StepGraphMethod
 from ggmdesk.estimators.penalised import PenalisedMethod
-from ggmdesk.estimators.stepgraph import StepGraphMethod
-from ggmdesk.jobs import Cancel
+from ggmdesk.jobs import CancelToken
 from ggmdesk.resources import EXAMPLES
 from ggmdesk.stats.correlation import correlate, largest_correlation, standardise
 
@@ -58,7 +58,7 @@ MOST_GENES_FOR_SCIKIT_LEARN = 100  # beyond that it takes many minutes
 
 def path_seconds(method: PenalisedMethod, S: np.ndarray, n_samples: int, penalties: np.ndarray) -> float:
     """From the correlation matrix to the estimates, as the peers are timed."""
-    return best_time(lambda: list(method.descend(S, n_samples, penalties.tolist(), Cancel())))[0]
+    return best_time(lambda: list(method.solve_path(S, n_samples, penalties.tolist(), CancelToken())))[0]
 
 
 def main() -> None:

@@ -6,9 +6,9 @@ An entry is 0, or with probability π is N(0, v). π ~ Beta(p/10, p²/20), and v
 import numpy as np
 from scipy.special import logit
 
-from ggmdesk.estimators.bayes.chains import Chain
-from ggmdesk.estimators.bayes.sampler import PROBABILITY, Prior
-from ggmdesk.jobs import Cancel
+from ggmdesk.estimators.solvers.bayes.chains import Chain
+from ggmdesk.estimators.solvers.bayes.sampler import PROBABILITY, Prior
+from ggmdesk.jobs import CancelToken
 from ggmdesk.network.pairs import upper_triangle
 
 BURN_IN, KEPT = 200, 600
@@ -28,7 +28,7 @@ def probabilities(values: np.ndarray, seed: int) -> np.ndarray:
                 chain.forget()
             effects, log_shares = np.array([logit(share), 0, 0, 0]), np.array([0, -60, -60, 0.0])
             chain.run(
-                Prior(effects, np.zeros(4), np.array([0, 1, 1, 1]) * variance, log_shares, np.ones(p)), 1, Cancel()
+                Prior(effects, np.zeros(4), np.array([0, 1, 1, 1]) * variance, log_shares, np.ones(p)), 1, CancelToken()
             )
             entries = upper_triangle(chain.gaussian.precision)
             n_edges = np.count_nonzero(entries)

@@ -19,10 +19,10 @@ from ggmdesk.export.contents import analysis_entries, file_content
 from ggmdesk.export.files import FIGURE_FORMATS
 from ggmdesk.export.folder import DEFAULT_FORMATS
 from ggmdesk.export.graphs import GRAPH_FORMATS
-from ggmdesk.export.page import USUAL_PAGE
-from ggmdesk.gui.exports import saver
-from ggmdesk.gui.workspace import Workspace
-from ggmdesk.jobs import Cancel
+from ggmdesk.figures.page import DEFAULT_PAGE
+from ggmdesk.gui.shell.workspace import Workspace
+from ggmdesk.gui.views.exports import saver
+from ggmdesk.jobs import CancelToken
 from ggmdesk.network.layout import LAYOUTS
 
 INPUT = "Golub 100"
@@ -65,13 +65,14 @@ def fits(space: Workspace) -> Iterator[Row]:
 def exports(space: Workspace) -> Iterator[Row]:
     """Of the last analysis."""
     results, analysis, folder = space.session.results, space.session.worth_saving, scratch_folder()
-    assert results is not None and analysis is not None
+    assert results is not None
+    assert analysis is not None
     project, key = folder / "project.ggm", results.main_key
     for name in LAYOUTS:
         laid_out = replace(results, recipe=results.recipe.but(layout=name))
         yield (
             f"Layout, {name}",
-            partial(arranged, laid_out, key, Cancel()),
+            partial(arranged, laid_out, key, CancelToken()),
             [],
             timed(partial(space.session.arrange, name), is_idle(space)),
         )
@@ -88,7 +89,7 @@ def exports(space: Workspace) -> Iterator[Row]:
     )
     for suffix in (*FIGURE_FORMATS, "csv", *GRAPH_FORMATS, "xlsx", "html", "txt"):
         saver.ask_save_path = lambda *_, path=folder / f"window.{suffix}": path
-        make = partial(file_content, results, key, what=None, is_of_one=False, page=USUAL_PAGE)
+        make = partial(file_content, results, key, what=None, is_of_one=False, page=DEFAULT_PAGE)
         yield (
             f"Export, {suffix}",
             partial(ggmdesk.save, results, folder / f"api.{suffix}", overwrite=True),
@@ -100,7 +101,7 @@ def exports(space: Workspace) -> Iterator[Row]:
         "Open the project",
         partial(open_project, project),
         [],
-        timed(partial(window.keeper.open, project), is_idle(space)),
+        timed(partial(window.projects.open, project), is_idle(space)),
     )
 
 

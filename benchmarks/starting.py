@@ -22,7 +22,7 @@ _OURS = """
 import json, sys, time
 from PySide6.QtCore import QTimer
 from ggmdesk.cli import main
-from ggmdesk.gui.window import MainWindow
+from ggmdesk.gui.shell.window import MainWindow
 
 def show(window):
     super(MainWindow, window).show()

@@ -13,7 +13,7 @@ from benchmarks.common import best_time, print_table
 from ggmdesk.estimators.fitting import fit_network
 from ggmdesk.jobs import Pool
 from ggmdesk.prepare import Dataset
-from ggmdesk.stats.correlation import Canonical, correlate, largest_correlation
+from ggmdesk.stats.correlation import CanonicalData, correlate, largest_correlation
 from ggmdesk.stats.resampling import held_out_sets
 
 
@@ -37,8 +37,8 @@ def main() -> None:
         n = study.n[k % len(study.n)]
         dataset = Dataset.of(study.simulation(model, n).values())
         with Pool(1) as pool:
-            ours, network = best_time(partial(fit_network, method, dataset, study.seed, pool.stream()), 0)
-        same_order = Canonical.of(dataset.values, dataset.genes).values
+            ours, network = best_time(partial(fit_network, method, dataset, study.seed, pool.job_group()), 0)
+        same_order = CanonicalData.of(dataset.values, dataset.genes).values
         theirs, chosen = glasso_fast_tuned(same_order, study.seed)
         their_penalty = largest_correlation(correlate(same_order)) * 0.01 ** (chosen / 9)
         rows.append((n, theirs, ours, theirs / ours, np.isclose(network.penalty, their_penalty)))

@@ -10,10 +10,10 @@ from PySide6.QtCore import QEventLoop, Qt, QTimer
 from PySide6.QtWidgets import QApplication
 
 from benchmarks.common import scratch_folder
-from ggmdesk.gui import memory
-from ggmdesk.gui.application import make_application
-from ggmdesk.gui.window import MainWindow
-from ggmdesk.gui.workspace import Workspace
+from ggmdesk.gui.model import preferences
+from ggmdesk.gui.shell.application import make_application
+from ggmdesk.gui.shell.window import MainWindow
+from ggmdesk.gui.shell.workspace import Workspace
 
 
 class Timed(NamedTuple):
@@ -24,7 +24,7 @@ class Timed(NamedTuple):
 def fresh_window(width: int = 1600, height: int = 1000) -> tuple[MainWindow, Workspace]:
     if not os.environ.get("DISPLAY"):
         os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
-    memory.own_folder = scratch_folder
+    preferences.own_folder = scratch_folder
     if QApplication.instance() is None:
         make_application()
     window = MainWindow()

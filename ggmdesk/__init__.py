@@ -7,7 +7,7 @@ if TYPE_CHECKING:
     from ggmdesk.analysis import Recipe, Results
     from ggmdesk.analysis.project import Project, open_project
     from ggmdesk.api import Study, run, save
-    from ggmdesk.export.page import Page
+    from ggmdesk.figures.page import Page
     from ggmdesk.network import Network
     from ggmdesk.problems import Notice, Refusal
     from ggmdesk.scikit.pairwise import EdgeTests, Forest, SpikeSlab
@@ -48,7 +48,7 @@ _HOMES = {
     "NeighborhoodLasso": "scikit.penalised",
     "Network": "network",
     "Notice": "problems",
-    "Page": "export.page",
+    "Page": "figures.page",
     "Project": "analysis.project",
     "Recipe": "analysis",
     "Refusal": "problems",

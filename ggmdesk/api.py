@@ -4,14 +4,14 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Self
 
-from ggmdesk.analysis import Key, Recipe, Results, analyse, load
+from ggmdesk.analysis import NetworkKey, Recipe, Results, analyse, load
 from ggmdesk.analysis.capacity import affordable_workers
 from ggmdesk.analysis.project import Analysis, Project
-from ggmdesk.disk import format_of, protect_input, write_whole
+from ggmdesk.disk import format_of, protect_input, write_atomically
 from ggmdesk.export.contents import analysis_entries, file_content, study_entries
 from ggmdesk.export.folder import DEFAULT_FORMATS, Entry, check_folder, write_folder
-from ggmdesk.export.page import USUAL_PAGE, Page
-from ggmdesk.jobs import Cancel, Pool, Progress
+from ggmdesk.figures.page import DEFAULT_PAGE, Page
+from ggmdesk.jobs import CancelToken, Pool, Progress
 from ggmdesk.prepare import POOLED, Prepared
 from ggmdesk.problems import Refusal
 from ggmdesk.simulation.design import Design
@@ -28,7 +28,7 @@ def run(
     *,
     formats: Sequence[str] = DEFAULT_FORMATS,
     graphs: Sequence[str] = (),
-    page: Page | str = USUAL_PAGE,
+    page: Page | str = DEFAULT_PAGE,
     overwrite: bool = False,
     n_jobs: int | None = None,
     on_progress: OnProgress = None,
@@ -99,7 +99,7 @@ def save(
     *,
     method: str | None = None,
     group: str | None = None,
-    page: Page | str = USUAL_PAGE,
+    page: Page | str = DEFAULT_PAGE,
     overwrite: bool = False,
 ) -> None:
     """Write one file, in the format that its name ends in.
@@ -117,12 +117,12 @@ def save(
         As for `run`.
     """
     results = source if isinstance(source, Results) else source.results
-    path, key = Path(path), Key(method or results.main_key.method, group or results.main_key.group)
+    path, key = Path(path), NetworkKey(method or results.main_key.method, group or results.main_key.group)
     results.network(*key)  # refuses one that is not there
     protect_input(path, source.inputs if isinstance(source, Project) else results.recipe.inputs.values())
     if path.exists() and not overwrite:
         raise Refusal(f"{path} exists already. Choose another name, or add --overwrite.")
-    write_whole(path, file_content(results, key, format_of(path), what, bool(method or group), _as_page(page)))
+    write_atomically(path, file_content(results, key, format_of(path), what, bool(method or group), _as_page(page)))
 
 
 def _as_page(page: Page | str) -> Page:
@@ -151,11 +151,11 @@ class Study(Design):
     @classmethod
     def around(cls, results: Results, method: str, group: str = POOLED, generic: bool = False) -> Self:
         """Are my samples enough? A study of a fitted network, or of a generic sparse one, at several n."""
-        return cls(**dict(results.study_around(method, group, generic, Cancel())))
+        return cls(**dict(results.study_around(method, group, generic, CancelToken())))
 
     def estimate_seconds(self, n_jobs: int | None = None) -> float:
         """Roughly how long `run` would take here. Finding out takes a few seconds."""
-        return estimate_seconds(self, Cancel(), n_jobs)
+        return estimate_seconds(self, CancelToken(), n_jobs)
 
     def run(
         self,
@@ -163,7 +163,7 @@ class Study(Design):
         *,
         threshold: float = INFORMATIVE,
         formats: Sequence[str] = DEFAULT_FORMATS,
-        page: Page | str = USUAL_PAGE,
+        page: Page | str = DEFAULT_PAGE,
         n_jobs: int | None = None,
         scheduler: str | None = None,
         on_progress: OnProgress = None,

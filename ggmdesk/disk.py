@@ -20,7 +20,7 @@ def protect_input(path: Path, inputs: Collection[Path]) -> None:
         raise Refusal(f"{path.name} is an input of this analysis, and is never overwritten. Choose another name.")
 
 
-def write_whole(path: Path, content: bytes | str) -> None:
+def write_atomically(path: Path, content: bytes | str) -> None:
     """Write a file so that a failure leaves whatever was there before."""
     target = path.resolve()  # a link stays a link
     unfinished = target.with_name(f".{uuid.uuid4().hex}.part")

@@ -26,7 +26,7 @@ class Cancelled(Exception):
     """The user stopped the job."""
 
 
-class Cancel:
+class CancelToken:
     """A request to stop. ``flag`` is an array so that kernels can watch it without the GIL."""
 
     def __init__(self) -> None:
@@ -45,7 +45,7 @@ class Cancel:
 
 
 # A task's result depends only on what is bound into it, never on when or where it runs.
-Task = Callable[[Cancel], Result]
+Job = Callable[[CancelToken], Result]
 
 
 @dataclass(frozen=True)
@@ -67,7 +67,7 @@ def duration(seconds: float) -> str:
 
 
 @dataclass
-class Stream:
+class JobGroup:
     """The tasks of one piece of work, such as one fit. Tasks of one ``kind`` take similar time."""
 
     pool: "Pool"
@@ -76,12 +76,12 @@ class Stream:
     done: int = 0
     seconds: float = 0.0
 
-    def map(self, tasks: Sequence[Task[Result]]) -> list[Result]:
+    def map(self, tasks: Sequence[Job[Result]]) -> list[Result]:
         """Run the tasks on the pool and wait for their results, which come in the tasks' order."""
         results = dict(self.as_finished(tasks))
         return [results[place] for place in range(len(tasks))]
 
-    def as_finished(self, tasks: Sequence[Task[Result]]) -> Iterator[tuple[int, Result]]:
+    def as_finished(self, tasks: Sequence[Job[Result]]) -> Iterator[tuple[int, Result]]:
         """Each task's place and result, as soon as it is there."""
         self.expected = max(self.expected, self.done + len(tasks))
         for place, (result, seconds) in self.pool.run(tasks):
@@ -102,15 +102,15 @@ class Pool:
     def __init__(
         self,
         n_jobs: int | None = None,
-        cancel: Cancel | None = None,
+        cancel: CancelToken | None = None,
         on_progress: Callable[[Progress], None] | None = None,
         executor: Executor | None = None,
     ) -> None:
         self.size = n_workers(n_jobs)
-        self.cancel = cancel or Cancel()
+        self.cancel = cancel or CancelToken()
         self._on_progress = on_progress
         self._executor = executor or (ThreadPoolExecutor(self.size, "ggmdesk-worker") if self.size > 1 else None)
-        self._streams: list[Stream] = []
+        self._streams: list[JobGroup] = []
         self._lock = threading.Lock()
         self._fraction = 0.0
         self._exit = ExitStack()
@@ -127,11 +127,11 @@ class Pool:
             self._executor.shutdown(wait=not self.cancel.requested)
         self._exit.close()
 
-    def stream(self, kind: str = "", expected: int = 0) -> Stream:
-        self._streams.append(Stream(self, kind, expected))
+    def job_group(self, kind: str = "", expected: int = 0) -> JobGroup:
+        self._streams.append(JobGroup(self, kind, expected))
         return self._streams[-1]
 
-    def run(self, tasks: Sequence[Task[Result]]) -> Iterator[tuple[int, tuple[Result, float]]]:
+    def run(self, tasks: Sequence[Job[Result]]) -> Iterator[tuple[int, tuple[Result, float]]]:
         if self._executor is None:
             yield from enumerate(_timed(task, self.cancel) for task in tasks)
             return
@@ -155,28 +155,28 @@ class Pool:
             for future in places:
                 future.cancel()
 
-    def count(self, stream: Stream, seconds: float) -> None:
+    def count(self, jobs: JobGroup, seconds: float) -> None:
         with self._lock:
-            stream.done += 1
-            stream.seconds += seconds
+            jobs.done += 1
+            jobs.seconds += seconds
             if self._on_progress:
                 self._on_progress(self._progress())
 
     def _progress(self) -> Progress:
-        def pace(streams: list[Stream]) -> float:
+        def pace(streams: list[JobGroup]) -> float:
             return sum(s.seconds for s in streams) / max(1, sum(s.done for s in streams))
 
         left = sum(
-            max(0, stream.expected - stream.done)
-            * (pace([stream]) or pace([s for s in self._streams if s.kind == stream.kind]) or pace(self._streams))
-            for stream in self._streams
+            max(0, jobs.expected - jobs.done)
+            * (pace([jobs]) or pace([s for s in self._streams if s.kind == jobs.kind]) or pace(self._streams))
+            for jobs in self._streams
         )
-        spent = sum(stream.seconds for stream in self._streams)
+        spent = sum(jobs.seconds for jobs in self._streams)
         self._fraction = max(self._fraction, spent / (spent + left) if left else 1.0)
         return Progress(self._fraction, left / self.size)
 
 
-def _timed(task: Task[Result], cancel: Cancel) -> tuple[Result, float]:
+def _timed(task: Job[Result], cancel: CancelToken) -> tuple[Result, float]:
     cancel.check()
     started = time.perf_counter()
     return task(cancel), time.perf_counter() - started

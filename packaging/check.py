@@ -38,11 +38,13 @@ def open_example(program: Path, home: Path, environment: dict[str, str]) -> None
         try:
             deadline = time.monotonic() + _PATIENCE_SECONDS
             while not is_done():
-                assert window.poll() is None and time.monotonic() < deadline, "The window did not fit the example."
+                assert window.poll() is None, "The window closed by itself."
+                assert time.monotonic() < deadline, "The window did not fit the example."
                 time.sleep(0.5)
         finally:
             window.terminate()
-    assert window.returncode == 0 and not (home / ".local/share/ggmdesk/ggmdesk.log").exists()
+    assert window.returncode == 0
+    assert not (home / ".local/share/ggmdesk/ggmdesk.log").exists()
     shutil.rmtree(home / ".local/share/ggmdesk")
 
 
@@ -64,7 +66,8 @@ def main() -> None:
             (home / "elsewhere").mkdir()
             open_example(program, home, environment)
             fit(program, home / "elsewhere", environment)
-            assert compiled and kernels() == compiled, "The second launch compiled kernels again."
+            assert compiled, "The first launch kept no kernels."
+            assert kernels() == compiled, "The second launch compiled kernels again."
     print(f"{program} works.")
 
 

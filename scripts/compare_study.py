@@ -11,9 +11,9 @@ import numpy as np
 import pandas as pd
 
 from benchmarks.common import print_table, shared
-from ggmdesk.export.figure import Figure, LegendEntry, Line
-from ggmdesk.export.printing import figure_bytes
-from ggmdesk.export.study_plots import score_figure
+from ggmdesk.figures.figure import Figure, LegendEntry, Line
+from ggmdesk.figures.printing import figure_bytes
+from ggmdesk.figures.study_plots import score_figure
 from ggmdesk.palette import LIGHT
 from ggmdesk.simulation.journal import read_study
 from ggmdesk.simulation.outcomes import CELL, StudyResults

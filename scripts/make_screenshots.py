@@ -5,8 +5,8 @@ from pathlib import Path
 from PySide6.QtWidgets import QWidget
 
 from benchmarks.window import fresh_window, is_idle, timed
-from ggmdesk.analysis import Key
-from ggmdesk.gui.exports.figure_dialog import FigureDialog
+from ggmdesk.analysis import NetworkKey
+from ggmdesk.gui.views.exports.figure_dialog import FigureDialog
 from ggmdesk.resources import EXAMPLES
 
 FOLDER = Path(__file__).parent.parent / "docs" / "images"
@@ -22,17 +22,17 @@ def main() -> None:
     timed(lambda: window.open_example(EXAMPLES["simulated"]), is_idle(space))
     session = space.session
     assert session.data is not None
-    session.select(*map(session.data.genes.index, ("simA4", "simA5")), key=Key("glasso", "control"))
+    session.select(*map(session.data.genes.index, ("simA4", "simA5")), key=NetworkKey("glasso", "control"))
     take("window")
 
     window.resize(1280, 720)
-    session.select(key=Key("bayes", "pooled"))
+    session.select(key=NetworkKey("bayes", "pooled"))
     for name, tab in (("data", space.data), ("evidence", space.evidence), ("differences", space.differences)):
         space.tabs.setCurrentWidget(tab)
         take(f"tutorial-{name}")
 
     space.tabs.setCurrentWidget(space.networks)
-    session.toggle_enlarged(Key("bayes", "pooled"))
+    session.toggle_enlarged(NetworkKey("bayes", "pooled"))
     space.exporter.figure.trigger()
     dialog = window.findChild(FigureDialog)
     assert dialog is not None

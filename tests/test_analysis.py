@@ -6,11 +6,11 @@ import pytest
 
 import ggmdesk
 from ggmdesk import Recipe, Refusal
-from ggmdesk.analysis import Key, analyse, load
+from ggmdesk.analysis import NetworkKey, analyse, load
 from ggmdesk.estimators import METHODS
-from ggmdesk.estimators.clime import ClimeMethod
-from ggmdesk.estimators.sample import Sample
-from ggmdesk.jobs import Cancel, Cancelled, Pool
+from ggmdesk.estimators.methods.clime import ClimeMethod
+from ggmdesk.estimators.standardised import StandardisedData
+from ggmdesk.jobs import Cancelled, CancelToken, Pool
 from ggmdesk.prepare import Dataset
 from tests.data import correlated, frame, said
 
@@ -71,16 +71,17 @@ def test_one_failed_fit_does_not_lose_the_others(example, monkeypatch):
     def fail(*_):
         raise ArithmeticError("two\nlines")
 
-    monkeypatch.setattr(ClimeMethod, "descend", fail)
+    monkeypatch.setattr(ClimeMethod, "solve_path", fail)
     results = ggmdesk.run(Recipe(file=example))
     assert {key.method for key in results.fits} == {"bayes", "glasso", "stepgraph"}
-    assert "CLIME · pooled" in messages(results)["failed"] and "two lines" in messages(results)["failed"]
+    assert "CLIME · pooled" in messages(results)["failed"]
+    assert "two lines" in messages(results)["failed"]
     with pytest.raises(Refusal, match="two lines"):
         ggmdesk.run(Recipe(file=example, methods=["clime"]))
 
 
 def test_a_saved_recipe_replays_with_its_handles_on_any_number_of_workers(results, tmp_path):
-    key = Key("clime", "treated")
+    key = NetworkKey("clime", "treated")
     moved = results.at_step(key, 3)
     assert moved.network(*key).n_edges < results.network(*key).n_edges
     (tmp_path / "recipe.json").write_text(moved.recipe.to_json())
@@ -93,12 +94,14 @@ def test_progress_rises_to_the_end(example):
     seen = []
     ggmdesk.run(Recipe(file=example), on_progress=seen.append)
     fractions = [progress.fraction for progress in seen]
-    assert fractions == sorted(fractions) and fractions[0] < 0.5 and fractions[-1] == 1
+    assert fractions == sorted(fractions)
+    assert fractions[0] < 0.5
+    assert fractions[-1] == 1
     assert seen[0].seconds_left > 0 == seen[-1].seconds_left
 
 
 def test_cancel_stops_the_run_and_earlier_fits_have_been_handed_over(example):
-    recipe, cancel, partial = Recipe(file=example, group="condition"), Cancel(), []
+    recipe, cancel, partial = Recipe(file=example, group="condition"), CancelToken(), []
     with pytest.raises(Cancelled), Pool(2, cancel) as pool:
         analyse(load(recipe).planned(recipe), pool, lambda results: (partial.append(results), cancel.request()))
     assert 1 <= len(partial[-1].fits) < 12
@@ -106,8 +109,8 @@ def test_cancel_stops_the_run_and_earlier_fits_have_been_handed_over(example):
 
 @pytest.mark.parametrize("name", ["bayes", "glasso", "clime", "stepgraph", "neighborhood", "forest"])
 def test_kernels_see_cancel_from_inside_a_long_solve(name):
-    cancel = Cancel()
-    sample = Sample.of(Dataset.of(correlated(3000, 1200)), "pearson", cancel)
+    cancel = CancelToken()
+    sample = StandardisedData.of(Dataset.of(correlated(3000, 1200)), "pearson", cancel)
     estimates = METHODS[name]().estimates(sample, [1e-4], 0, cancel)
     threading.Timer(0.05, cancel.request).start()
     with pytest.raises(Cancelled):

@@ -25,7 +25,8 @@ def test_an_analysis_that_would_not_fit_is_refused_with_a_number_of_genes_that_d
         run(wide, tmp_path / "out")
     assert not (tmp_path / "out").exists()
     fewer = wide.but(top=refused.value.most)
-    assert 2000 < fewer.top < 5000 and affordable_workers(load(fewer).planned(fewer), 8) == 1
+    assert 2000 < fewer.top < 5000
+    assert affordable_workers(load(fewer).planned(fewer), 8) == 1
 
 
 def test_workers_are_as_many_as_memory_allows(wide, monkeypatch):
@@ -68,7 +69,7 @@ def test_a_helper_that_dies_is_reported_and_replaced():
 
 def test_a_script_without_a_main_guard_gets_its_kernels_from_helpers(tmp_path):
     (tmp_path / "script.py").write_text(
-        "from ggmdesk.gui.plots.raster import _stroke, try_stroking\n"
+        "from ggmdesk.gui.widgets.plots.raster import _stroke, try_stroking\n"
         "try_stroking()\n"
         "print(len(_stroke.stats.cache_hits), len(_stroke.stats.cache_misses))\n"
     )

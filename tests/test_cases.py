@@ -11,24 +11,24 @@ import pandas as pd
 import pytest
 
 from ggmdesk import Clime, Glasso, NeighborhoodLasso, Recipe, Refusal, StepGraph, read_table, run, save
-from ggmdesk.analysis import Key
-from ggmdesk.analysis.view import PLAIN_VIEW
-from ggmdesk.estimators.clime import ClimeMethod
+from ggmdesk.analysis import NetworkKey
+from ggmdesk.analysis.view import WHOLE_VIEWPORT
 from ggmdesk.estimators.fitting import fit_path
-from ggmdesk.estimators.glasso import GlassoMethod
+from ggmdesk.estimators.methods.clime import ClimeMethod
+from ggmdesk.estimators.methods.glasso import GlassoMethod
 from ggmdesk.evidence.edges import gather_tests
 from ggmdesk.export.catalogue import FIGURES
-from ggmdesk.export.curve_plots import curve_figure
-from ggmdesk.export.figure import Labels, Line, Segments
 from ggmdesk.export.files import csv_text
 from ggmdesk.export.methods_text import methods_text
-from ggmdesk.jobs import Cancel, Cancelled
+from ggmdesk.figures.curve_plots import curve_figure
+from ggmdesk.figures.figure import Labels, Line, Segments
+from ggmdesk.jobs import Cancelled, CancelToken
 from ggmdesk.network import Network
 from ggmdesk.network.estimate import Estimate
 from ggmdesk.prepare import Dataset
 from tests.data import correlated, frame, said, with_duplicates
 
-KEY = Key("glasso", "pooled")
+KEY = NetworkKey("glasso", "pooled")
 penalised = pytest.mark.parametrize("Estimator", [Glasso, Clime, StepGraph, NeighborhoodLasso])
 
 
@@ -79,7 +79,8 @@ def test_units_change_no_edge_in_either_group(run_on):
 def test_wide_data_on_very_different_scales_converge():
     values = correlated(30, 150)
     fitted = Glasso(0.1).fit(values / values.std(axis=0) * np.geomspace(0.1, 100, 150))
-    assert fitted.network_.converged and not fitted.notices_
+    assert fitted.network_.converged
+    assert not fitted.notices_
     np.testing.assert_allclose(fitted.precision_, Glasso(0.1).fit(values).precision_, atol=1e-3)
 
 
@@ -89,7 +90,7 @@ def test_an_unconverged_fit_is_marked_in_figure_and_export_and_warned_of_once(ru
     assert "Use a higher penalty" in warning
     save(results, tmp_path / "summary.csv", "summary")
     save(results, tmp_path / "report.html")
-    [[plot]] = FIGURES["network"].make(results, KEY, PLAIN_VIEW).rows
+    [[plot]] = FIGURES["network"].make(results, KEY, WHOLE_VIEWPORT).rows
     assert "not converged" in plot.caption
     assert pd.read_csv(tmp_path / "summary.csv").converged.tolist() == [False]
     assert "did not converge" in (tmp_path / "report.html").read_text(encoding="utf-8")
@@ -104,17 +105,19 @@ def test_gaps_that_make_pairwise_correlations_indefinite_give_a_valid_network(ru
     results = run_on(table, {"name": "glasso", "penalty": 0.01}, max_missing=0.5)
     assert "filled in" in said(results.data).lower()
     assert np.linalg.eigvalsh(results.network("glasso").precision)[0] > 0
-    assert len(results.edges()) == 3 and results.edges().Weight.between(0, 1).all()
+    assert len(results.edges()) == 3
+    assert results.edges().Weight.between(0, 1).all()
 
 
 @penalised
 def test_eight_samples_of_a_hundred_genes_finish_at_a_low_penalty(Estimator):
     [network] = Estimator().path(noise(8, 100), [0.02])
-    assert network.n_edges > 0 and (np.abs(network.strengths) <= 1).all()
+    assert network.n_edges > 0
+    assert (np.abs(network.strengths) <= 1).all()
 
 
 def test_a_path_down_to_tiny_penalties_is_cancelled_within_two_seconds():
-    dataset, cancel = Dataset.of(noise(20, 200)), Cancel()
+    dataset, cancel = Dataset.of(noise(20, 200)), CancelToken()
     fit_path(GlassoMethod(), dataset, [0.5], 0, cancel)  # compiling cannot be cancelled
     threading.Timer(0.3, cancel.request).start()
     started = time.monotonic()
@@ -143,13 +146,16 @@ def test_a_loose_fit_is_exactly_symmetric_and_lists_each_pair_once(estimator):
 
 def test_penalised_methods_run_on_fewer_samples_than_genes_with_a_warning(run_on):
     results = run_on(frame(correlated(14, 30)), "glasso", "clime", "stepgraph", "neighborhood")
-    assert len(results.fits) == 4 and "little can be found" in messages(results.notices, "few_samples")[0]
+    assert len(results.fits) == 4
+    assert "little can be found" in messages(results.notices, "few_samples")[0]
 
 
 def test_singular_subsamples_are_survived(run_on):
     results = run_on(frame(correlated(40, 35)), {"name": "glasso", "penalty": 0.2}, subsamples=10)
     stability = results.edges().stability
-    assert not messages(results.notices, "failed") and stability.between(0, 1).all() and stability.max() == 1
+    assert not messages(results.notices, "failed")
+    assert stability.between(0, 1).all()
+    assert stability.max() == 1
 
 
 def test_an_empty_network_is_explained_drawn_clustered_and_exported(run_on, tmp_path):
@@ -160,7 +166,8 @@ def test_an_empty_network_is_explained_drawn_clustered_and_exported(run_on, tmp_
     for name in ("n.svg", "n.graphml", "n.csv"):
         save(results, tmp_path / name, method="glasso")
     graph = networkx.read_graphml(tmp_path / "n.graphml")
-    assert (len(graph), graph.number_of_edges()) == (150, 0) and pd.read_csv(tmp_path / "n.csv").empty
+    assert (len(graph), graph.number_of_edges()) == (150, 0)
+    assert pd.read_csv(tmp_path / "n.csv").empty
     assert "no edges" in (tmp_path / "n.svg").read_text(encoding="utf-8").lower()
 
 
@@ -182,7 +189,8 @@ def test_twenty_thousand_genes_are_filtered_or_refused_with_an_estimate(tmp_path
     frame(noise(12, 20_000).round(2)).T.to_csv(tmp_path / "t.csv", index_label="gene")
     recipe = Recipe(file=tmp_path / "t.csv", methods=[{"name": "glasso", "penalty": 0.8}])
     data = run(recipe).data
-    assert len(data.genes) == 100 and "20,000" in said(data)
+    assert len(data.genes) == 100
+    assert "20,000" in said(data)
     with pytest.raises(Refusal, match=r"GB.*--top"):
         run(recipe.but(top=0))
 
@@ -192,9 +200,9 @@ def test_table_figure_and_export_name_the_same_pair(run_on, tmp_path, order):
     table = frame(noise(200, 4)).set_axis(["Z", "G10", "A", "G2"], axis=1)
     results = run_on(table.assign(A=table.A + table.Z, flat=0.1)[order], {"name": "glasso", "penalty": 0.25})
     assert results.edges()[["Source", "Target"]].values.tolist() == [["A", "Z"]]
-    figure = FIGURES["network"].make(results, KEY, PLAIN_VIEW)
-    [labels], [ends] = marks(figure, Labels), np.concatenate([mark.points for mark in marks(figure, Segments)])
-    assert {labels.texts[np.linalg.norm(labels.points - end, axis=1).argmin()] for end in ends} == {"A", "Z"}
+    figure = FIGURES["network"].make(results, KEY, WHOLE_VIEWPORT)
+    [labels], [edge_index] = marks(figure, Labels), np.concatenate([mark.points for mark in marks(figure, Segments)])
+    assert {labels.texts[np.linalg.norm(labels.points - end, axis=1).argmin()] for end in edge_index} == {"A", "Z"}
     for name in ("e.csv", "e.graphml"):
         save(results, tmp_path / name)
     assert pd.read_csv(tmp_path / "e.csv")[["Source", "Target"]].values.tolist() == [["A", "Z"]]
@@ -205,12 +213,15 @@ def test_an_estimators_error_names_a_remedy_and_its_traceback_is_logged(run_on, 
     def fail(*_):
         raise ArithmeticError("two\nlines")
 
-    monkeypatch.setattr(ClimeMethod, "descend", fail)
+    monkeypatch.setattr(ClimeMethod, "solve_path", fail)
     caplog.set_level("DEBUG", "ggmdesk")
     results = run_on(frame(correlated(40, 5)), "glasso", "clime")
     [message] = messages(results.notices, "failed")
-    assert "\n" not in message and "two lines" in message and "Try other settings" in message
-    assert "Traceback" in caplog.text and results.data.values.shape == (40, 5)
+    assert "\n" not in message
+    assert "two lines" in message
+    assert "Try other settings" in message
+    assert "Traceback" in caplog.text
+    assert results.data.values.shape == (40, 5)
 
 
 def test_a_german_locale_does_not_change_a_dot_file(tmp_path, monkeypatch):
@@ -259,7 +270,8 @@ def test_every_layout_is_described_and_loses_no_column(ggmdesk, tmp_path, genes_
     (table.T if genes_in == "rows" else table).to_csv(tmp_path / "t.csv", **layout)
     np.testing.assert_allclose(read_table(tmp_path / "t.csv", genes_in=genes_in).values, table)
     out = ggmdesk("inspect", tmp_path / "t.csv", "--genes-in", genes_in)[1]
-    assert "12 samples × 5 genes" in out and ("Samples: s0, s1" if genes_in == "rows" else "Genes: g0, g1") in out
+    assert "12 samples × 5 genes" in out
+    assert ("Samples: s0, s1" if genes_in == "rows" else "Genes: g0, g1") in out
 
 
 def test_weights_are_absolute_and_signs_have_their_own_columns():
@@ -275,14 +287,16 @@ def test_weights_are_absolute_and_signs_have_their_own_columns():
 
 def test_genes_that_follow_from_each_other_are_named():
     said = {notice.kind: notice.message for notice in Glasso(0.001).fit(frame(with_duplicates(60, 8))).notices_}
-    assert ": g0, g1, g7." in said["collinear_genes"] and ": g2 and g6." in said["duplicate_genes"]
+    assert ": g0, g1, g7." in said["collinear_genes"]
+    assert ": g2 and g6." in said["duplicate_genes"]
     for values in (correlated(60, 8), correlated(8, 20)):
         assert "collinear_genes" not in [notice.kind for notice in Glasso(0.5).fit(values).notices_]
 
 
 def test_the_methods_paragraph_says_how_a_network_is_made_symmetric(example):
     text = methods_text(run(Recipe(file=example, top=5, methods=["clime", "neighborhood"])))
-    assert "the smaller in magnitude" in text and "(the AND rule)" in text
+    assert "the smaller in magnitude" in text
+    assert "(the AND rule)" in text
 
 
 def test_a_group_whose_tests_fail_is_reported_and_spares_the_others(example, monkeypatch):
@@ -293,5 +307,6 @@ def test_a_group_whose_tests_fail_is_reported_and_spares_the_others(example, mon
 
     monkeypatch.setattr("ggmdesk.analysis.runner.gather_tests", gather)
     results = run(Recipe(file=example, top=5, group="condition", methods=["glasso"]))
-    assert set(results.edges().group) == {"control", "pooled"} and len(results.summary()) >= 2
+    assert set(results.edges().group) == {"control", "pooled"}
+    assert len(results.summary()) >= 2
     assert any("Glasso · treated: The computer ran out of memory" in notice.message for notice in results.notices)

@@ -12,12 +12,14 @@ from tests.data import frame
 def test_fit_prints_the_edge_table_and_nothing_else(ggmdesk, example):
     status, out, err = ggmdesk("fit", example, "--method", "glasso", "--set", "glasso.penalty=0.3")
     edges = pd.read_csv(io.StringIO(out))
-    assert status == 0 and "100%" in err
+    assert status == 0
+    assert "100%" in err
     assert ",".join(edges) == (
         "Source,Target,Interaction,Type,Weight,partial_correlation,correlation,method,group,"
         "ci_low,ci_high,q_value,interval"
     )
-    assert len(edges) > 10 and (edges.Weight == edges.partial_correlation.abs()).all()
+    assert len(edges) > 10
+    assert (edges.Weight == edges.partial_correlation.abs()).all()
     values = pd.read_csv(example)
     assert edges.correlation[0] == pytest.approx(values[edges.Source[0]].corr(values[edges.Target[0]]))
 
@@ -33,10 +35,12 @@ def test_fit_writes_a_folder_that_replays_and_is_not_overwritten_unasked(ggmdesk
             == n_edges
             == results.network("clime", group).n_edges
         )
-        assert (tmp_path / f"network_clime_{group}.svg").exists() and (tmp_path / f"tuning_clime_{group}.svg").exists()
+        assert (tmp_path / f"network_clime_{group}.svg").exists()
+        assert (tmp_path / f"tuning_clime_{group}.svg").exists()
     assert len(pd.read_csv(io.StringIO(ggmdesk("run", tmp_path / "recipe.json")[1]))) == summary.edges.sum()
     status, _, err = ggmdesk(*command)
-    assert status == 2 and "--overwrite" in err
+    assert status == 2
+    assert "--overwrite" in err
     assert ggmdesk(*command, "--overwrite", "--figures", "none")[0] == 0
 
 
@@ -49,13 +53,15 @@ def test_the_input_is_never_overwritten(ggmdesk, example, tmp_path):
 def test_a_network_with_no_edges_is_explained_and_exported(ggmdesk, tmp_path):
     frame(np.random.default_rng(0).normal(size=(30, 6))).to_csv(tmp_path / "noise.csv")
     status, _, err = ggmdesk("fit", tmp_path / "noise.csv", "--method", "stepgraph", "--out", tmp_path)
-    assert status == 0 and "has no edges" in err
+    assert status == 0
+    assert "has no edges" in err
     assert pd.read_csv(tmp_path / "edges_stepgraph_pooled.csv").shape == (0, 13)
 
 
 def test_inspect(ggmdesk, example):
     out = ggmdesk("inspect", example)[1]
-    assert "160 samples × 24 genes, with genes in columns" in out and "control (90), treated (70)" in out
+    assert "160 samples × 24 genes, with genes in columns" in out
+    assert "control (90), treated (70)" in out
 
 
 @pytest.mark.parametrize(
@@ -71,7 +77,9 @@ def test_inspect(ggmdesk, example):
 )
 def test_a_refusal_is_one_sentence_and_status_two(ggmdesk, example, options, words):
     status, out, err = ggmdesk("fit", example, *options)
-    assert (status, out) == (2, "") and words in err and "Traceback" not in err
+    assert (status, out) == (2, "")
+    assert words in err
+    assert "Traceback" not in err
 
 
 def loaded_modules(*arguments):
@@ -83,4 +91,5 @@ def loaded_modules(*arguments):
 def test_help_loads_nothing_heavy_and_fit_loads_no_qt(example):
     assert not loaded_modules("--help") & {"numpy", "pandas", "numba", "PySide6"}
     modules = loaded_modules("fit", example)
-    assert "numba" in modules and not modules & {"PySide6", "sklearn", "matplotlib"}
+    assert "numba" in modules
+    assert not modules & {"PySide6", "sklearn", "matplotlib"}

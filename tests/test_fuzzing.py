@@ -98,7 +98,8 @@ def test_a_mangled_table_is_read_or_refused(tmp_path):
         )
         with suppress(Refusal):
             table = read_table(tmp_path / name)
-            assert table.values.shape == (len(table.samples), len(table.genes)) and table.values.columns.is_unique
+            assert table.values.shape == (len(table.samples), len(table.genes))
+            assert table.values.columns.is_unique
             n_read += 1
     assert 0.1 * n_tries < n_read < n_tries
 
@@ -110,7 +111,9 @@ def test_a_mangled_project_is_refused_or_can_be_used(tmp_path, change):
         (tmp_path / "p.ggm").write_bytes(with_one_member_changed(VERSION_1.read_bytes(), change, random.Random(seed)))
         try:
             project = open_project(tmp_path / "p.ggm")
-            assert len(project.results.summary()) and len(project.results.edges()) and methods_text(project.results)
+            assert len(project.results.summary())
+            assert len(project.results.edges())
+            assert methods_text(project.results)
         except Refusal:
             n_refused += 1
     assert n_refused

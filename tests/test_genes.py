@@ -10,10 +10,10 @@ from scipy.spatial.distance import pdist
 from scipy.stats import false_discovery_control, fisher_exact
 
 import ggmdesk
-from ggmdesk.analysis import Key, load
+from ggmdesk.analysis import NetworkKey, load
 from ggmdesk.analysis.knowledge import over_representation
-from ggmdesk.export.gene_style import GeneStyle
-from ggmdesk.jobs import Cancel
+from ggmdesk.figures.gene_style import GeneStyle
+from ggmdesk.jobs import CancelToken
 from ggmdesk.network import Network
 from ggmdesk.network.estimate import Estimate
 from ggmdesk.network.layout import LAYOUTS, shared_layout
@@ -24,23 +24,24 @@ QUICK = [{"name": "glasso", "penalty": 0.2}]
 
 
 def random_network(seed, p, density):
-    ends = np.array(networkx.gnp_random_graph(p, density, seed).edges, np.int32).reshape(-1, 2)
-    strengths = np.random.default_rng(seed).uniform(0.1, 0.5, len(ends))
-    return Network(tuple(f"g{k}" for k in range(p)), p, 1, Estimate.of_strengths(ends, strengths, p), strengths)
+    edge_index = np.array(networkx.gnp_random_graph(p, density, seed).edges, np.int32).reshape(-1, 2)
+    strengths = np.random.default_rng(seed).uniform(0.1, 0.5, len(edge_index))
+    return Network(tuple(f"g{k}" for k in range(p)), p, 1, Estimate.of_strengths(edge_index, strengths, p), strengths)
 
 
 @given(seeds, st.integers(2, 40), st.sampled_from([0, 0.05, 0.1, 0.5, 1]))
 def test_betweenness_matches_networkx(seed, p, density):
     network = random_network(seed, p, density)
     expected = networkx.betweenness_centrality(networkx.from_numpy_array(network.adjacency))
-    np.testing.assert_allclose(betweenness(p, network.ends, Cancel()), list(expected.values()), atol=1e-12)
+    np.testing.assert_allclose(betweenness(p, network.edge_index, CancelToken()), list(expected.values()), atol=1e-12)
 
 
 @given(seeds, st.integers(2, 60), st.sampled_from([0, 0.02, 0.05, 0.3]), st.sampled_from(list(LAYOUTS)))
 def test_layouts_keep_genes_apart_and_park_lone_ones_below(seed, p, density, layout):
     network = random_network(seed, p, density)
-    positions, is_lone = shared_layout(network.genes, [network], Cancel(), layout), network.degrees == 0
-    assert np.abs(positions).max() <= 1 + 1e-9 and pdist(positions).min() > 0.01
+    positions, is_lone = shared_layout(network.genes, [network], CancelToken(), layout), network.degrees == 0
+    assert np.abs(positions).max() <= 1 + 1e-9
+    assert pdist(positions).min() > 0.01
     assert positions[is_lone, 1].max(initial=-2) < positions[~is_lone, 1].min(initial=2)
 
 
@@ -69,12 +70,13 @@ def test_modules_are_the_planted_blocks_and_each_gets_its_own_place():
 
 def test_hidden_edges_do_not_count_and_styles_share_one_scale(results):
     strict = replace(results, recipe=results.recipe.but(min_strength=0.2, size_by="degree", colour_by="degree"))
-    keys = [Key("glasso", "pooled"), Key("stepgraph", "treated")]
+    keys = [NetworkKey("glasso", "pooled"), NetworkKey("stepgraph", "treated")]
     assert strict.genes(*keys[0]).degree.sum() == 2 * len(strict.edges(keys[0])) < results.genes(*keys[0]).degree.sum()
     style, degrees = GeneStyle.of(strict, keys), np.concatenate([strict.genes(*key).degree for key in keys])
     looks = pd.DataFrame({name: np.concatenate(list(vars(style)[name].values())) for name in ("sizes", "colours")})
     by_degree = looks.groupby(degrees)
-    assert (by_degree.nunique() == 1).all(axis=None) and (by_degree.sizes.first().diff().dropna() > 0).all()
+    assert (by_degree.nunique() == 1).all(axis=None)
+    assert (by_degree.sizes.first().diff().dropna() > 0).all()
 
 
 def test_an_unknown_gene_column_is_refused_with_the_choices(example):
@@ -112,7 +114,8 @@ def test_gene_sets_are_matched_in_any_case_and_a_file_for_other_genes_is_refused
     (tmp_path / "s.gmt").write_text("A genes\t\t" + "\t".join(f"SIMA{k}" for k in range(1, 7)) + "\tTP53\n")
     recipe = ggmdesk.Recipe(file=example, methods=["stepgraph"], group="condition", gene_sets=tmp_path / "s.gmt")
     best = ggmdesk.run(recipe).enrichment("stepgraph").iloc[0]
-    assert (best.gene_set, best.set_size) == ("A genes", 6) and best.q_value < 0.05
+    assert (best.gene_set, best.set_size) == ("A genes", 6)
+    assert best.q_value < 0.05
     (tmp_path / "s.gmt").write_text("other\t\tTP53\tMDM2\tATM\n")
     with pytest.raises(ggmdesk.Refusal, match=r"No set of s.gmt.*TP53"):
         load(recipe)
@@ -172,4 +175,5 @@ def test_recovery_of_published_networks_is_counted_over_unordered_pairs(table, r
     results = ggmdesk.run(ggmdesk.Recipe(file=table, genes_in="columns", reference=reference, methods=QUICK))
     known, drawn = (set(map(frozenset, edges.to_numpy()[:, :2])) for edges in (pd.read_csv(reference), results.edges()))
     [row] = results.summary().itertuples()
-    assert (row.tp, row.fp, row.fn) == (len(known & drawn), len(drawn - known), len(known - drawn)) and row.tp > 5
+    assert (row.tp, row.fp, row.fn) == (len(known & drawn), len(drawn - known), len(known - drawn))
+    assert row.tp > 5

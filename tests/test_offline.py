@@ -29,4 +29,5 @@ def test_a_whole_analysis_does_not_even_make_a_socket(example, tmp_path):
     in_helper = "import socket; from ggmdesk.processes import in_helper; in_helper(lambda: socket.socket().close())"
     assert events(tmp_path, in_helper) == ["socket.__new__"]
     assert events(tmp_path, ANALYSE, str(example)) == []
-    assert (tmp_path / "out/networks.pdf").exists() and (tmp_path / "out/report.html").exists()
+    assert (tmp_path / "out/networks.pdf").exists()
+    assert (tmp_path / "out/report.html").exists()

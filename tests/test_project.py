@@ -17,7 +17,7 @@ import ggmdesk
 from ggmdesk import Recipe, Refusal, open_project
 from ggmdesk.analysis import load
 from ggmdesk.analysis.project import Analysis, Project, project_bytes
-from ggmdesk.disk import write_whole
+from ggmdesk.disk import write_atomically
 from ggmdesk.estimators import METHODS
 from ggmdesk.export.catalogue import FIGURES, TABLES
 from ggmdesk.export.methods_text import methods_text
@@ -40,9 +40,9 @@ def test_everything_comes_back_as_it_was_without_the_source_file(example, tmp_pa
     (tmp_path / "t.csv").unlink()
     project = open_project(tmp_path / "out/analysis.ggm")
     opened = project.results
-    assert (
-        opened.recipe == recipe and methods_text(opened) == methods_text(results) and opened.notices == results.notices
-    )
+    assert opened.recipe == recipe
+    assert methods_text(opened) == methods_text(results)
+    assert opened.notices == results.notices
     for name in ("values", "samples", "genes"):
         pd.testing.assert_frame_equal(
             getattr(project.analysis.loaded.table, name), getattr(table, name), check_column_type=False
@@ -58,29 +58,35 @@ def test_everything_comes_back_as_it_was_without_the_source_file(example, tmp_pa
 def test_a_version_1_project_opens_whole():
     project = open_project(VERSION_1)
     results, view = project.results, project.analysis.view
-    assert (
-        results.positions[0].tolist() == [0.25, -0.5]
-        and view.focus.genes == (1,)
-        and view.active == ("glasso", "control")
-    )
-    assert results.chosen_by(view.active) == "hand" and results.recipe.colour_by == "module"
-    assert project.analysis.loaded.table.summary() == "160 samples × 8 genes" and len(results.enrichment("bayes"))
-    assert len(project.study.results.replicates) == 4 and results.stability and results.differences.n_permutations == 19
+    assert results.positions[0].tolist() == [0.25, -0.5]
+    assert view.focus.genes == (1,)
+    assert view.active == ("glasso", "control")
+    assert results.chosen_by(view.active) == "hand"
+    assert results.recipe.colour_by == "module"
+    assert project.analysis.loaded.table.summary() == "160 samples × 8 genes"
+    assert len(results.enrichment("bayes"))
+    assert len(project.study.results.replicates) == 4
+    assert results.stability
+    assert results.differences.n_permutations == 19
     for item in (*FIGURES.values(), *TABLES.values()):
-        assert item.is_ready(results, view.active) and item.make(results, view.active, view) is not None
+        assert item.is_ready(results, view.active)
+        assert item.make(results, view.active, view) is not None
     regrouped = load(project.analysis.recipe.but(group=None), project.analysis.loaded.after({"group"}))
-    assert regrouped.data.summary() == "160 samples × 8 genes" and regrouped.knowledge.reference.n_edges == 3
+    assert regrouped.data.summary() == "160 samples × 8 genes"
+    assert regrouped.knowledge.reference.n_edges == 3
 
 
 def test_the_commands_replay_and_export_a_project(ggmdesk, tmp_path):
     status, _, said = ggmdesk("run", VERSION_1, "--out", tmp_path, "--figures", "none", "--graphs", "sif")
-    assert status == 0 and "The edges are the same as those saved." in said
+    assert status == 0
+    assert "The edges are the same as those saved." in said
     assert (tmp_path / "network_glasso_control.sif").exists()
     np.testing.assert_array_equal(
         open_project(tmp_path / "analysis.ggm").results.positions, open_project(VERSION_1).results.positions
     )
     status, _, said = ggmdesk("run", tmp_path / "analysis.ggm", "--out", tmp_path, "--overwrite")
-    assert status == 2 and "analysis.ggm is an input" in said
+    assert status == 2
+    assert "analysis.ggm is an input" in said
     for project, name in ((tmp_path / "analysis.ggm", "e.csv"), (VERSION_1, "saved.csv")):
         assert ggmdesk("export", project, tmp_path / name, "--method", "glasso", "--group", "control")[0] == 0
     assert (tmp_path / "e.csv").read_text() == (tmp_path / "edges_glasso_control.csv").read_text()
@@ -95,19 +101,20 @@ def test_the_commands_replay_and_export_a_project(ggmdesk, tmp_path):
         (["e.pdf", "--group", "x"], "no bayes network for x"),
     ):
         status, _, said = ggmdesk("export", VERSION_1, tmp_path / arguments[0], *arguments[1:])
-        assert status == 2 and words in said
+        assert status == 2
+        assert words in said
 
 
 def test_a_replay_that_gives_other_edges_says_so(ggmdesk, tmp_path):
     project = open_project(VERSION_1)
     altered = replace(project.results, recipe=project.results.recipe.but(methods=[{"name": "clime", "penalty": 0.9}]))
-    write_whole(tmp_path / "p.ggm", project_bytes(Project(project.analysis._replace(results=altered))))
+    write_atomically(tmp_path / "p.ggm", project_bytes(Project(project.analysis._replace(results=altered))))
     assert "The edges of CLIME · control" in ggmdesk("run", tmp_path / "p.ggm")[2]
 
 
 def test_a_project_that_was_never_run_is_run_from_its_table(example, tmp_path):
     recipe = Recipe(pasted=example.read_text(), methods=["stepgraph"])
-    write_whole(tmp_path / "p.ggm", project_bytes(Project(Analysis(recipe, replace(load(recipe), data=None)))))
+    write_atomically(tmp_path / "p.ggm", project_bytes(Project(Analysis(recipe, replace(load(recipe), data=None)))))
     pd.testing.assert_frame_equal(ggmdesk.run(open_project(tmp_path / "p.ggm")).edges(), ggmdesk.run(recipe).edges())
 
 

@@ -13,15 +13,15 @@ import pandas as pd
 from ggmdesk.analysis.knowledge import Knowledge, Lists
 from ggmdesk.analysis.loading import Loaded
 from ggmdesk.analysis.recipe import Recipe
-from ggmdesk.analysis.results import Key, Results
-from ggmdesk.analysis.view import Focus, View
+from ggmdesk.analysis.results import NetworkKey, Results
+from ggmdesk.analysis.view import Focus, Viewport
 from ggmdesk.estimators import method_from
-from ggmdesk.estimators.bayes.chains import Posterior
 from ggmdesk.estimators.fitting import Fit
-from ggmdesk.estimators.forest import Tree
-from ggmdesk.estimators.method import Choice, Criterion, Method
+from ggmdesk.estimators.method import Criterion, Method, TuningResult
+from ggmdesk.estimators.methods.forest import Tree
 from ggmdesk.estimators.pair_tests import PairTests
-from ggmdesk.estimators.sample import Refit
+from ggmdesk.estimators.solvers.bayes.chains import Posterior
+from ggmdesk.estimators.standardised import Refit
 from ggmdesk.evidence.differences import Differences
 from ggmdesk.evidence.stability import Stability
 from ggmdesk.network import Network
@@ -39,9 +39,11 @@ from ggmdesk.tables.table import Preview
 _RECORDS = {
     kind.__name__: kind
     for kind in (
-        Cells, Choice, Criterion, Dataset, Differences, Estimate, Fit, Focus, Key, Knowledge, Lists, Loaded, Network,
+        Cells, TuningResult,
+        Criterion, Dataset, Differences, Estimate, Fit, Focus,
+        NetworkKey, Knowledge, Lists, Loaded, Network,
         Notice, Outcome, Overview, PairTests, PairValues, Posterior, Prepared, Preview, Refit, Results, Stability,
-        StudyResults, Table, Tree, Trial, View,
+        StudyResults, Table, Tree, Trial, Viewport,
     )
 }  # fmt: skip
 _SETTINGS: dict[str, Any] = {"Recipe": Recipe, "Design": Design, "Method": Method}
@@ -119,7 +121,8 @@ class Unpacker:
     def _built(self, kind: str, parts: dict[str, Any]) -> Any:
         if kind in _SETTINGS:
             return method_from(parts) if kind == "Method" else _SETTINGS[kind](**parts)
-        parts = {name: self.unpack(part) for name, part in parts.items()}
+        kind = {"Choice": "TuningResult", "Key": "NetworkKey", "View": "Viewport"}.get(kind, kind)
+        parts = {"edge_index" if name == "ends" else name: self.unpack(part) for name, part in parts.items()}
         match kind:
             case "tuple":
                 return tuple(parts["items"])
@@ -143,7 +146,7 @@ def _with_valid_ends(record: Any) -> Any:
     """Kernels trust gene numbers, so a file that was edited must not get past with wrong ones."""
     if isinstance(record, Network | Differences | Refit):
         n_genes = len(record.correlation if isinstance(record, Refit) else record.genes)
-        if record.ends.shape[1:] != (2,) or ((record.ends < 0) | (record.ends >= n_genes)).any():
+        if record.edge_index.shape[1:] != (2,) or ((record.edge_index < 0) | (record.edge_index >= n_genes)).any():
             raise ValueError("gene numbers")
     if isinstance(record, Network):
         sizes = record.strengths.shape, record.estimate.values.shape, record.correlations.shape

@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 
 from ggmdesk.analysis.recipe import Recipe
-from ggmdesk.estimators.sample import Sample
-from ggmdesk.jobs import Cancel
+from ggmdesk.estimators.standardised import StandardisedData
+from ggmdesk.jobs import CancelToken
 from ggmdesk.network import Network
 from ggmdesk.network.structure import betweenness
 from ggmdesk.prepare import Dataset, Prepared
@@ -22,15 +22,15 @@ def is_measured(network: Network) -> bool:
     return network in _measured
 
 
-def measures(network: Network, dataset: Dataset, kind: CorrelationKind, cancel: Cancel) -> pd.DataFrame:
+def measures(network: Network, dataset: Dataset, kind: CorrelationKind, cancel: CancelToken) -> pd.DataFrame:
     """A row for each gene. It is remembered for as long as the network is."""
     if network not in _measured:
         columns = (
             network.degrees,
             network.total_strengths,
-            betweenness(len(network.genes), network.ends, cancel),
+            betweenness(len(network.genes), network.edge_index, cancel),
             _variance_explained(
-                network, Sample.of(dataset, "pearson" if kind == "pearson" else "normal-scores", cancel)
+                network, StandardisedData.of(dataset, "pearson" if kind == "pearson" else "normal-scores", cancel)
             ),
             pd.arrays.IntegerArray(network.modules, network.modules == 0),
         )
@@ -80,11 +80,11 @@ def size_columns(data: Prepared) -> list[str]:
     return [*MEASURES[:-1], *annotation_columns(data).select_dtypes("number")]
 
 
-def _variance_explained(network: Network, sample: Sample) -> np.ndarray:
+def _variance_explained(network: Network, sample: StandardisedData) -> np.ndarray:
     """Adjusted R² of each gene on its neighbours. It is undefined where they leave no degrees of freedom."""
     places, explained = np.full(len(network.genes), -1), np.full(len(network.genes), np.nan)
     places[sample.columns] = np.arange(sample.n_genes)
-    genes, neighbours = places[np.concatenate([network.ends, network.ends[:, ::-1]])].T
+    genes, neighbours = places[np.concatenate([network.edge_index, network.edge_index[:, ::-1]])].T
     starts = np.bincount(genes, minlength=sample.n_genes).cumsum()[:-1]
     S, n = sample.correlation, sample.n_effective
     for gene, near in enumerate(np.split(neighbours[np.argsort(genes)], starts)):

@@ -9,7 +9,7 @@ import pandas as pd
 from scipy import sparse
 
 from ggmdesk.analysis.recipe import Recipe
-from ggmdesk.jobs import Cancel
+from ggmdesk.jobs import CancelToken
 from ggmdesk.network import Network
 from ggmdesk.network.estimate import Estimate
 from ggmdesk.prepare import Prepared
@@ -27,7 +27,7 @@ class Lists:
     reference: pd.DataFrame | None = None
     gene_sets: dict[str, list[str]] | None = None
 
-    def completed(self, recipe: Recipe, data: Prepared, cancel: Cancel) -> "Lists":
+    def completed(self, recipe: Recipe, data: Prepared, cancel: CancelToken) -> "Lists":
         """With those that the recipe names and are not here yet."""
         reference, gene_sets = self.reference, self.gene_sets
         if recipe.reference and reference is None:
@@ -64,13 +64,15 @@ class Knowledge:
             for pair in product(places[first], places[second])
             if pair[0] != pair[1]
         }
-        ends, p = np.array(sorted(pairs), np.int32).reshape(-1, 2), len(data.genes)
-        network = Network(data.genes, p, 0.0, Estimate.of_strengths(ends, np.ones(len(ends)), p), np.ones(len(ends)))
+        edge_index, p = np.array(sorted(pairs), np.int32).reshape(-1, 2), len(data.genes)
+        network = Network(
+            data.genes, p, 0.0, Estimate.of_strengths(edge_index, np.ones(len(edge_index)), p), np.ones(len(edge_index))
+        )
         named = {place for own in places.values() for place in own}
         if not (unnamed := [gene for place, gene in enumerate(data.genes) if place not in named]):
             return cls(network, gene_sets)
         text = (
-            f"The reference has {counted(len(ends), 'edge')} between analysed genes. It does not name "
+            f"The reference has {counted(len(edge_index), 'edge')} between analysed genes. It does not name "
             f"{counted(len(unnamed), 'gene')} ({listed(unnamed)}), whose edges all count as not in it."
         )
         return cls(network, gene_sets, (Notice("partial_reference", text),))

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from ggmdesk.analysis.knowledge import Knowledge, Lists
 from ggmdesk.analysis.recipe import Recipe
 from ggmdesk.analysis.results import Results
-from ggmdesk.jobs import Cancel, single_threaded_blas
+from ggmdesk.jobs import CancelToken, single_threaded_blas
 from ggmdesk.prepare import Preparation, Prepared, prepare
 from ggmdesk.prepare.joining import annotate
 from ggmdesk.problems import Refusal
@@ -47,10 +47,10 @@ class Loaded:
 
 def load(
     recipe: Recipe, known: Loaded | None = None, on_stage: Callable[[Loaded], None] | None = None,
-    cancel: Cancel | None = None,
+    cancel: CancelToken | None = None,
 ) -> Loaded:  # fmt: skip
     """``on_stage`` is given what there is so far, which is worth showing even if a later stage is refused."""
-    known, cancel, report = known or Loaded(), cancel or Cancel(), on_stage or (lambda _: None)
+    known, cancel, report = known or Loaded(), cancel or CancelToken(), on_stage or (lambda _: None)
     if (read := known.read) is None:
         opened = _open_source(recipe, cancel)
         if known.digest and known.digest != _digest(recipe):
@@ -79,7 +79,7 @@ def _digest(recipe: Recipe) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
-def _open_source(recipe: Recipe, cancel: Cancel) -> Source | Container:
+def _open_source(recipe: Recipe, cancel: CancelToken) -> Source | Container:
     if recipe.file:
         return open_container(Source.of_path(recipe.file), cancel) or Source.of_path(recipe.file)
     return Source.of_text("The pasted table", recipe.pasted or "")

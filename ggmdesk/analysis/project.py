@@ -13,7 +13,7 @@ from ggmdesk.analysis.archive import Packer, Unpacker
 from ggmdesk.analysis.loading import Loaded
 from ggmdesk.analysis.recipe import Recipe
 from ggmdesk.analysis.results import Results, current_versions
-from ggmdesk.analysis.view import PLAIN_VIEW, View
+from ggmdesk.analysis.view import WHOLE_VIEWPORT, Viewport
 from ggmdesk.problems import Refusal, explain
 from ggmdesk.simulation.design import Design
 from ggmdesk.simulation.outcomes import INFORMATIVE, StudyResults
@@ -30,7 +30,7 @@ class Analysis(NamedTuple):
     recipe: Recipe
     loaded: Loaded
     results: Results | None = None
-    view: View = PLAIN_VIEW
+    view: Viewport = WHOLE_VIEWPORT
 
 
 class StudyState(NamedTuple):

@@ -5,14 +5,14 @@ from typing import Self
 
 from pydantic import Field, model_validator
 
-from ggmdesk.choices import Choices
 from ggmdesk.estimators import Methods, default_methods
-from ggmdesk.estimators.consensus import ConsensusMethod
 from ggmdesk.estimators.method import Method
-from ggmdesk.evidence.edges import USUAL_FDR
+from ggmdesk.estimators.methods.consensus import ConsensusMethod
+from ggmdesk.evidence.edges import DEFAULT_FDR
 from ggmdesk.network.layout import Layout
 from ggmdesk.prepare import Preparation
 from ggmdesk.problems import Refusal
+from ggmdesk.settings import Settings
 from ggmdesk.simulation.sampling import Simulation
 from ggmdesk.tables import Reading
 
@@ -29,7 +29,7 @@ _HOW_SHOWN = (
 )
 
 
-class Handle(Choices):
+class Handle(Settings):
     """A penalty picked by hand from one network's stored path."""
 
     method: str
@@ -127,7 +127,7 @@ class Recipe(Reading, Preparation):
     differences: bool | None = None
     compare: tuple[str, ...] = ()
     permutations: int | None = Field(None, ge=9, le=1_000_000)
-    fdr: float = Field(USUAL_FDR, gt=0, lt=1)
+    fdr: float = Field(DEFAULT_FDR, gt=0, lt=1)
     supported_only: bool = False
     min_strength: float = Field(0, ge=0, le=1)
     handles: tuple[Handle, ...] = ()

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from ggmdesk.analysis.results import Key, Results
+from ggmdesk.analysis.results import NetworkKey, Results
 from ggmdesk.estimators.fitting import Fit
 from ggmdesk.evidence.edges import tests_for
 
@@ -33,7 +33,7 @@ def has_same_networks(start: Results, earlier: Results | None) -> bool:
     return earlier is not None and list(start.fits) == start.fitted_alone == earlier.fitted_alone
 
 
-def _reusable_fits(planned: Results, earlier: Results) -> dict[Key, Fit]:
+def _reusable_fits(planned: Results, earlier: Results) -> dict[NetworkKey, Fit]:
     # A methods paragraph names one seed and one version.
     is_alike = (earlier.recipe.seed, earlier.versions) == (planned.recipe.seed, planned.versions)
     if not (is_alike and earlier.data.has_same_values_as(planned.data)):

@@ -14,13 +14,13 @@ from ggmdesk.analysis.knowledge import Knowledge, over_representation
 from ggmdesk.analysis.recipe import Handle, Recipe
 from ggmdesk.analysis.tables import edge_table, summary_table
 from ggmdesk.estimators import METHODS, affordable
-from ggmdesk.estimators.consensus import ConsensusMethod
 from ggmdesk.estimators.fitting import Fit
+from ggmdesk.estimators.methods.consensus import ConsensusMethod
 from ggmdesk.estimators.pair_tests import PairTests
-from ggmdesk.evidence.differences import QUICK_GENES, Differences, usual_permutations
+from ggmdesk.evidence.differences import QUICK_GENES, Differences, default_permutations
 from ggmdesk.evidence.edges import Evidence
 from ggmdesk.evidence.stability import Stability
-from ggmdesk.jobs import Cancel, Task
+from ggmdesk.jobs import CancelToken, Job
 from ggmdesk.network import Network
 from ggmdesk.prepare import POOLED, Prepared
 from ggmdesk.prepare.dataset import MIN_SAMPLES
@@ -36,7 +36,7 @@ def current_versions() -> dict[str, str]:
     return {"ggmdesk": version("ggmdesk"), "Python": python_version(), **libraries}
 
 
-class Key(NamedTuple):
+class NetworkKey(NamedTuple):
     method: str
     group: str
 
@@ -52,10 +52,10 @@ class Results:
     recipe: Recipe
     data: Prepared
     positions: np.ndarray = field(default_factory=lambda: np.empty((0, 2)))  # the layout all networks share
-    fits: dict[Key, Fit] = field(default_factory=dict)
-    failures: dict[Key, str] = field(default_factory=dict)
+    fits: dict[NetworkKey, Fit] = field(default_factory=dict)
+    failures: dict[NetworkKey, str] = field(default_factory=dict)
     tests: dict[str, PairTests] = field(default_factory=dict)  # for each group
-    stability: dict[Key, Stability] = field(default_factory=dict)
+    stability: dict[NetworkKey, Stability] = field(default_factory=dict)
     differences: Differences | None = None
     other_failures: dict[str, str] = field(default_factory=dict)
     knowledge: Knowledge = field(default_factory=Knowledge)
@@ -71,11 +71,11 @@ class Results:
         return list(self.data.datasets)
 
     @property
-    def planned(self) -> list[Key]:
-        return [Key(method, group) for group in self.groups for method in self.methods]
+    def planned(self) -> list[NetworkKey]:
+        return [NetworkKey(method, group) for group in self.groups for method in self.methods]
 
     @property
-    def fitted_alone(self) -> list[Key]:
+    def fitted_alone(self) -> list[NetworkKey]:
         """All but the consensus networks, which are made from these."""
         return [key for key in self.planned if METHODS[key.method] is not ConsensusMethod]
 
@@ -92,7 +92,7 @@ class Results:
 
     @property
     def n_permutations(self) -> int:
-        return self.recipe.permutations or usual_permutations(len(self.data.genes))
+        return self.recipe.permutations or default_permutations(len(self.data.genes))
 
     def check(self) -> None:
         """Refuse a recipe that does not suit the data, before any work is done."""
@@ -108,7 +108,7 @@ class Results:
         if (self.recipe.differences or self.recipe.compare) and len(self.compared_groups) < 2:
             raise Refusal(f"A comparison needs two groups of {MIN_SAMPLES} or more samples. Choose other groups.")
 
-    def with_outcome(self, key: Key, outcome: Fit | str) -> Self:
+    def with_outcome(self, key: NetworkKey, outcome: Fit | str) -> Self:
         if isinstance(outcome, str):
             return replace(self, failures={**self.failures, key: outcome})
         return replace(self, fits={**self.fits, key: outcome})
@@ -124,36 +124,36 @@ class Results:
                 outcome: Fit | str = consensus.combine(members)
             except Refusal as refusal:
                 outcome = str(refusal)
-            results = results.with_outcome(Key(consensus.name, group), outcome)
+            results = results.with_outcome(NetworkKey(consensus.name, group), outcome)
         return results
 
     def evidence(self, group: str) -> Evidence:
-        bayes = self.fits.get(Key("bayes", group))
+        bayes = self.fits.get(NetworkKey("bayes", group))
         return Evidence(self.tests[group], bayes.choice.findings if bayes else None)
 
-    def holds(self, key: Key) -> np.ndarray:
+    def holds(self, key: NetworkKey) -> np.ndarray:
         """Which of a network's edges hold at the recipe's false discovery rate."""
-        return self.evidence(key.group).holds(self.network(*key).ends, self.recipe.fdr)
+        return self.evidence(key.group).holds(self.network(*key).edge_index, self.recipe.fdr)
 
-    def is_shown(self, key: Key) -> np.ndarray:
+    def is_shown(self, key: NetworkKey) -> np.ndarray:
         strong = np.abs(self.network(*key).strengths) >= self.recipe.min_strength
         return strong & self.holds(key) if self.recipe.supported_only else strong
 
-    def shown(self, key: Key) -> Network:
+    def shown(self, key: NetworkKey) -> Network:
         """A network without the edges that the recipe hides."""
         return self.network(*key).subset(self.is_shown(key))
 
-    def expected_false(self, key: Key) -> float | None:
+    def expected_false(self, key: NetworkKey) -> float | None:
         """How many of a network's edges the Bayesian method expects to be false, if it has run."""
         posterior = self.evidence(key.group).posterior
-        return float((1 - posterior.probabilities.at(self.network(*key).ends)).sum()) if posterior else None
+        return float((1 - posterior.probabilities.at(self.network(*key).edge_index)).sum()) if posterior else None
 
-    def frequencies(self, key: Key) -> np.ndarray | None:
+    def frequencies(self, key: NetworkKey) -> np.ndarray | None:
         """The stability of a network's edges, if it was asked for."""
         return self.stability[key].frequencies[self.step(key)] if key in self.stability else None
 
     @cached_property
-    def networks(self) -> dict[Key, Network]:
+    def networks(self) -> dict[NetworkKey, Network]:
         return {key: self.network(*key) for key in self.planned if key in self.fits}
 
     @property
@@ -162,30 +162,30 @@ class Results:
         return self.knowledge.reference
 
     @property
-    def main_key(self) -> Key:
+    def main_key(self) -> NetworkKey:
         """The first method's pooled network, or failing that the first there is."""
         return min(self.networks, key=lambda key: key.group != POOLED)
 
-    def measuring(self, key: Key) -> Task[pd.DataFrame]:
+    def measuring(self, key: NetworkKey) -> Job[pd.DataFrame]:
         kind = self.recipe.method(key.method).correlation
         return partial(measures, self.shown(key), self.data.datasets[key.group], kind)
 
-    def measures(self, key: Key) -> pd.DataFrame:
-        return self.measuring(key)(Cancel())
+    def measures(self, key: NetworkKey) -> pd.DataFrame:
+        return self.measuring(key)(CancelToken())
 
     def genes(self, method: str, group: str = POOLED) -> pd.DataFrame:
         """Each gene's degree, strength, betweenness, variance explained, module and annotations, over shown edges."""
-        return self.measures(Key(method, group)).join(annotation_columns(self.data))
+        return self.measures(NetworkKey(method, group)).join(annotation_columns(self.data))
 
     def enrichment(self, method: str, group: str = POOLED) -> pd.DataFrame:
         """The recipe's gene sets in a network's modules, the clearest first."""
         if self.knowledge.gene_sets is None:
             raise Refusal("There are no gene sets to look for. Add a GMT file (--gene-sets).")
         return over_representation(
-            self.shown(Key(method, group)).modules, self.knowledge.gene_sets, self.data.gene_annotations
+            self.shown(NetworkKey(method, group)).modules, self.knowledge.gene_sets, self.data.gene_annotations
         )
 
-    def study_around(self, method: str, group: str, generic: bool, cancel: Cancel) -> Design:
+    def study_around(self, method: str, group: str, generic: bool, cancel: CancelToken) -> Design:
         """A study of one fitted network, or of a generic one of its size, around its number of samples."""
         if group not in self.groups:
             raise Refusal(f"There is no group called ‘{group}’. Choose from {listed(self.groups)}.")
@@ -194,25 +194,25 @@ class Results:
         return design_around(model, p, len(dataset.values), affordable(self.recipe.methods, p), self.recipe.seed)
 
     def network(self, method: str, group: str = POOLED) -> Network:
-        key = Key(method, group)
+        key = NetworkKey(method, group)
         if key not in self.fits:
             missing = f"There is no {method} network for {group}. The methods are {listed(self.methods)}."
             raise Refusal(self.failures.get(key, missing))
         return self.fits[key].path[self.step(key)]
 
-    def step(self, key: Key) -> int:
+    def step(self, key: NetworkKey) -> int:
         """Where on its path a network is taken from: the user's handle, or else tuning's choice."""
         by_hand = [handle.penalty for handle in self.recipe.handles if (handle.method, handle.group) == key]
         return self.fits[key].step_nearest(by_hand[-1]) if by_hand else self.fits[key].chosen
 
-    def at_step(self, key: Key, step: int) -> Self:
+    def at_step(self, key: NetworkKey, step: int) -> Self:
         handles = [handle for handle in self.recipe.handles if (handle.method, handle.group) != key]
         if step != self.fits[key].chosen:
             handles.append(Handle(method=key.method, group=key.group, penalty=self.fits[key].path[step].penalty))
         moved = replace(self, recipe=self.recipe.but(handles=handles))
         return moved.with_consensus(key.group) if key in self.fitted_alone else moved
 
-    def chosen_by(self, key: Key) -> str:
+    def chosen_by(self, key: NetworkKey) -> str:
         return self.fits[key].choice.chosen_by if self.step(key) == self.fits[key].chosen else "hand"
 
     @property
@@ -244,6 +244,6 @@ class Results:
         """One row per network."""
         return summary_table(self)
 
-    def edges(self, key: Key | None = None, pairs: np.ndarray | None = None) -> pd.DataFrame:
+    def edges(self, key: NetworkKey | None = None, pairs: np.ndarray | None = None) -> pd.DataFrame:
         """The edge table of one network, or of them all. With ``pairs``, only of those among `Network.pairs`."""
         return edge_table(self, [key] if key else list(self.networks), pairs)

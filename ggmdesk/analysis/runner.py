@@ -10,7 +10,7 @@ from typing import TypeVar
 import numpy as np
 
 from ggmdesk.analysis.rerun import carried_over, has_same_networks
-from ggmdesk.analysis.results import Key, Results
+from ggmdesk.analysis.results import NetworkKey, Results
 from ggmdesk.estimators.fitting import Fit, fit
 from ggmdesk.estimators.method import Method
 from ggmdesk.estimators.pair_tests import PairTests
@@ -18,7 +18,7 @@ from ggmdesk.estimators.warming import warm_up
 from ggmdesk.evidence import differences
 from ggmdesk.evidence.edges import gather_tests, tests_for
 from ggmdesk.evidence.stability import selection_frequencies
-from ggmdesk.jobs import Cancel, Cancelled, Pool, Stream
+from ggmdesk.jobs import Cancelled, CancelToken, JobGroup, Pool
 from ggmdesk.network.forces import by_forces
 from ggmdesk.network.layout import shared_layout
 from ggmdesk.prepare import Dataset
@@ -29,7 +29,7 @@ Outcome = TypeVar("Outcome")
 _log = logging.getLogger(__name__)
 
 
-def warm_reader_and_layout(cancel: Cancel) -> None:
+def warm_reader_and_layout(cancel: CancelToken) -> None:
     read_source(Source.of_text("", "gene,a,b\nx,1,2\n"), Reading(), cancel)
     by_forces(2, np.array([[0, 1]]), np.ones(1), cancel)
 
@@ -48,15 +48,15 @@ def analyse(
     recipe, data = results.recipe, results.data
     will_compare = results.compares and not results.differences
     results.check()
-    comparing = pool.stream("differences", differences.expected_tasks(results.n_permutations) * will_compare)
+    comparing = pool.job_group("differences", differences.expected_jobs(results.n_permutations) * will_compare)
     resampling = {
-        key: pool.stream(f"{key.method} again", recipe.subsamples)
+        key: pool.job_group(f"{key.method} again", recipe.subsamples)
         for key in results.fitted_alone
         if key not in results.stability
     }
     fitting = {
-        key: pool.stream(
-            key.method, 1 + recipe.method(key.method).expected_tasks(*data.datasets[key.group].values.shape)
+        key: pool.job_group(
+            key.method, 1 + recipe.method(key.method).expected_jobs(*data.datasets[key.group].values.shape)
         )
         for key in results.fitted_alone
     }
@@ -76,24 +76,24 @@ def analyse(
 def _tests(results: Results, pool: Pool) -> dict[str, PairTests | str]:
     method, datasets = tests_for(results.recipe.methods), results.data.datasets
     tasks = [partial(_or_explained, gather_tests, method, dataset) for dataset in datasets.values()]
-    return dict(zip(datasets, pool.stream("evidence").map(tasks), strict=True))
+    return dict(zip(datasets, pool.job_group("evidence").map(tasks), strict=True))
 
 
 def _with_fits(
-    results: Results, streams: dict[Key, Stream], pool: Pool, show: Callable[[Results], None] | None
+    results: Results, streams: dict[NetworkKey, JobGroup], pool: Pool, show: Callable[[Results], None] | None
 ) -> Results:
     recipe, datasets = results.recipe, results.data.datasets
     for key in results.fits:
         streams[key].close()
     long_path = results.truth is not None  # ROC curves need more of the path than tuning does
 
-    def fit_one(method: Method, dataset: Dataset, stream: Stream) -> Fit:
+    def fit_one(method: Method, dataset: Dataset, jobs: JobGroup) -> Fit:
         warm_up([method], pool.cancel)  # here, so that no worker waits for the compiler
-        return fit(method, dataset, recipe.seed, stream, long_path)
+        return fit(method, dataset, recipe.seed, jobs, long_path)
 
     work = {
-        key: (recipe.method(key.method), datasets[key.group], stream)
-        for key, stream in streams.items()
+        key: (recipe.method(key.method), datasets[key.group], jobs)
+        for key, jobs in streams.items()
         if key not in results.fits
     }
     # Each fit has a thread that only hands out its tasks and waits. A few at a time keep the workers busy,
@@ -120,18 +120,18 @@ def _with_fits(
     return results
 
 
-def _with_differences(results: Results, stream: Stream) -> Results:
+def _with_differences(results: Results, jobs: JobGroup) -> Results:
     datasets = [results.data.datasets[group] for group in results.compared_groups]
     on_ranks = tests_for(results.recipe.methods).input_kind != "pearson"
     outcome = _in_stream(
-        differences.compare_groups, datasets, on_ranks, results.n_permutations, results.recipe.seed, stream
+        differences.compare_groups, datasets, on_ranks, results.n_permutations, results.recipe.seed, jobs
     )
     if isinstance(outcome, str):
         return replace(results, other_failures={**results.other_failures, "Differences": outcome})
     return replace(results, differences=outcome)
 
 
-def _with_stability(results: Results, streams: dict[Key, Stream]) -> Results:
+def _with_stability(results: Results, streams: dict[NetworkKey, JobGroup]) -> Results:
     recipe, found, failures = results.recipe, dict(results.stability), dict(results.other_failures)
     for key in filter(results.fits.__contains__, streams):
         job = results.fits[key], results.data.datasets[key.group], recipe.subsamples, recipe.seed, streams[key]
@@ -144,13 +144,13 @@ def _with_stability(results: Results, streams: dict[Key, Stream]) -> Results:
 
 def _in_stream(work: Callable[..., Outcome], *arguments: object) -> Outcome | str:
     """For work whose last argument is the stream that it hands tasks to."""
-    stream = arguments[-1]
-    assert isinstance(stream, Stream)
+    jobs = arguments[-1]
+    assert isinstance(jobs, JobGroup)
     try:
-        stream.pool.cancel.check()
+        jobs.pool.cancel.check()
         return _or_explained(work, *arguments)
     finally:
-        stream.close()
+        jobs.close()
 
 
 def _or_explained(work: Callable[..., Outcome], *arguments: object) -> Outcome | str:
@@ -165,7 +165,7 @@ def _or_explained(work: Callable[..., Outcome], *arguments: object) -> Outcome |
         return explain(error)
 
 
-def _laid_out(results: Results, cancel: Cancel) -> Results:
+def _laid_out(results: Results, cancel: CancelToken) -> Results:
     if results.is_arranged_by_hand:
         return results
     # Handles and filters are left out of it, so that a recipe gives the layout that it had before they were touched.
@@ -174,7 +174,7 @@ def _laid_out(results: Results, cancel: Cancel) -> Results:
     return replace(results, positions=arranged(basis, results.main_key, cancel))
 
 
-def arranged(results: Results, first: Key, cancel: Cancel) -> np.ndarray:
+def arranged(results: Results, first: NetworkKey, cancel: CancelToken) -> np.ndarray:
     """Positions in the recipe's layout for the edges that are shown. By module, it goes by the ``first`` network."""
     networks = [results.shown(key) for key in (first, *results.fitted_alone) if key in results.fits]
     if results.recipe.layout != "modules":

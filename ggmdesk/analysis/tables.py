@@ -10,7 +10,7 @@ import pandas as pd
 from ggmdesk.simulation.scores import score_table
 
 if TYPE_CHECKING:
-    from ggmdesk.analysis.results import Key, Results
+    from ggmdesk.analysis.results import NetworkKey, Results
 
 _N_PLAIN_COLUMNS = 9
 _EVIDENCE_COLUMNS = ("ci_low", "ci_high", "q_value", "probability", "stability", "mutual_information", "interval")
@@ -41,7 +41,7 @@ def summary_table(results: Results) -> pd.DataFrame:
     )
 
 
-def edge_table(results: Results, keys: list[Key], pairs: np.ndarray | None) -> pd.DataFrame:
+def edge_table(results: Results, keys: list[NetworkKey], pairs: np.ndarray | None) -> pd.DataFrame:
     table = pd.concat([_own_edges(results, k, pairs) for k in keys], ignore_index=True)
     table = table[[*table.columns[:_N_PLAIN_COLUMNS], *(name for name in _EVIDENCE_COLUMNS if name in table)]]
     if results.truth:
@@ -52,11 +52,11 @@ def edge_table(results: Results, keys: list[Key], pairs: np.ndarray | None) -> p
     return table
 
 
-def _own_edges(results: Results, key: Key, pairs: np.ndarray | None) -> pd.DataFrame:
+def _own_edges(results: Results, key: NetworkKey, pairs: np.ndarray | None) -> pd.DataFrame:
     network, evidence = results.shown(key), results.evidence(key.group)
     is_wanted = np.ones(network.n_edges, bool) if pairs is None else np.isin(network.pairs, pairs)
     network = network.subset(is_wanted)
-    columns: dict[str, Any] = {"method": key.method, "group": key.group, **evidence.on(network.ends)}
+    columns: dict[str, Any] = {"method": key.method, "group": key.group, **evidence.on(network.edge_index)}
     if (frequencies := results.frequencies(key)) is not None:
         columns["stability"] = frequencies[results.is_shown(key)][is_wanted]
     if evidence.interval_kind:

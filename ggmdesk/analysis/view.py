@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from ggmdesk.analysis.results import Key
+from ggmdesk.analysis.results import NetworkKey
 
 Range = tuple[float, float]
 
@@ -20,11 +20,11 @@ NO_FOCUS = Focus()
 
 
 @dataclass(frozen=True)
-class View:
-    active: Key | None = None  # the network that the curves, tables and inspector are about
+class Viewport:
+    active: NetworkKey | None = None  # the network that the curves, tables and inspector are about
     focus: Focus = NO_FOCUS
     zoom: tuple[Range, Range] | None = None
     is_enlarged: bool = False
 
 
-PLAIN_VIEW = View()
+WHOLE_VIEWPORT = Viewport()

@@ -8,6 +8,7 @@ from typer import Argument, Option
 
 from ggmdesk.cli import report, simulating
 from ggmdesk.cli.options import (
+    Assignments,
     Correlation,
     Formats,
     Graphs,
@@ -17,7 +18,6 @@ from ggmdesk.cli.options import (
     Overwrite,
     PageName,
     Seed,
-    Settings,
     SupportedOnly,
     Tuning,
     method_settings,
@@ -52,10 +52,10 @@ def open_window(
     """Open the window."""
     if file and not file.exists():
         raise Refusal(f"There is no file or command called ‘{file}’. See ggmdesk --help.")
-    from ggmdesk.gui.system import missing_library
+    from ggmdesk.gui.shell.system import missing_library
 
     try:
-        from ggmdesk.gui.application import launch
+        from ggmdesk.gui.shell.application import launch
     except ImportError as error:
         if advice := missing_library(error):
             raise Refusal(advice) from error
@@ -79,7 +79,8 @@ def inspect(table: dict[str, Any]) -> None:
         report.describe(read)
         report.notify([*read.notices, Notice("not_ready", f"It cannot be fitted like this. {refusal}")])
     else:
-        assert stages[-1].table and outcome
+        assert stages[-1].table
+        assert outcome
         report.describe(stages[-1].table)
         report.describe_preparation(outcome)
 
@@ -91,7 +92,7 @@ def fit(
     method: MethodNames = None,
     correlation: Correlation = None,
     tuning: Tuning = None,
-    settings: Settings = None,
+    settings: Assignments = None,
     seed: Seed = 0,
     fdr: Annotated[float, Option(help="The false discovery rate at which edges and differences hold.")] = 0.1,
     supported_only: SupportedOnly = False,

@@ -35,7 +35,7 @@ Tuning = Annotated[
     Option(help="For every penalised method. For a number of edges, use --set glasso.n_edges=50."),
 ]
 SupportedOnly = Annotated[bool, Option("--supported-only", help="Leave out the edges that do not hold at the FDR.")]
-Settings = Annotated[
+Assignments = Annotated[
     list[str] | None, Option("--set", metavar="METHOD.SETTING=VALUE", help="Such as glasso.penalty=0.1; repeatable.")
 ]
 Seed = Annotated[int, Option(help="Seed of everything that is random.")]
@@ -78,7 +78,7 @@ def format_list(formats: str) -> list[str]:
 
 
 def page_from(text: str) -> Any:
-    from ggmdesk.export.page import Page
+    from ggmdesk.figures.page import Page
 
     if size := re.fullmatch(r"([\d.]+)\s*(?:[x×]\s*([\d.]+))?\s*(?:mm)?", text.strip().lower().replace(",", ".")):
         return Page(width=size[1], height=size[2])

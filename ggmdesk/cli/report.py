@@ -87,8 +87,8 @@ def run_and_report(
     from ggmdesk.analysis.project import Project
     from ggmdesk.api import run
     from ggmdesk.export.contents import key_stems
-    from ggmdesk.export.difference_plots import difference_verdict
     from ggmdesk.export.files import csv_text
+    from ggmdesk.figures.difference_plots import difference_verdict
 
     with progress_bar() as on_progress:
         results = run(

@@ -9,6 +9,7 @@ from typer import Option
 
 from ggmdesk.cli import report
 from ggmdesk.cli.options import (
+    Assignments,
     Correlation,
     Distribution,
     Formats,
@@ -20,7 +21,6 @@ from ggmdesk.cli.options import (
     Overwrite,
     PageName,
     Seed,
-    Settings,
     Strengths,
     SupportedOnly,
     Tuning,
@@ -47,7 +47,7 @@ def simulate(
     method: MethodNames = None,
     correlation: Correlation = None,
     tuning: Tuning = None,
-    settings: Settings = None,
+    settings: Assignments = None,
     seed: Seed = 0,
     out: OutOrPrint = None,
     formats: Formats = "png,pdf",
@@ -81,7 +81,7 @@ def study(
     correlation: Correlation = None,
     tuning: Tuning = None,
     supported_only: SupportedOnly = False,
-    settings: Settings = None,
+    settings: Assignments = None,
     replicates: Replicates = None,
     strengths: Strengths = None,
     distribution: Distribution = None,
@@ -142,7 +142,7 @@ def enough(
     method: MethodNames = None,
     correlation: Correlation = None,
     tuning: Tuning = None,
-    settings: Settings = None,
+    settings: Assignments = None,
     n: Sizes = None,
     replicates: Replicates = None,
     seed: Seed = 0,
@@ -151,7 +151,7 @@ def enough(
     jobs: Jobs = None,
 ) -> None:
     """Are my samples enough? Simulate from a table's fitted network at several sample sizes."""
-    from ggmdesk.analysis import Key, Recipe
+    from ggmdesk.analysis import NetworkKey, Recipe
     from ggmdesk.api import Study, run
     from ggmdesk.simulation.enough import advice, assumption, verdicts
 
@@ -167,6 +167,6 @@ def enough(
             out, formats=format_list(formats), n_jobs=jobs, on_progress=on_progress
         )
     report.notify(results.notices)
-    n_holding = 0 if truth == "generic" else fitted.holds(Key(truth, within)).sum()
+    n_holding = 0 if truth == "generic" else fitted.holds(NetworkKey(truth, within)).sum()
     basis = assumption(design.models[0], f"{truth}, {within}", n_holding)
     print(*verdicts(results, own_n), advice(results), basis, sep="\n")

@@ -5,15 +5,15 @@ from typing import Annotated, Any
 
 from pydantic import BeforeValidator, SerializeAsAny
 
-from ggmdesk.estimators.bayes import BayesMethod
-from ggmdesk.estimators.clime import ClimeMethod
-from ggmdesk.estimators.consensus import ConsensusMethod
-from ggmdesk.estimators.edge_tests import EdgeTestsMethod
-from ggmdesk.estimators.forest import ForestMethod
-from ggmdesk.estimators.glasso import GlassoMethod
 from ggmdesk.estimators.method import Method
-from ggmdesk.estimators.neighborhood import NeighborhoodMethod
-from ggmdesk.estimators.stepgraph import StepGraphMethod
+from ggmdesk.estimators.methods.bayes import BayesMethod
+from ggmdesk.estimators.methods.clime import ClimeMethod
+from ggmdesk.estimators.methods.consensus import ConsensusMethod
+from ggmdesk.estimators.methods.forest import ForestMethod
+from ggmdesk.estimators.methods.glasso import GlassoMethod
+from ggmdesk.estimators.methods.neighborhood import NeighborhoodMethod
+from ggmdesk.estimators.methods.stepgraph import StepGraphMethod
+from ggmdesk.estimators.methods.tests import EdgeTestsMethod
 from ggmdesk.problems import Refusal
 
 _LISTED: tuple[type[Method], ...] = (

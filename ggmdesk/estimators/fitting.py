@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ggmdesk.estimators.method import Choice, Criterion, Method
-from ggmdesk.estimators.sample import Sample
-from ggmdesk.estimators.tuning.cross_validation import DEAR_WORK
-from ggmdesk.jobs import Cancel, Stream
+from ggmdesk.estimators.method import Criterion, Method, TuningResult
+from ggmdesk.estimators.standardised import StandardisedData
+from ggmdesk.estimators.tuning.cross_validation import EXPENSIVE_WORK
+from ggmdesk.jobs import CancelToken, JobGroup
 from ggmdesk.network import Network
 from ggmdesk.prepare import Dataset
 from ggmdesk.problems import Notice, Refusal
@@ -28,7 +28,7 @@ class Fit:
 
     method: Method
     path: tuple[Network, ...]
-    choice: Choice
+    choice: TuningResult
     data_notices: tuple[Notice, ...] = ()
 
     @property
@@ -79,64 +79,69 @@ class Fit:
         return found
 
 
-def fit(method: Method, dataset: Dataset, seed: int | None, stream: Stream, long_path: bool = False) -> Fit:
+def fit(method: Method, dataset: Dataset, seed: int | None, jobs: JobGroup, long_path: bool = False) -> Fit:
     """Let the method choose its penalty, and fit it to all the samples.
 
     The path ends soon after that penalty. A ``long_path`` goes on for as long as that is cheap.
     """
     seed = settled_seed(seed)
-    sample = sample_for(method, dataset, stream.pool.cancel)
-    choice = method.choose(sample, seed, stream)
+    sample = standardised_for(method, dataset, jobs.pool.cancel)
+    choice = method.choose(sample, seed, jobs)
     penalties = choice.penalties if long_path else choice.penalties[: choice.n_judged]
 
-    def stored_path(cancel: Cancel) -> tuple[Network, ...]:
+    def stored_path(cancel: CancelToken) -> tuple[Network, ...]:
         path = []
         for network in _networks(method, sample, penalties, seed, cancel, choice):
             path.append(network)
-            if len(path) >= choice.n_judged and _is_dear_to_follow(network):
+            if len(path) >= choice.n_judged and _is_expensive(network):
                 break
         return tuple(path)
 
-    [path] = stream.map([stored_path])
+    [path] = jobs.map([stored_path])
     return Fit(method, path, choice, sample.notices())
 
 
-def fit_network(method: Method, dataset: Dataset, seed: int, stream: Stream) -> Network:
+def fit_network(method: Method, dataset: Dataset, seed: int, jobs: JobGroup) -> Network:
     """Just the network that `fit` would choose."""
-    cancel = stream.pool.cancel
-    sample = sample_for(method, dataset, cancel)
-    choice = method.choose(sample, seed, stream)
+    cancel = jobs.pool.cancel
+    sample = standardised_for(method, dataset, cancel)
+    choice = method.choose(sample, seed, jobs)
     *_, network = _networks(method, sample, choice.penalties[: choice.chosen + 1], seed, cancel, choice)
     return network
 
 
 def fit_path(
-    method: Method, dataset: Dataset, penalties: Sequence[float], seed: int | None, cancel: Cancel
+    method: Method, dataset: Dataset, penalties: Sequence[float], seed: int | None, cancel: CancelToken
 ) -> list[Network]:
     """The networks at the given penalties, in the order given."""
     if not all(0 < penalty < np.inf for penalty in penalties):
         raise Refusal("Every penalty must be a number above 0.")
     ordered = sorted({float(penalty) for penalty in penalties}, reverse=not method.rises)
-    found = _networks(method, sample_for(method, dataset, cancel), ordered, settled_seed(seed), cancel)
+    found = _networks(method, standardised_for(method, dataset, cancel), ordered, settled_seed(seed), cancel)
     networks = dict(zip(ordered, found, strict=True))
     return [networks[float(penalty)] for penalty in penalties]
 
 
-def sample_for(method: Method, dataset: Dataset, cancel: Cancel) -> Sample:
+def standardised_for(method: Method, dataset: Dataset, cancel: CancelToken) -> StandardisedData:
     dataset.check()
     method.check_genes(len(dataset.genes))
-    sample = Sample.of(dataset, method.input_kind, cancel)
+    sample = StandardisedData.of(dataset, method.input_kind, cancel)
     method.check_size(sample.n_effective - bool(dataset.n_adjusted), sample.n_genes)
     return sample
 
 
-def _is_dear_to_follow(network: Network) -> bool:
+def _is_expensive(network: Network) -> bool:
     is_dense = network.density > 0.9 or network.n_edges > 40 * network.n_varying
-    return is_dense or network.estimate.work > DEAR_WORK or not network.converged
+    return is_dense or network.estimate.work > EXPENSIVE_WORK or not network.converged
 
 
 def _networks(
-    method: Method, sample: Sample, penalties: list[float], seed: int, cancel: Cancel, choice: Choice | None = None
+    method: Method,
+    sample: StandardisedData,
+    penalties: list[float],
+    seed: int,
+    cancel: CancelToken,
+    choice: TuningResult | None = None,
 ) -> Iterator[Network]:
     estimates = method.estimates(sample, penalties, seed, cancel, choice and choice.findings)
     for penalty, estimate in zip(penalties, estimates, strict=True):

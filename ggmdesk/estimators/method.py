@@ -8,12 +8,12 @@ from typing import Any, ClassVar, NamedTuple
 import numpy as np
 from pydantic import Field
 
-from ggmdesk.choices import Choices, Option
-from ggmdesk.estimators.sample import Sample
-from ggmdesk.jobs import Cancel, Stream
+from ggmdesk.estimators.standardised import StandardisedData
+from ggmdesk.jobs import CancelToken, JobGroup
 from ggmdesk.network.estimate import Estimate
 from ggmdesk.prepare.dataset import MAX_GENES, WORKING_BYTES
 from ggmdesk.problems import Notice, TooManyGenes
+from ggmdesk.settings import Option, Settings
 from ggmdesk.stats.ranks import CorrelationKind
 
 CORRELATIONS = {
@@ -33,7 +33,7 @@ class Criterion(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Choice:
+class TuningResult:
     """The penalties on offer, from sparse networks to dense ones, and the one that a method has chosen."""
 
     penalties: list[float]
@@ -45,7 +45,7 @@ class Choice:
     findings: Any = None  # whatever else the method found out: held-out losses, p-values, a posterior
 
 
-class Method(Choices):
+class Method(Settings):
     """A way to estimate networks along a path. Whatever number moves along it is called the penalty."""
 
     label: ClassVar[str]
@@ -97,14 +97,14 @@ class Method(Choices):
                 self.most_genes,
             )
 
-    def expected_tasks(self, n_samples: int, n_genes: int) -> int:
+    def expected_jobs(self, n_samples: int, n_genes: int) -> int:
         return 1
 
     def for_subsamples(self, findings: Any) -> "Method":
         """The settings to use when it is fitted many times over, given what it found in all the samples."""
         return self
 
-    def try_out(self, sample: Sample, cancel: Cancel) -> None:
+    def warm_up(self, sample: StandardisedData, cancel: CancelToken) -> None:
         """Call each of its kernels once."""
 
     def position(self, penalties: np.ndarray) -> np.ndarray:
@@ -112,10 +112,10 @@ class Method(Choices):
         return (np.log10(penalties) if self.is_log_scaled else penalties) * (1 if self.rises else -1)
 
     @abstractmethod
-    def choose(self, sample: Sample, seed: int, stream: Stream) -> Choice: ...
+    def choose(self, sample: StandardisedData, seed: int, jobs: JobGroup) -> TuningResult: ...
 
     @abstractmethod
     def estimates(
-        self, sample: Sample, penalties: Sequence[float], seed: int, cancel: Cancel, findings: Any = None
+        self, sample: StandardisedData, penalties: Sequence[float], seed: int, cancel: CancelToken, findings: Any = None
     ) -> Iterator[Estimate]:
         """From sparse to dense, worked out as they are asked for. A choice's ``findings`` spare repeating work."""

@@ -7,9 +7,9 @@ import numpy as np
 from scipy import sparse
 from scipy.special import ndtr, ndtri, stdtr
 
-from ggmdesk.estimators.neighborhood_solver import scaled_lasso
-from ggmdesk.estimators.sample import Sample
-from ggmdesk.jobs import Cancel
+from ggmdesk.estimators.solvers.neighborhood import scaled_lasso
+from ggmdesk.estimators.standardised import StandardisedData
+from ggmdesk.jobs import CancelToken
 from ggmdesk.network.pairs import PairValues, upper_triangle
 from ggmdesk.problems import Refusal
 from ggmdesk.stats.correlation import from_products, is_collinear
@@ -41,7 +41,7 @@ def allows_exact(correlation: np.ndarray, n_samples: int) -> bool:
     return n_samples >= _SAMPLES_PER_GENE * len(correlation) and not is_collinear(correlation, _LEAST_EIGENVALUE)
 
 
-def run_tests(sample: Sample, kind: TestKind, cancel: Cancel) -> PairTests:
+def run_tests(sample: StandardisedData, kind: TestKind, cancel: CancelToken) -> PairTests:
     S, n, p = sample.correlation, sample.n_effective, sample.n_genes
     if kind == "exact" and (n < p + 2 or is_collinear(S, _LEAST_EIGENVALUE)):
         cause = f"there are {n:,} for {p:,} genes" if n < p + 2 else "some genes follow exactly from others"
@@ -65,11 +65,11 @@ def sample_partial_correlations(correlation: np.ndarray) -> np.ndarray:
     return np.clip(-upper_triangle(from_products(np.linalg.inv(correlation))), -1 + 1e-15, 1 - 1e-15)
 
 
-def lasso_regressions(correlation: np.ndarray, n_samples: int, cancel: Cancel) -> tuple[np.ndarray, np.ndarray]:
+def lasso_regressions(correlation: np.ndarray, n_samples: int, cancel: CancelToken) -> tuple[np.ndarray, np.ndarray]:
     return scaled_lasso(correlation, _LASSO_PENALTY * np.sqrt(np.log(len(correlation)) / n_samples), cancel)
 
 
-def debiased_statistics(correlation: np.ndarray, n_samples: int, cancel: Cancel) -> np.ndarray:
+def debiased_statistics(correlation: np.ndarray, n_samples: int, cancel: CancelToken) -> np.ndarray:
     """Liu's (2013) statistic for each pair, about N(0, 1/n) for a non-edge. It has an edge's sign, but not its size."""
     B, fits = lasso_regressions(correlation, n_samples, cancel)
     # The residuals' covariance is (I − B) S (I − B)ᵀ.

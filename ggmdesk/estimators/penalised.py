@@ -8,13 +8,13 @@ from typing import Any, ClassVar, Literal, Self
 import numpy as np
 from pydantic import Field, model_validator
 
-from ggmdesk.estimators.descent import Descent
-from ggmdesk.estimators.losses import likelihood_loss
-from ggmdesk.estimators.method import Choice, Method
-from ggmdesk.estimators.sample import Sample
+from ggmdesk.estimators.lazy_path import LazyPath
+from ggmdesk.estimators.method import Method, TuningResult
+from ggmdesk.estimators.solvers.losses import likelihood_loss
+from ggmdesk.estimators.standardised import StandardisedData
 from ggmdesk.estimators.tuning import RULES, tune
 from ggmdesk.estimators.tuning.cross_validation import LEAST_EDGES, planned_shuffles
-from ggmdesk.jobs import Cancel, Stream
+from ggmdesk.jobs import CancelToken, JobGroup
 from ggmdesk.kernels.rows import padded_copy
 from ggmdesk.network.estimate import Estimate
 from ggmdesk.problems import Refusal
@@ -64,16 +64,16 @@ class PenalisedMethod(Method):
         """Falling penalties to tune over, from an empty network down to the method's floor."""
 
     @abstractmethod
-    def descend(
-        self, correlation: np.ndarray, n_samples: int, penalties: Sequence[float], cancel: Cancel
+    def solve_path(
+        self, correlation: np.ndarray, n_samples: int, penalties: Sequence[float], cancel: CancelToken
     ) -> Iterator[Estimate]:
         """Estimates at falling penalties, worked out as they are asked for."""
 
     def loss(self, estimate: Estimate, held_out: np.ndarray, n_samples: int) -> float:
         return likelihood_loss(estimate, held_out, n_samples)
 
-    def try_out(self, sample: Sample, cancel: Cancel) -> None:
-        [estimate] = self.descend(sample.correlation, sample.n_effective, [0.01], cancel)
+    def warm_up(self, sample: StandardisedData, cancel: CancelToken) -> None:
+        [estimate] = self.solve_path(sample.correlation, sample.n_effective, [0.01], cancel)
         self.loss(estimate, padded_copy(sample.correlation), 2)
 
     def lowest(self, mean_losses: np.ndarray) -> int:
@@ -89,26 +89,26 @@ class PenalisedMethod(Method):
                 f"{n_samples} samples cannot be split into {self.label}'s {self.folds} folds. Use fewer folds."
             )
 
-    def expected_tasks(self, n_samples: int, n_genes: int) -> int:
+    def expected_jobs(self, n_samples: int, n_genes: int) -> int:
         is_validated = self.fixed_penalty is None and self.applies("folds")
         return is_validated * self.folds * planned_shuffles(self, n_samples, n_genes)
 
-    def choose(self, sample: Sample, seed: int, stream: Stream) -> Choice:
+    def choose(self, sample: StandardisedData, seed: int, jobs: JobGroup) -> TuningResult:
         if self.fixed_penalty is not None:
-            return Choice([self.fixed_penalty], 0, "hand")
-        return tune(self, sample.independent(), seed, stream)
+            return TuningResult([self.fixed_penalty], 0, "hand")
+        return tune(self, sample.independent(), seed, jobs)
 
     def estimates(
-        self, sample: Sample, penalties: Sequence[float], seed: int, cancel: Cancel, findings: Any = None
+        self, sample: StandardisedData, penalties: Sequence[float], seed: int, cancel: CancelToken, findings: Any = None
     ) -> Iterator[Estimate]:
         begun = sample.descents.pop(self, None)
         if begun and list(penalties) == begun.grid[: len(penalties)]:
             return islice(begun, len(penalties))
-        return self.descend(sample.correlation, sample.n_effective, penalties, cancel)
+        return self.solve_path(sample.correlation, sample.n_effective, penalties, cancel)
 
-    def descent(self, sample: Sample, grid: list[float], cancel: Cancel) -> Descent:
+    def descent(self, sample: StandardisedData, grid: list[float], cancel: CancelToken) -> LazyPath:
         """The path of all the samples, for a tuning rule. `estimates` goes on from where that leaves it."""
-        sample.descents[self] = Descent(grid, self.descend(sample.correlation, sample.n_effective, grid, cancel))
+        sample.descents[self] = LazyPath(grid, self.solve_path(sample.correlation, sample.n_effective, grid, cancel))
         return sample.descents[self]
 
 

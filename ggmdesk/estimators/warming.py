@@ -6,21 +6,21 @@ from functools import partial
 import numpy as np
 
 from ggmdesk.estimators.method import Method
-from ggmdesk.estimators.sample import Sample
-from ggmdesk.jobs import Cancel, Pool, Task
+from ggmdesk.estimators.standardised import StandardisedData
+from ggmdesk.jobs import CancelToken, Job, Pool
 from ggmdesk.prepare import Dataset
 from ggmdesk.processes import n_helpers
 
 _warm: set[str] = set()
 
 
-def warm_up(methods: Iterable[Method], cancel: Cancel, first: Sequence[Task] = ()) -> None:
-    tasks: list[Task] = [partial(_warm_one, method) for method in methods if method.name not in _warm]
+def warm_up(methods: Iterable[Method], cancel: CancelToken, first: Sequence[Job] = ()) -> None:
+    tasks: list[Job] = [partial(_warm_one, method) for method in methods if method.name not in _warm]
     with Pool(n_helpers(), cancel) as pool:
-        pool.stream().map([*first, *tasks])
+        pool.job_group().map([*first, *tasks])
 
 
-def _warm_one(method: Method, cancel: Cancel) -> None:
-    sample = Sample.of(Dataset.of(np.random.default_rng(0).normal(size=(20, 2))), "pearson", cancel)
-    type(method)().try_out(sample, cancel)
+def _warm_one(method: Method, cancel: CancelToken) -> None:
+    sample = StandardisedData.of(Dataset.of(np.random.default_rng(0).normal(size=(20, 2))), "pearson", cancel)
+    type(method)().warm_up(sample, cancel)
     _warm.add(method.name)

@@ -13,9 +13,9 @@ from ggmdesk.estimators.pair_tests import (
     lasso_regressions,
     sample_partial_correlations,
 )
-from ggmdesk.evidence.relabelling import Relabelling
-from ggmdesk.jobs import Cancel, Stream
-from ggmdesk.network.pairs import PairValues, triangle_ends
+from ggmdesk.evidence.relabelling import LabelPermutation
+from ggmdesk.jobs import CancelToken, JobGroup
+from ggmdesk.network.pairs import PairValues, triangle_edge_index
 from ggmdesk.prepare import Dataset
 from ggmdesk.problems import Notice
 from ggmdesk.stats.correlation import from_products
@@ -46,7 +46,7 @@ class Differences:
     p_value: float
     p_values: PairValues
     q_values: PairValues
-    ends: np.ndarray  # of the pairs that differ most clearly, best first
+    edge_index: np.ndarray  # of the pairs that differ most clearly, best first
     strengths: np.ndarray  # those pairs × groups
     notices: tuple[Notice, ...]
 
@@ -55,7 +55,7 @@ class Differences:
 
     def table(self) -> pd.DataFrame:
         """The pairs with q ≤ 0.5, and at least the 50 best. ``Weight`` is the range of their partial correlations."""
-        names = np.sort(np.array(self.genes, dtype=object)[self.ends], axis=1)
+        names = np.sort(np.array(self.genes, dtype=object)[self.edge_index], axis=1)
         return pd.DataFrame(
             {
                 "Source": pd.array(names[:, 0], dtype="str"),
@@ -63,30 +63,30 @@ class Differences:
                 "Interaction": [f"higher in {self.groups[k]}" for k in self.strengths.argmax(axis=1)],
                 "Type": "Undirected",
                 "Weight": np.ptp(self.strengths, axis=1),
-                "p_value": self.p_values.at(self.ends),
-                "q_value": self.q_values.at(self.ends),
+                "p_value": self.p_values.at(self.edge_index),
+                "q_value": self.q_values.at(self.edge_index),
                 **{f"partial_correlation_{group}": self.strengths[:, k] for k, group in enumerate(self.groups)},
             }
         )
 
 
-def usual_permutations(n_genes: int) -> int:
+def default_permutations(n_genes: int) -> int:
     return 999 if n_genes <= 150 else 199
 
 
-def expected_tasks(n_permutations: int) -> int:
+def expected_jobs(n_permutations: int) -> int:
     return -(-(_PILOTS + n_permutations) // _SHUFFLES_PER_TASK)
 
 
 def compare_groups(
-    datasets: Sequence[Dataset], on_ranks: bool, n_permutations: int, seed: int, stream: Stream
+    datasets: Sequence[Dataset], on_ranks: bool, n_permutations: int, seed: int, jobs: JobGroup
 ) -> Differences:
-    cancel, groups = stream.pool.cancel, Relabelling.of(datasets, on_ranks)
+    cancel, groups = jobs.pool.cancel, LabelPermutation.of(datasets, on_ranks)
     observed = groups.correlations(None)
     # The exact statistic gives up p degrees of freedom, so it has to have twice the samples that it needs.
     statistic = _Statistic(groups, all(allows_exact(S, n // 2) for S, n in zip(observed, groups.sizes, strict=True)))
     pilot_seeds, test_seeds = np.random.SeedSequence(seed).spawn(2)
-    moments = stream.map([partial(_moments, statistic, *job) for job in _jobs(_PILOTS, pilot_seeds)])
+    moments = jobs.map([partial(_moments, statistic, *job) for job in _jobs(_PILOTS, pilot_seeds)])
     centre, squares = (np.sum(parts, axis=0) / _PILOTS for parts in zip(*moments, strict=True))
     statistic = _Statistic(groups, statistic.is_exact, centre, np.maximum(squares - (centre**2).sum(axis=0), 1e-12))
 
@@ -94,7 +94,7 @@ def compare_groups(
     order = np.argsort(-scores, kind="stable")
     tasks = [partial(_tally, statistic, scores, scores[order], *job) for job in _jobs(n_permutations, test_seeds)]
     own, pooled, overall = np.zeros(len(scores)), np.zeros(len(scores)), [(scores.sum(), scores.max())]
-    for _, (own_part, pooled_part, overall_part) in stream.as_finished(tasks):
+    for _, (own_part, pooled_part, overall_part) in jobs.as_finished(tasks):
         own += own_part
         pooled += pooled_part
         overall += overall_part
@@ -106,7 +106,7 @@ def compare_groups(
     # Many small differences raise the sum, and one large one the maximum. Each labelling counts by its better rank.
     best_ranks = ranks_of(-np.array(overall), "max").min(axis=1)
 
-    ends = triangle_ends(order[: max(_LEAST_LISTED, (q_values <= _LISTED_Q).sum())], len(groups.columns))
+    edge_index = triangle_edge_index(order[: max(_LEAST_LISTED, (q_values <= _LISTED_Q).sum())], len(groups.columns))
     genes, places = datasets[0].genes, np.full(len(datasets[0].genes), -1)
     places[groups.columns] = np.arange(len(groups.columns))
     return Differences(
@@ -117,8 +117,10 @@ def compare_groups(
         float(np.mean(best_ranks <= best_ranks[0])),
         PairValues((own + 1) / (n_permutations + 1), places),
         PairValues(q_values, places),
-        groups.columns[ends],
-        np.column_stack([statistic.strengths(S, n, ends, cancel) for S, n in zip(observed, groups.sizes, strict=True)]),
+        groups.columns[edge_index],
+        np.column_stack(
+            [statistic.strengths(S, n, edge_index, cancel) for S, n in zip(observed, groups.sizes, strict=True)]
+        ),
         (*groups.notices, *_resolution_notices(groups, n_permutations)),
     )
 
@@ -127,12 +129,12 @@ def compare_groups(
 class _Statistic:
     """How far each pair's strengths lie apart, in units of how far they do by chance."""
 
-    groups: Relabelling
+    groups: LabelPermutation
     is_exact: bool
     centre: np.ndarray | float = 0.0  # unequal groups are biased unequally
     scale: np.ndarray | float = 1.0
 
-    def contrasts(self, correlations: list[np.ndarray], cancel: Cancel) -> np.ndarray:
+    def contrasts(self, correlations: list[np.ndarray], cancel: CancelToken) -> np.ndarray:
         """Groups × pairs."""
         sizes = self.groups.sizes
         if self.is_exact:
@@ -143,16 +145,16 @@ class _Statistic:
             values = np.array([debiased_statistics(S, n, cancel) for S, n in zip(correlations, sizes, strict=True)])
         return (values - sizes @ values / sizes.sum()) * np.sqrt(sizes)[:, None]
 
-    def scores(self, correlations: list[np.ndarray], cancel: Cancel) -> np.ndarray:
+    def scores(self, correlations: list[np.ndarray], cancel: CancelToken) -> np.ndarray:
         # Rounding makes a shuffle that only reorders the real groups tie with them.
         return (((self.contrasts(correlations, cancel) - self.centre) ** 2).sum(axis=0) / self.scale).round(7)
 
-    def strengths(self, S: np.ndarray, n: int, ends: np.ndarray, cancel: Cancel) -> np.ndarray:
+    def strengths(self, S: np.ndarray, n: int, edge_index: np.ndarray, cancel: CancelToken) -> np.ndarray:
         """Partial correlations given all other genes or, with too few samples for that, the pair's neighbours."""
         if self.is_exact:
-            return -from_products(np.linalg.inv(S))[*ends.T]
+            return -from_products(np.linalg.inv(S))[*edge_index.T]
         coefficients, found = np.abs(lasso_regressions(S, n, cancel)[0]), []
-        for pair in ends:
+        for pair in edge_index:
             pull = coefficients[pair].sum(axis=0)
             pull[pair] = 0
             genes = np.append(pair, np.argsort(-pull)[: min(np.count_nonzero(pull), n // 3)])
@@ -165,14 +167,16 @@ def _jobs(count: int, seeds: np.random.SeedSequence) -> list[tuple[int, np.rando
     return list(zip(counts, seeds.spawn(len(counts)), strict=True))
 
 
-def _shuffles(groups: Relabelling, count: int, seed: np.random.SeedSequence, cancel: Cancel) -> Iterator[list]:
+def _shuffles(
+    groups: LabelPermutation, count: int, seed: np.random.SeedSequence, cancel: CancelToken
+) -> Iterator[list]:
     rng = np.random.default_rng(seed)
     for _ in range(count):
         cancel.check()
         yield groups.correlations(rng)
 
 
-def _moments(statistic: _Statistic, count: int, seed: np.random.SeedSequence, cancel: Cancel) -> tuple:
+def _moments(statistic: _Statistic, count: int, seed: np.random.SeedSequence, cancel: CancelToken) -> tuple:
     sums = squares = np.zeros(1)
     for correlations in _shuffles(statistic.groups, count, seed, cancel):
         contrasts = statistic.contrasts(correlations, cancel)
@@ -182,7 +186,7 @@ def _moments(statistic: _Statistic, count: int, seed: np.random.SeedSequence, ca
 
 def _tally(
     statistic: _Statistic, observed: np.ndarray, falling: np.ndarray, count: int, seed: np.random.SeedSequence,
-    cancel: Cancel,
+    cancel: CancelToken,
 ) -> tuple[np.ndarray, np.ndarray, list[tuple[float, float]]]:  # fmt: skip
     """How often shuffles reach each observed score: at the same pair, and at any. Then their sums and maxima."""
     own, pooled, overall = np.zeros(len(observed)), np.zeros(len(observed)), []
@@ -194,7 +198,7 @@ def _tally(
     return own, pooled, overall
 
 
-def _resolution_notices(groups: Relabelling, n_permutations: int) -> list[Notice]:
+def _resolution_notices(groups: LabelPermutation, n_permutations: int) -> list[Notice]:
     if groups.log_count < np.log(n_permutations):
         count = round(np.exp(groups.log_count))
         text = (

@@ -6,16 +6,16 @@ from operator import methodcaller
 
 import numpy as np
 
-from ggmdesk.estimators.bayes.chains import Posterior
-from ggmdesk.estimators.edge_tests import EdgeTestsMethod
 from ggmdesk.estimators.method import Method
+from ggmdesk.estimators.methods.tests import EdgeTestsMethod
 from ggmdesk.estimators.pair_tests import PairTests, run_tests
-from ggmdesk.estimators.sample import Sample
-from ggmdesk.jobs import Cancel
+from ggmdesk.estimators.solvers.bayes.chains import Posterior
+from ggmdesk.estimators.standardised import StandardisedData
+from ggmdesk.jobs import CancelToken
 from ggmdesk.prepare import Dataset
 from ggmdesk.problems import Refusal
 
-USUAL_FDR = 0.1
+DEFAULT_FDR = 0.1
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,19 +27,19 @@ class Evidence:
     def interval_kind(self) -> str | None:
         return "exact" if self.tests.partial_correlations else "Bayesian" if self.posterior else None
 
-    def holds(self, ends: np.ndarray, fdr: float) -> np.ndarray:
-        return self.tests.q_values.at(ends) <= fdr
+    def holds(self, edge_index: np.ndarray, fdr: float) -> np.ndarray:
+        return self.tests.q_values.at(edge_index) <= fdr
 
-    def on(self, ends: np.ndarray) -> dict[str, np.ndarray]:
+    def on(self, edge_index: np.ndarray) -> dict[str, np.ndarray]:
         """The columns of an edge table that are known."""
         columns = {}
         if self.tests.partial_correlations:
-            columns["ci_low"], columns["ci_high"] = self.tests.interval(self.tests.partial_correlations.at(ends))
+            columns["ci_low"], columns["ci_high"] = self.tests.interval(self.tests.partial_correlations.at(edge_index))
         elif self.posterior:
-            columns["ci_low"], columns["ci_high"] = self.posterior.interval(methodcaller("at", ends))
-        columns["q_value"] = self.tests.q_values.at(ends)
+            columns["ci_low"], columns["ci_high"] = self.posterior.interval(methodcaller("at", edge_index))
+        columns["q_value"] = self.tests.q_values.at(edge_index)
         if self.posterior:
-            columns["probability"] = self.posterior.probabilities.at(ends)
+            columns["probability"] = self.posterior.probabilities.at(edge_index)
         return columns
 
 
@@ -50,8 +50,8 @@ def tests_for(methods: Sequence[Method]) -> EdgeTestsMethod:
     return own[0] if own else EdgeTestsMethod(correlation="normal-scores" if uses_ranks else "pearson")
 
 
-def gather_tests(method: EdgeTestsMethod, dataset: Dataset, cancel: Cancel) -> PairTests:
-    sample = Sample.of(dataset, method.input_kind, cancel)
+def gather_tests(method: EdgeTestsMethod, dataset: Dataset, cancel: CancelToken) -> PairTests:
+    sample = StandardisedData.of(dataset, method.input_kind, cancel)
     try:
         return run_tests(sample, method.test, cancel)
     except Refusal:  # an exact test that the samples rule out must not leave the other methods without evidence

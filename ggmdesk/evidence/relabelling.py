@@ -16,7 +16,7 @@ from ggmdesk.stats.ranks import normal_scores
 
 
 @dataclass(frozen=True, eq=False)
-class Relabelling:
+class LabelPermutation:
     rows: np.ndarray  # group after group, each with a row for every degree of freedom
     sizes: np.ndarray
     columns: np.ndarray  # where each gene stands in the datasets

@@ -6,8 +6,8 @@ from functools import partial
 import numpy as np
 
 from ggmdesk.estimators.fitting import Fit
-from ggmdesk.estimators.sample import Sample
-from ggmdesk.jobs import Cancel, Stream
+from ggmdesk.estimators.standardised import StandardisedData
+from ggmdesk.jobs import CancelToken, JobGroup
 from ggmdesk.network.network import pair_numbers
 from ggmdesk.prepare import Dataset
 from ggmdesk.problems import Notice, Refusal
@@ -21,13 +21,13 @@ class Stability:
     notices: tuple[Notice, ...]
 
 
-def selection_frequencies(fit: Fit, dataset: Dataset, count: int, seed: int, stream: Stream) -> Stability:
+def selection_frequencies(fit: Fit, dataset: Dataset, count: int, seed: int, jobs: JobGroup) -> Stability:
     """Each subsample is fitted at the path's own penalties, without tuning again."""
-    sample = Sample.of(dataset, fit.method.input_kind, stream.pool.cancel).independent()
+    sample = StandardisedData.of(dataset, fit.method.input_kind, jobs.pool.cancel).independent()
     n = len(sample.values)
     parts = subsamples(n, max(n // 2, min(n - 2, 8)), count, seed)
     found, n_failed = [np.zeros(network.n_edges) for network in fit.path], 0
-    for _, again in stream.as_finished([partial(_found_again, fit, sample, *job) for job in enumerate(parts, seed)]):
+    for _, again in jobs.as_finished([partial(_found_again, fit, sample, *job) for job in enumerate(parts, seed)]):
         n_failed += again is None
         for counts, flags in zip(found, again or (), strict=False):
             counts += flags
@@ -41,12 +41,16 @@ def selection_frequencies(fit: Fit, dataset: Dataset, count: int, seed: int, str
     return Stability(tuple(counts / (count - n_failed or np.nan) for counts in found), tuple(notices))
 
 
-def _found_again(fit: Fit, sample: Sample, seed: int, rows: np.ndarray, cancel: Cancel) -> list[np.ndarray] | None:
+def _found_again(
+    fit: Fit, sample: StandardisedData, seed: int, rows: np.ndarray, cancel: CancelToken
+) -> list[np.ndarray] | None:
     try:
         method = fit.method.for_subsamples(fit.choice.findings)
         estimates = method.estimates(sample.part(rows, cancel), fit.penalties.tolist(), seed, cancel)
         return [
-            np.isin(network.pairs, pair_numbers(sample.columns[estimate.ends], len(sample.genes)), assume_unique=True)
+            np.isin(
+                network.pairs, pair_numbers(sample.columns[estimate.edge_index], len(sample.genes)), assume_unique=True
+            )
             for network, estimate in zip(fit.path, estimates, strict=True)
         ]
     except Refusal:

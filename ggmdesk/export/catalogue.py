@@ -3,28 +3,28 @@
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from ggmdesk.analysis import Key, Results
-from ggmdesk.analysis.view import View
-from ggmdesk.export.curve_plots import curve_figure
-from ggmdesk.export.difference_plots import difference_figure
-from ggmdesk.export.figure import Figure
+from ggmdesk.analysis import NetworkKey, Results
+from ggmdesk.analysis.view import Viewport
 from ggmdesk.export.graphs import Graph
-from ggmdesk.export.interval_plots import interval_figure
-from ggmdesk.export.matrix_plots import precision_figure
-from ggmdesk.export.network_plots import grid_figure, network_figure
-from ggmdesk.export.recovery_plots import recovery_figure
 from ggmdesk.export.tables import matrix_table, prepared_table
+from ggmdesk.figures.curve_plots import curve_figure
+from ggmdesk.figures.difference_plots import difference_figure
+from ggmdesk.figures.figure import Figure
+from ggmdesk.figures.interval_plots import interval_figure
+from ggmdesk.figures.matrix_plots import precision_figure
+from ggmdesk.figures.network_plots import grid_figure, network_figure
+from ggmdesk.figures.recovery_plots import recovery_figure
 
 
 class Item(NamedTuple):
     label: str
-    make: Callable[[Results, Key, View], Any]
+    make: Callable[[Results, NetworkKey, Viewport], Any]
     is_of_one_network: bool = True
     is_planned: Callable[[Results], object] = bool  # known before any fit
-    is_there: Callable[[Results, Key], object] = lambda results, key: True
+    is_there: Callable[[Results, NetworkKey], object] = lambda results, key: True
     is_in_folder: bool = True
 
-    def is_ready(self, results: Results, key: Key) -> bool:
+    def is_ready(self, results: Results, key: NetworkKey) -> bool:
         is_fitted = key in results.fits if self.is_of_one_network else results.fits
         return bool(self.is_planned(results) and is_fitted and self.is_there(results, key))
 
@@ -33,15 +33,15 @@ def _has_groups(results: Results) -> bool:
     return len(results.groups) > 2
 
 
-def _is_compared(results: Results, _: Key) -> bool:
+def _is_compared(results: Results, _: NetworkKey) -> bool:
     return results.differences is not None
 
 
-def _has_path(results: Results, key: Key) -> bool:
+def _has_path(results: Results, key: NetworkKey) -> bool:
     return len(results.fits[key].path) > 1
 
 
-def _differences(results: Results, _: Key, view: View) -> Figure:
+def _differences(results: Results, _: NetworkKey, view: Viewport) -> Figure:
     return difference_figure(results, focus=view.focus)
 
 

@@ -5,20 +5,20 @@ from functools import partial
 
 import pandas as pd
 
-from ggmdesk.analysis import Key, Results
+from ggmdesk.analysis import NetworkKey, Results
 from ggmdesk.analysis.project import Analysis, Project, project_bytes
-from ggmdesk.analysis.view import PLAIN_VIEW
+from ggmdesk.analysis.view import WHOLE_VIEWPORT
 from ggmdesk.export.catalogue import FIGURES, TABLES, Item
-from ggmdesk.export.difference_plots import difference_verdict
 from ggmdesk.export.files import FIGURE_FORMATS, check_formats, csv_text, file_stems
 from ggmdesk.export.folder import Entry, figure_entries
 from ggmdesk.export.graphs import GRAPH_FORMATS, Graph, graph_bytes
 from ggmdesk.export.methods_text import methods_text
-from ggmdesk.export.page import USUAL_PAGE, Page
-from ggmdesk.export.printing import figure_bytes
 from ggmdesk.export.report import report_html
-from ggmdesk.export.study_plots import enough_figure, map_figure, score_figure
 from ggmdesk.export.workbook import workbook_bytes
+from ggmdesk.figures.difference_plots import difference_verdict
+from ggmdesk.figures.page import DEFAULT_PAGE, Page
+from ggmdesk.figures.printing import figure_bytes
+from ggmdesk.figures.study_plots import enough_figure, map_figure, score_figure
 from ggmdesk.problems import Refusal
 from ggmdesk.simulation.outcomes import StudyResults
 from ggmdesk.simulation.scores import SCORE_LABELS
@@ -26,14 +26,14 @@ from ggmdesk.simulation.scores import SCORE_LABELS
 PROJECT_FILE = "analysis.ggm"
 
 
-def key_stems(results: Results) -> dict[Key, str]:
+def key_stems(results: Results) -> dict[NetworkKey, str]:
     # The pooled group comes last, and keeps its plain name whatever the others are called.
     stems = file_stems([results.groups[-1], *results.groups[:-1]])
     return {key: f"{key.method}_{stems[key.group]}" for key in results.planned}
 
 
 def analysis_entries(
-    analysis: Analysis, formats: Sequence[str], graphs: Sequence[str] = (), page: Page = USUAL_PAGE
+    analysis: Analysis, formats: Sequence[str], graphs: Sequence[str] = (), page: Page = DEFAULT_PAGE
 ) -> list[Entry]:
     results = analysis.results
     assert results is not None
@@ -45,7 +45,7 @@ def analysis_entries(
             if item.is_in_folder and item.is_planned(results):
                 for key in stems if item.is_of_one_network else results.planned[:1]:
                     stem = f"{name}_{stems[key]}" if item.is_of_one_network else name
-                    yield stem, partial(item.make, results, key, PLAIN_VIEW), item.is_ready(results, key)
+                    yield stem, partial(item.make, results, key, WHOLE_VIEWPORT), item.is_ready(results, key)
 
     # The project comes first: with it, everything else can be made again without fitting.
     entries = [
@@ -72,7 +72,7 @@ def analysis_entries(
 
 
 def file_content(
-    results: Results, key: Key, file_format: str, what: str | None, is_of_one: bool, page: Page
+    results: Results, key: NetworkKey, file_format: str, what: str | None, is_of_one: bool, page: Page
 ) -> bytes | str:
     whole: dict[str, Callable] = {"xlsx": workbook_bytes, "html": report_html, "txt": methods_text}
     check_formats([file_format], (*FIGURE_FORMATS, "csv", *GRAPH_FORMATS, *whole), "Results")
@@ -90,7 +90,7 @@ def file_content(
     ready = {name: item for name, item in items.items() if item.is_ready(results, key)}
     if (what := (what or ("network" if is_of_one else "networks")).replace("-", "_")) not in ready:
         raise Refusal(f"There is no ‘{what}’ to save as {file_format} here. Choose from {', '.join(ready)}.")
-    made = ready[what].make(results, key, PLAIN_VIEW)
+    made = ready[what].make(results, key, WHOLE_VIEWPORT)
     return csv_text(made) if file_format == "csv" else figure_bytes(made, file_format, page)
 
 
@@ -98,12 +98,12 @@ def _as_csv(make: Callable[[], pd.DataFrame]) -> str:
     return csv_text(make())
 
 
-def _graph_file(results: Results, key: Key, suffix: str) -> bytes:
+def _graph_file(results: Results, key: NetworkKey, suffix: str) -> bytes:
     return graph_bytes(Graph.of(results, key), suffix)
 
 
 def study_entries(
-    results: StudyResults, threshold: float, formats: Sequence[str], page: Page = USUAL_PAGE
+    results: StudyResults, threshold: float, formats: Sequence[str], page: Page = DEFAULT_PAGE
 ) -> list[Entry]:
     """Everything but the design and the replicates, which the study itself keeps."""
     entries = [

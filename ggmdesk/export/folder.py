@@ -6,12 +6,12 @@ from functools import partial
 from itertools import chain
 from pathlib import Path
 
-from ggmdesk.disk import make_folder, protect_input, write_whole
-from ggmdesk.export.figure import Figure
+from ggmdesk.disk import make_folder, protect_input, write_atomically
 from ggmdesk.export.files import check_formats
-from ggmdesk.export.page import Page
-from ggmdesk.export.printing import figure_bytes
-from ggmdesk.jobs import Cancel, Pool
+from ggmdesk.figures.figure import Figure
+from ggmdesk.figures.page import Page
+from ggmdesk.figures.printing import figure_bytes
+from ggmdesk.jobs import CancelToken, Pool
 from ggmdesk.problems import Refusal, listed
 
 DEFAULT_FORMATS = ("png", "pdf")
@@ -55,13 +55,13 @@ def write_folder(entries: Sequence[Entry], folder: Path, n_jobs: int | None = No
     """Write the files, the first one first, and yield the share done after each."""
     tasks = [partial(_write, entry, folder) for entry in entries]
     with Pool(n_jobs) as pool:
-        stream = pool.stream()
-        for _ in chain(stream.as_finished(tasks[:1]), stream.as_finished(tasks[1:])):
-            yield stream.done / len(entries)
+        jobs = pool.job_group()
+        for _ in chain(jobs.as_finished(tasks[:1]), jobs.as_finished(tasks[1:])):
+            yield jobs.done / len(entries)
 
 
-def _write(entry: Entry, folder: Path, _: Cancel) -> None:
+def _write(entry: Entry, folder: Path, _: CancelToken) -> None:
     if entry.is_ready:
-        write_whole(folder / entry.name, entry.make())
+        write_atomically(folder / entry.name, entry.make())
     else:
         (folder / entry.name).unlink(missing_ok=True)  # an earlier run's file would pass for this one's

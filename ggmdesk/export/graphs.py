@@ -10,8 +10,8 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
-from ggmdesk.analysis import Key, Results
-from ggmdesk.export.gene_style import GeneStyle
+from ggmdesk.analysis import NetworkKey, Results
+from ggmdesk.figures.gene_style import GeneStyle
 from ggmdesk.palette import LIGHT
 from ggmdesk.tables.tidying import unique
 
@@ -28,7 +28,7 @@ class Graph:
     looks: pd.DataFrame  # x, y, size and colour of each gene, with y upwards
 
     @classmethod
-    def of(cls, results: Results, key: Key, pairs: np.ndarray | None = None) -> Self:
+    def of(cls, results: Results, key: NetworkKey, pairs: np.ndarray | None = None) -> Self:
         """With ``pairs``, only those edges and their genes."""
         edges, genes, style = results.edges(key, pairs), results.genes(*key), GeneStyle.of(results, [key])
         x, y = (results.positions * 70 * np.sqrt(len(genes))).round(2).T
@@ -125,7 +125,9 @@ def _cx2(graph: Graph) -> bytes:
         }
 
     genes, edges = graph.genes.reset_index(names="name"), _edge_values(graph)
-    ends = np.column_stack([graph.genes.index.get_indexer(graph.edges[side]) for side in ("Source", "Target")]).tolist()
+    edge_index = np.column_stack(
+        [graph.genes.index.get_indexer(graph.edges[side]) for side in ("Source", "Target")]
+    ).tolist()
     looks = list(graph.looks.itertuples())
     signs = [{"v": sign, "vp": colour} for sign, colour in _EDGE_COLOURS.items()]
     heaviest = float(edges.weight.max()) if len(edges) else 1.0
@@ -143,7 +145,10 @@ def _cx2(graph: Graph) -> bytes:
         "nodes": [
             {"id": k, "x": looks[k].x, "y": -looks[k].y, "v": values} for k, values in enumerate(_records(genes))
         ],
-        "edges": [{"id": k, "s": ends[k][0], "t": ends[k][1], "v": values} for k, values in enumerate(_records(edges))],
+        "edges": [
+            {"id": k, "s": edge_index[k][0], "t": edge_index[k][1], "v": values}
+            for k, values in enumerate(_records(edges))
+        ],
         "visualProperties": [
             {
                 "default": {

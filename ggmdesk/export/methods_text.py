@@ -3,11 +3,11 @@
 import re
 from collections.abc import Iterable, Iterator
 
-from ggmdesk.analysis import Key, Results
+from ggmdesk.analysis import NetworkKey, Results
+from ggmdesk.citations import WORKS
 from ggmdesk.estimators.fitting import Fit
 from ggmdesk.estimators.method import CORRELATIONS, Method
 from ggmdesk.evidence.edges import tests_for
-from ggmdesk.export.citations import WORKS
 from ggmdesk.prepare import POOLED
 from ggmdesk.problems import counted
 
@@ -119,7 +119,7 @@ class _Writer:
                 how = chosen_by
         return f", chosen by {how},"
 
-    def _outcome(self, key: Key) -> str:
+    def _outcome(self, key: NetworkKey) -> str:
         results, fit, network = self.results, self.results.fits[key], self.results.network(*key)
         notes = [counted(network.n_edges, "edge")]
         if (shown := results.shown(key)) is not network:

@@ -8,13 +8,13 @@ from jinja2 import Environment, StrictUndefined
 from ggmdesk.analysis import Results
 from ggmdesk.analysis.genes import MEASURES
 from ggmdesk.estimators import METHODS
-from ggmdesk.export.difference_plots import difference_figure, difference_verdict
-from ggmdesk.export.figure import Figure
-from ggmdesk.export.glossary import TERMS, about, cell_text, heading
 from ggmdesk.export.methods_text import methods_text
-from ggmdesk.export.network_plots import grid_figure
-from ggmdesk.export.page import Page
-from ggmdesk.export.printing import figure_bytes
+from ggmdesk.figures.difference_plots import difference_figure, difference_verdict
+from ggmdesk.figures.figure import Figure
+from ggmdesk.figures.glossary import TERMS, about, cell_text, heading
+from ggmdesk.figures.network_plots import grid_figure
+from ggmdesk.figures.page import Page
+from ggmdesk.figures.printing import figure_bytes
 from ggmdesk.resources import resource
 
 _MOST_EDGES, _MOST_ROWS = 25, 10

@@ -4,12 +4,12 @@ from collections.abc import Callable
 
 import pandas as pd
 
-from ggmdesk.analysis import Key, Results
+from ggmdesk.analysis import NetworkKey, Results
 
 
 def _of_every_network(results: Results, table_of: Callable[[str, str], pd.DataFrame]) -> pd.DataFrame:
     tables = {key: table_of(*key) for key in results.networks}
-    return pd.concat(tables, names=Key._fields).reset_index(list(Key._fields)).reset_index(drop=True)
+    return pd.concat(tables, names=NetworkKey._fields).reset_index(list(NetworkKey._fields)).reset_index(drop=True)
 
 
 def gene_table(results: Results) -> pd.DataFrame:
@@ -20,7 +20,7 @@ def enrichment_table(results: Results) -> pd.DataFrame:
     return _of_every_network(results, results.enrichment)
 
 
-def matrix_table(results: Results, key: Key, kind: str) -> pd.DataFrame:
+def matrix_table(results: Results, key: NetworkKey, kind: str) -> pd.DataFrame:
     """The whole ``precision`` or ``partial_correlation`` matrix. Hiding edges would make it no valid model."""
     genes = results.data.genes
     return pd.DataFrame(getattr(results.network(*key), kind), genes, genes).reset_index(

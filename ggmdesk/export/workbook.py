@@ -7,9 +7,9 @@ import pandas as pd
 from xlsxwriter import Workbook
 
 from ggmdesk.analysis import Results
-from ggmdesk.export.glossary import TERMS
 from ggmdesk.export.methods_text import methods_text
 from ggmdesk.export.tables import enrichment_table, gene_table
+from ggmdesk.figures.glossary import TERMS
 
 _MOST_ROWS = 1_048_575  # Excel's limit, under the header
 _NUMBER_FORMATS = {"text": "@", "f": "0.000", "i": "0", "b": "General"}

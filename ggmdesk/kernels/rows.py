@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from ggmdesk.kernels import as_index, inlined
-from ggmdesk.kernels.lanes import (
+from ggmdesk.kernels.simd import (
     VECTOR_BYTES,
     largest,
     load,

@@ -8,7 +8,7 @@ import numpy as np
 class Estimate(NamedTuple):
     """A sparse symmetric precision matrix. Each edge is listed once, with its ends in either order."""
 
-    ends: np.ndarray  # (n_edges, 2) gene numbers
+    edge_index: np.ndarray  # (n_edges, 2) gene numbers
     values: np.ndarray  # the precision matrix on the edges
     diagonal: np.ndarray
     log_determinant: float = np.nan  # −∞ if not positive definite; NaN if the method has no use for it
@@ -20,15 +20,15 @@ class Estimate(NamedTuple):
     mutual_information: np.ndarray | None = None  # for edges that have no sign
 
     @classmethod
-    def of(cls, precision: np.ndarray, ends: np.ndarray) -> "Estimate":
-        return cls(ends, precision[*ends.T], precision.diagonal().copy())
+    def of(cls, precision: np.ndarray, edge_index: np.ndarray) -> "Estimate":
+        return cls(edge_index, precision[*edge_index.T], precision.diagonal().copy())
 
     @classmethod
-    def of_strengths(cls, ends: np.ndarray, partial_correlations: np.ndarray, n_genes: int) -> "Estimate":
+    def of_strengths(cls, edge_index: np.ndarray, partial_correlations: np.ndarray, n_genes: int) -> "Estimate":
         """For a method that gives no precision matrix. Its values are those of one scaled to a unit diagonal."""
-        return cls(ends, -partial_correlations, np.ones(n_genes))
+        return cls(edge_index, -partial_correlations, np.ones(n_genes))
 
     def subset(self, edges: np.ndarray) -> "Estimate":
         on_edges = ("values", "partial_correlations", "coefficients", "mutual_information")
         kept = {name: array[..., edges] for name in on_edges if (array := getattr(self, name)) is not None}
-        return self._replace(ends=self.ends[edges], **kept)
+        return self._replace(edge_index=self.edge_index[edges], **kept)

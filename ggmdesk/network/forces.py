@@ -6,19 +6,22 @@ disc and leaves room for labels. Each gene's strongest edges then pull its neigh
 
 import numpy as np
 
-from ggmdesk.jobs import Cancel
+from ggmdesk.jobs import CancelToken
 from ggmdesk.kernels import kernel
-from ggmdesk.kernels.lanes import load, multiply_add, quotient, spread, total, width
 from ggmdesk.kernels.rows import padded
+from ggmdesk.kernels.simd import load, multiply_add, quotient, spread, total, width
 
 _EDGES_PER_GENE = 2.5
 _READ_EDGE_BY_EDGE = 100  # genes
 _PAIR_VISITS = 1.5e9  # the most work to spend, which only thousands of genes reach
 
 
-def by_forces(p: int, ends: np.ndarray, weights: np.ndarray, cancel: Cancel) -> np.ndarray:
+def by_forces(p: int, edge_index: np.ndarray, weights: np.ndarray, cancel: CancelToken) -> np.ndarray:
     """(p, 2) positions within ±1, for edges that come strongest first."""
-    ends, weights = np.ascontiguousarray(ends[: int(_EDGES_PER_GENE * p)]), weights[: int(_EDGES_PER_GENE * p)]
+    edge_index, weights = (
+        np.ascontiguousarray(edge_index[: int(_EDGES_PER_GENE * p)]),
+        weights[: int(_EDGES_PER_GENE * p)],
+    )
     pulls = weights / max(weights.mean(), 1e-3)
     rounds = int(np.clip(_PAIR_VISITS / p**2, 60, 600))
     best, shortest = np.empty((p, 2)), np.inf
@@ -27,10 +30,10 @@ def by_forces(p: int, ends: np.ndarray, weights: np.ndarray, cancel: Cancel) -> 
         state = padded(4, p)
         state[:2] = 1e9  # the padding is far away, where it pushes on nothing
         state[:2, :p] = np.random.default_rng(start).uniform(-0.7, 0.7, (2, p)) * np.sqrt(p)
-        _settle(state, p, ends, pulls, rounds, cancel.flag)
+        _settle(state, p, edge_index, pulls, rounds, cancel.flag)
         cancel.check()
         positions = state[:2, :p].T
-        length = pulls @ np.linalg.norm(positions[ends[:, 0]] - positions[ends[:, 1]], axis=1)
+        length = pulls @ np.linalg.norm(positions[edge_index[:, 0]] - positions[edge_index[:, 1]], axis=1)
         if length < shortest:
             best, shortest = positions, length
     # Mixing in each coordinate's rank opens up the crowded middle and fills the panel's corners.
@@ -40,14 +43,14 @@ def by_forces(p: int, ends: np.ndarray, weights: np.ndarray, cancel: Cancel) -> 
         best.argsort(axis=0).argsort(axis=0) / (p - 1),
     )
     positions = 0.8 * plain + 1.2 * ranked - 1
-    return _stepped_off_edges(positions, ends) if p <= _READ_EDGE_BY_EDGE else positions
+    return _stepped_off_edges(positions, edge_index) if p <= _READ_EDGE_BY_EDGE else positions
 
 
-def _stepped_off_edges(positions: np.ndarray, ends: np.ndarray) -> np.ndarray:
+def _stepped_off_edges(positions: np.ndarray, edge_index: np.ndarray) -> np.ndarray:
     """Nudge genes aside from strong edges that pass behind them, which would look like their own."""
     clearance = 0.3 / np.sqrt(len(positions))
     for _ in range(20):
-        offsets, shares = offsets_from_edges(positions, positions[ends])
+        offsets, shares = offsets_from_edges(positions, positions[edge_index])
         distances = np.linalg.norm(offsets, axis=2, keepdims=True)
         passes = (shares > 0.02) & (shares < 0.98)
         pushes = offsets / (distances + 1e-9) * np.maximum(clearance - distances, 0) * passes[..., None]
@@ -63,7 +66,9 @@ def offsets_from_edges(points: np.ndarray, segments: np.ndarray) -> tuple[np.nda
 
 
 @kernel
-def _settle(state: np.ndarray, p: int, ends: np.ndarray, pulls: np.ndarray, rounds: int, stop: np.ndarray) -> None:
+def _settle(
+    state: np.ndarray, p: int, edge_index: np.ndarray, pulls: np.ndarray, rounds: int, stop: np.ndarray
+) -> None:
     x, y, push_x, push_y = state[0], state[1], state[2], state[3]
     one, minus, softening, contact = spread(x, 1.0), spread(x, -1.0), spread(x, 1e-3), spread(x, 2.0)
     for step in range(rounds):
@@ -82,8 +87,8 @@ def _settle(state: np.ndarray, p: int, ends: np.ndarray, pulls: np.ndarray, roun
             push_x[i], push_y[i] = total(sum_x) - x[i], total(sum_y) - y[i]
         # Edges pull hard at first, to find the arrangement, and then ease off, to give it room.
         tension = 1.3 + 12 * (1 - cooled) ** 3
-        for edge in range(len(ends)):
-            i, j = ends[edge, 0], ends[edge, 1]
+        for edge in range(len(edge_index)):
+            i, j = edge_index[edge, 0], edge_index[edge, 1]
             gap_x, gap_y = x[i] - x[j], y[i] - y[j]
             pull = tension * pulls[edge] / (gap_x * gap_x + gap_y * gap_y + 1e-3) ** 0.25
             push_x[i] -= pull * gap_x

@@ -5,11 +5,11 @@ from typing import Literal
 
 import numpy as np
 
-from ggmdesk.choices import Option
-from ggmdesk.jobs import Cancel
+from ggmdesk.jobs import CancelToken
 from ggmdesk.network.forces import by_forces
-from ggmdesk.network.network import Network, pair_ends
+from ggmdesk.network.network import Network, pair_edge_index
 from ggmdesk.network.structure import modules_of, name_ranks
+from ggmdesk.settings import Option
 
 Layout = Literal["force", "circle", "modules"]
 LAYOUTS: dict[Layout, Option] = {
@@ -21,23 +21,23 @@ _MOST_IN_A_RING = 14
 
 
 def shared_layout(
-    genes: Sequence[str], networks: Sequence[Network], cancel: Cancel, layout: Layout = "force"
+    genes: Sequence[str], networks: Sequence[Network], cancel: CancelToken, layout: Layout = "force"
 ) -> np.ndarray:
     """(n_genes, 2) positions within ±1. They depend on the genes' names and edges, not on their order.
 
     Genes that no network joins wait in rows at the bottom. By module, the first network alone counts.
     """
     networks, rank = networks[:1] if layout == "modules" else networks, name_ranks(genes)
-    ends, weights = _summed_edges(networks, rank)
-    joined, ends = np.unique(ends, return_inverse=True)
-    positions, ends = np.zeros((len(genes), 2)), ends.reshape(-1, 2)
+    edge_index, weights = _summed_edges(networks, rank)
+    joined, edge_index = np.unique(edge_index, return_inverse=True)
+    positions, edge_index = np.zeros((len(genes), 2)), edge_index.reshape(-1, 2)
     if len(joined) and layout == "force":
-        positions[joined] = by_forces(len(joined), ends, weights, cancel)
+        positions[joined] = by_forces(len(joined), edge_index, weights, cancel)
     elif len(joined) and layout == "circle":
-        modules = modules_of(sorted(genes)[: len(joined)], ends, weights)
+        modules = modules_of(sorted(genes)[: len(joined)], edge_index, weights)
         positions[joined[np.argsort(modules, kind="stable")]] = _ring(len(joined))
     elif len(joined):
-        positions[joined] = _by_module(networks[0].modules[np.argsort(rank)][joined], ends, weights, cancel)
+        positions[joined] = _by_module(networks[0].modules[np.argsort(rank)][joined], edge_index, weights, cancel)
     return _with_rest_parked(positions, joined)[rank]
 
 
@@ -48,9 +48,9 @@ def _summed_edges(networks: Sequence[Network], rank: np.ndarray) -> tuple[np.nda
     )
     strengths = np.concatenate([np.empty(0), *(np.abs(network.strengths) for network in networks)])
     weights = np.bincount(place, strengths, len(pairs)).round(3)  # the layout would magnify rounding noise
-    ends = np.sort(rank[pair_ends(pairs, len(rank))], axis=1)
-    order = np.lexsort((ends[:, 1], ends[:, 0], -weights))
-    return ends[order], weights[order]
+    edge_index = np.sort(rank[pair_edge_index(pairs, len(rank))], axis=1)
+    order = np.lexsort((edge_index[:, 1], edge_index[:, 0], -weights))
+    return edge_index[order], weights[order]
 
 
 def _ring(count: int) -> np.ndarray:
@@ -58,7 +58,7 @@ def _ring(count: int) -> np.ndarray:
     return np.column_stack([np.sin(angles), np.cos(angles)])
 
 
-def _by_module(modules: np.ndarray, ends: np.ndarray, weights: np.ndarray, cancel: Cancel) -> np.ndarray:
+def _by_module(modules: np.ndarray, edge_index: np.ndarray, weights: np.ndarray, cancel: CancelToken) -> np.ndarray:
     """Squares with areas in proportion to the modules, shelved from the largest down."""
     sides = np.sqrt(np.bincount(modules)[1:] + 1.0)
     # Each shelf is as tall as its first square. The width is the one that makes the whole most nearly square.
@@ -66,10 +66,10 @@ def _by_module(modules: np.ndarray, ends: np.ndarray, weights: np.ndarray, cance
     centres = min(shelvings, key=lambda centres: (np.abs(centres) + sides[:, None] / 2).max())
     positions = np.empty((len(modules), 2))
     for number, (centre, side) in enumerate(zip(centres, sides, strict=True), 1):
-        members, inside = np.flatnonzero(modules == number), (modules[ends] == number).all(axis=1)
+        members, inside = np.flatnonzero(modules == number), (modules[edge_index] == number).all(axis=1)
         own = _ring(len(members))
         if len(members) > 3:
-            free = by_forces(len(members), np.searchsorted(members, ends[inside]), weights[inside], cancel)
+            free = by_forces(len(members), np.searchsorted(members, edge_index[inside]), weights[inside], cancel)
             own = free if len(members) > _MOST_IN_A_RING else own[np.arctan2(*free.T).argsort().argsort()]
         positions[members] = centre + own * (0.44 * side - 0.42)
     positions -= (positions.min(axis=0) + positions.max(axis=0)) / 2

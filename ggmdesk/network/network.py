@@ -35,13 +35,13 @@ class Network:
         return f"Network({len(self.genes)} genes, {self.n_edges} edges, penalty={self.penalty:.4g})"
 
     @property
-    def ends(self) -> np.ndarray:
+    def edge_index(self) -> np.ndarray:
         """(n_edges, 2) positions in ``genes``."""
-        return self.estimate.ends
+        return self.estimate.edge_index
 
     @property
     def n_edges(self) -> int:
-        return len(self.ends)
+        return len(self.edge_index)
 
     @property
     def density(self) -> float:
@@ -88,21 +88,21 @@ class Network:
     @cached_property
     def pairs(self) -> np.ndarray:
         """A number for each edge that is the same in every network on these genes."""
-        return pair_numbers(self.ends, len(self.genes))
+        return pair_numbers(self.edge_index, len(self.genes))
 
     @cached_property
     def degrees(self) -> np.ndarray:
-        return np.bincount(self.ends.ravel(), minlength=len(self.genes))
+        return np.bincount(self.edge_index.ravel(), minlength=len(self.genes))
 
     @property
     def total_strengths(self) -> np.ndarray:
         """For each gene, the sum of its edges' absolute strengths."""
-        return np.bincount(self.ends.ravel(), np.repeat(np.abs(self.strengths), 2), len(self.genes)).astype(float)
+        return np.bincount(self.edge_index.ravel(), np.repeat(np.abs(self.strengths), 2), len(self.genes)).astype(float)
 
     @cached_property
     def modules(self) -> np.ndarray:
         """Each gene's module, from 1 for the largest; 0 for a gene without edges."""
-        return modules_of(self.genes, self.ends, np.abs(self.strengths))
+        return modules_of(self.genes, self.edge_index, np.abs(self.strengths))
 
     @property
     def adjacency(self) -> np.ndarray:
@@ -139,16 +139,16 @@ class Network:
 
     def edges_of(self, gene: int) -> tuple[np.ndarray, np.ndarray]:
         """A gene's neighbours and the strengths of its edges to them, strongest first."""
-        edges, side = np.nonzero(self.ends == gene)
+        edges, side = np.nonzero(self.edge_index == gene)
         order = np.argsort(-np.abs(self.strengths[edges]), kind="stable")
-        return self.ends[edges, 1 - side][order], self.strengths[edges][order]
+        return self.edge_index[edges, 1 - side][order], self.strengths[edges][order]
 
     def edges(self, **more: np.ndarray | str) -> pd.DataFrame:
         """One row per edge, strongest first, in columns that Cytoscape and Gephi both understand.
 
-        ``more`` are further columns, in the order of ``ends``.
+        ``more`` are further columns, in the order of ``edge_index``.
         """
-        names = np.sort(np.array(self.genes, dtype=object)[self.ends], axis=1)
+        names = np.sort(np.array(self.genes, dtype=object)[self.edge_index], axis=1)
         table = pd.DataFrame(
             {
                 "Source": pd.array(names[:, 0], dtype="str"),
@@ -177,19 +177,19 @@ class Network:
 
     def matrix(self, on_edges: np.ndarray, diagonal: np.ndarray | float) -> np.ndarray:
         matrix = np.zeros((len(self.genes), len(self.genes)), on_edges.dtype)
-        first, second = self.ends.T
+        first, second = self.edge_index.T
         matrix[first, second] = matrix[second, first] = on_edges
         np.fill_diagonal(matrix, diagonal)
         return matrix
 
 
 def _partial_correlations(estimate: Estimate) -> np.ndarray:
-    first, second = np.sqrt(np.maximum(estimate.diagonal, 1e-100)).take(estimate.ends.T)
+    first, second = np.sqrt(np.maximum(estimate.diagonal, 1e-100)).take(estimate.edge_index.T)
     return np.clip(-estimate.values / (first * second), -1, 1)
 
 
-def pair_numbers(ends: np.ndarray, n_genes: int) -> np.ndarray:
-    first, second = ends.astype(np.int64).T
+def pair_numbers(edge_index: np.ndarray, n_genes: int) -> np.ndarray:
+    first, second = edge_index.astype(np.int64).T
     return np.minimum(first, second) * n_genes + np.maximum(first, second)
 
 
@@ -199,7 +199,7 @@ def pairs_in_any(networks: Iterable[Network]) -> np.ndarray:
     return pairs[np.diff(pairs, prepend=-1) > 0]
 
 
-def pair_ends(pairs: np.ndarray, n_genes: int) -> np.ndarray:
+def pair_edge_index(pairs: np.ndarray, n_genes: int) -> np.ndarray:
     return np.column_stack(np.divmod(pairs, n_genes))
 
 

@@ -13,8 +13,8 @@ class PairValues(NamedTuple):
     places: np.ndarray  # of each gene among those, or −1
     absent: float = np.nan  # for a pair with a gene that never varies
 
-    def at(self, ends: np.ndarray) -> np.ndarray:
-        first, second = self.places.take(ends.T)
+    def at(self, edge_index: np.ndarray) -> np.ndarray:
+        first, second = self.places.take(edge_index.T)
         low, high, p = np.minimum(first, second), np.maximum(first, second), self.places.max() + 1
         return np.where(low < 0, self.absent, self.values[(low * (2 * p - low - 3) // 2 + high - 1) * (low >= 0)])
 
@@ -29,7 +29,7 @@ def upper_triangle(matrix: np.ndarray) -> np.ndarray:
     return squareform(matrix, "tovector", checks=False)
 
 
-def triangle_ends(entries: np.ndarray, p: int) -> np.ndarray:
+def triangle_edge_index(entries: np.ndarray, p: int) -> np.ndarray:
     """The rows and columns of entries of an upper triangle."""
     starts = np.append(0, np.arange(p - 1, 1, -1).cumsum())
     rows = np.searchsorted(starts, entries, "right") - 1

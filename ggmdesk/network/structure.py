@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from scipy import sparse
 
-from ggmdesk.jobs import Cancel
+from ggmdesk.jobs import CancelToken
 from ggmdesk.kernels import kernel
 
 
@@ -14,24 +14,24 @@ def name_ranks(genes: Sequence[str]) -> np.ndarray:
     return np.argsort(np.argsort(np.array(genes, dtype=object)))
 
 
-def modules_of(genes: Sequence[str], ends: np.ndarray, weights: np.ndarray) -> np.ndarray:
+def modules_of(genes: Sequence[str], edge_index: np.ndarray, weights: np.ndarray) -> np.ndarray:
     """Louvain communities, numbered from 1 by size. A gene without edges gets 0."""
     import networkx  # slow to import
 
     rank, graph = name_ranks(genes), networkx.Graph()
     # Louvain would magnify rounding noise in the weights.
-    edges = zip(*np.sort(rank[ends], axis=1).T.tolist(), np.maximum(weights.round(4), 1e-4).tolist(), strict=True)
+    edges = zip(*np.sort(rank[edge_index], axis=1).T.tolist(), np.maximum(weights.round(4), 1e-4).tolist(), strict=True)
     graph.add_weighted_edges_from(sorted(edges))
-    found = networkx.community.louvain_communities(graph, seed=0) if len(ends) else []
+    found = networkx.community.louvain_communities(graph, seed=0) if len(edge_index) else []
     modules = np.zeros(len(genes), int)
     for number, members in enumerate(sorted(found, key=lambda members: (-len(members), min(members))), 1):
         modules[list(members)] = number
     return modules[rank]
 
 
-def betweenness(n_genes: int, ends: np.ndarray, cancel: Cancel) -> np.ndarray:
+def betweenness(n_genes: int, edge_index: np.ndarray, cancel: CancelToken) -> np.ndarray:
     """The share of shortest paths between other genes that pass through each. Every edge is one step."""
-    both = np.concatenate([ends, ends[:, ::-1]])
+    both = np.concatenate([edge_index, edge_index[:, ::-1]])
     links = sparse.csr_array((np.ones(len(both), bool), both.T), (n_genes, n_genes))
     totals, whole, real = np.zeros(n_genes), np.empty((2, n_genes), np.int32), np.empty((2, n_genes))
     _count_paths(links.indptr.astype(np.uint32), links.indices.astype(np.uint32), whole, real, totals, cancel.flag)

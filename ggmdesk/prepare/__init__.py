@@ -5,8 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from ggmdesk.jobs import Cancel
-from ggmdesk.prepare.choices import Preparation, Transform
+from ggmdesk.jobs import CancelToken
 from ggmdesk.prepare.dataset import POOLED, Dataset, check_genes, check_samples
 from ggmdesk.prepare.groups import datasets_of
 from ggmdesk.prepare.labels import labelled
@@ -17,8 +16,9 @@ from ggmdesk.prepare.samples import chosen_samples
 from ggmdesk.prepare.scale import for_viewing, kind_of, rescaled
 from ggmdesk.prepare.screening import gene_notices, power_notices
 from ggmdesk.prepare.selection import chosen_genes
+from ggmdesk.prepare.settings import Preparation, Transform
 from ggmdesk.problems import Notice, Refusal, counted, listed, merged
-from ggmdesk.stats.correlation import Canonical, correlate, varies
+from ggmdesk.stats.correlation import CanonicalData, correlate, varies
 from ggmdesk.stats.ranks import normal_scores
 from ggmdesk.tables import Table
 
@@ -61,7 +61,7 @@ class Prepared:
         return size if len(self.datasets) == 1 else f"{size}, {counted(len(self.datasets) - 1, 'group')}"
 
 
-def prepare(table: Table, choices: Preparation, cancel: Cancel) -> Prepared:
+def prepare(table: Table, choices: Preparation, cancel: CancelToken) -> Prepared:
     are_merged = choices.repeats not in (None, "keep")
     log = Log(notices=[own for own in table.notices if not (are_merged and own.kind == "repeated_genes")])
     groups = chosen_samples(table, choices, log)
@@ -112,7 +112,7 @@ def _check_enough_vary(n_usable: int) -> None:
         raise Refusal("Fewer than two genes vary across these samples. A network needs at least 2 genes that do.")
 
 
-def _screen(dataset: Dataset, cancel: Cancel) -> list[Notice]:
+def _screen(dataset: Dataset, cancel: CancelToken) -> list[Notice]:
     cancel.check()
-    data = Canonical.of(dataset.values, dataset.genes)
+    data = CanonicalData.of(dataset.values, dataset.genes)
     return gene_notices(dataset.genes, data.columns, correlate(data.values), dataset.n_effective)

@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from ggmdesk.jobs import Cancel
+from ggmdesk.jobs import CancelToken
 from ggmdesk.prepare.joining import without_versions
 from ggmdesk.prepare.labels import symbol_column, symbols
 from ggmdesk.problems import Refusal, listed
@@ -33,7 +33,7 @@ def split_names(text: str) -> list[str]:
 def read_gene_sets(path: Path) -> dict[str, list[str]]:
     """The sets of a GMT file. Any other text file is one list."""
     source = Source.of_path(path)
-    with source.open_text(source.survey(Cancel()).encoding) as text:
+    with source.open_text(source.survey(CancelToken()).encoding) as text:
         if not re.search(r"\.gmt(\.gz|\.txt)?$", path.name, re.I):
             sets = {path.name: split_names(text.read())}
         else:
@@ -46,7 +46,7 @@ def read_gene_sets(path: Path) -> dict[str, list[str]]:
     return sets
 
 
-def read_pairs(path: Path, genes: pd.DataFrame, cancel: Cancel) -> pd.DataFrame:
+def read_pairs(path: Path, genes: pd.DataFrame, cancel: CancelToken) -> pd.DataFrame:
     """An edge list's two columns of names. Of a workbook's sheets, the one with the most edges counts."""
     found = [_pairs_in(_cells(rows), genes) for rows in _sheets(path, cancel)]
     n_edges, pairs = max(found, key=lambda own: own[0], default=(0, None))
@@ -83,7 +83,7 @@ def _pairs_in(cells: pd.DataFrame, genes: pd.DataFrame) -> tuple[int, pd.DataFra
     return len(hits), cells[columns].set_axis(["first", "second"], axis=1).drop_duplicates(ignore_index=True)
 
 
-def _sheets(path: Path, cancel: Cancel) -> Iterator[list[list[str]]]:
+def _sheets(path: Path, cancel: CancelToken) -> Iterator[list[list[str]]]:
     source, is_sif = Source.of_path(path), path.suffix.lower() == ".sif"
     if container := open_container(source, cancel):
         for name in container.names():

@@ -3,11 +3,11 @@
 import numpy as np
 import pandas as pd
 
-from ggmdesk.prepare.choices import Preparation
 from ggmdesk.prepare.covariates import covariate_columns, depth_column, indicators
 from ggmdesk.prepare.dataset import MIN_SAMPLES, POOLED, Dataset
 from ggmdesk.prepare.log import Log
 from ggmdesk.prepare.samples import known_values
+from ggmdesk.prepare.settings import Preparation
 from ggmdesk.problems import Refusal, counted, listed
 from ggmdesk.stats.adjustment import basis
 

@@ -7,10 +7,10 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from ggmdesk.jobs import Cancel
-from ggmdesk.prepare.choices import Preparation
+from ggmdesk.jobs import CancelToken
 from ggmdesk.prepare.log import Log
 from ggmdesk.prepare.matching import match_samples
+from ggmdesk.prepare.settings import Preparation
 from ggmdesk.problems import Refusal, counted, listed
 from ggmdesk.tables import Source, Table, read_annotations
 from ggmdesk.tables.sheets import CLASS, read_cls
@@ -20,7 +20,7 @@ _MOST_ID_COLUMNS = 40
 _ABOUT_A_RUN = re.compile(r"fastq|^lane$|^file", re.I)
 
 
-def annotate(table: Table, choices: Preparation, own_file: Path | None, cancel: Cancel) -> Table:
+def annotate(table: Table, choices: Preparation, own_file: Path | None, cancel: CancelToken) -> Table:
     """A sheet named without a file is one of the table's ``own_file``."""
     log, samples, genes = Log(), table.samples, table.genes
     if source := _source(choices.samples, choices.samples_sheet, own_file):

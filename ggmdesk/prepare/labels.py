@@ -3,9 +3,9 @@
 import numpy as np
 import pandas as pd
 
-from ggmdesk.prepare.choices import REPEATS, Preparation
 from ggmdesk.prepare.log import Log
 from ggmdesk.prepare.matching import find_name
+from ggmdesk.prepare.settings import REPEATS, Preparation
 from ggmdesk.problems import counted, listed
 from ggmdesk.tables import Table
 from ggmdesk.tables.headings import CONTROL_PROBE, SYMBOL

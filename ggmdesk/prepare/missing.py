@@ -3,8 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from ggmdesk.prepare.choices import Preparation
 from ggmdesk.prepare.log import Log
+from ggmdesk.prepare.settings import Preparation
 from ggmdesk.problems import Refusal, counted, listed
 
 

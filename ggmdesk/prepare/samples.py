@@ -6,10 +6,10 @@ from unicodedata import normalize
 import numpy as np
 import pandas as pd
 
-from ggmdesk.prepare.choices import Preparation
 from ggmdesk.prepare.dataset import POOLED
 from ggmdesk.prepare.log import Log
 from ggmdesk.prepare.matching import find_name, sample_annotation
+from ggmdesk.prepare.settings import Preparation
 from ggmdesk.problems import counted, listed
 from ggmdesk.tables import Table
 

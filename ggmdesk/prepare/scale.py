@@ -5,8 +5,8 @@ from typing import Literal, NamedTuple
 import numpy as np
 import pandas as pd
 
-from ggmdesk.prepare.choices import Preparation, Transform
 from ggmdesk.prepare.log import Log
+from ggmdesk.prepare.settings import Preparation, Transform
 from ggmdesk.problems import Refusal, counted, listed
 from ggmdesk.stats.quantiles import quantiles
 

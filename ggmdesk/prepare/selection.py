@@ -3,14 +3,14 @@
 import numpy as np
 import pandas as pd
 
-from ggmdesk.prepare.choices import Preparation
 from ggmdesk.prepare.gene_lists import find_genes
 from ggmdesk.prepare.log import Log
+from ggmdesk.prepare.settings import Preparation
 from ggmdesk.problems import Refusal, counted, listed
 from ggmdesk.stats.correlation import standardise
 from ggmdesk.stats.quantiles import quantiles
 
-USUAL_TOP, USUAL_NEIGHBOURHOOD = 100, 30
+DEFAULT_TOP, DEFAULT_NEIGHBOURHOOD = 100, 30
 MOST_UNCHOSEN = 1000  # a table of more genes starts from its most variable
 
 
@@ -23,10 +23,10 @@ def chosen_genes(
         values = values[_listed(values.columns, genes, choices, log)]
     if choices.neighbors_of:
         return _neighbours(
-            values, genes, groups, choices.neighbors_of, USUAL_NEIGHBOURHOOD if top is None else top, log
+            values, genes, groups, choices.neighbors_of, DEFAULT_NEIGHBOURHOOD if top is None else top, log
         )
     if top is None and values.shape[1] > MOST_UNCHOSEN and not choices.genes:
-        top = USUAL_TOP
+        top = DEFAULT_TOP
         text = (
             f"This starts from the {top} most variable of the {values.shape[1]:,} genes. Choose others under Genes, "
             "or with --top or --genes."

@@ -45,7 +45,7 @@ class GraphEstimator(BaseEstimator):
         dataset = Dataset.of(X, n_adjusted)
         validate_data(self, X, skip_check_array=True)
         with Pool(self.n_jobs) as pool:
-            result = fit(self._method(), dataset, self.random_state, pool.stream())
+            result = fit(self._method(), dataset, self.random_state, pool.job_group())
             self.network_ = result.path[result.chosen]
             self.precision_ = self.network_.precision
         self.path_, self.penalty_ = result.path, self.network_.penalty

@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from ggmdesk.estimators.bayes import BayesMethod
-from ggmdesk.estimators.bayes.chains import Posterior
-from ggmdesk.estimators.edge_tests import EdgeTestsMethod
-from ggmdesk.estimators.forest import ForestMethod, Tree
+from ggmdesk.estimators.methods.bayes import BayesMethod
+from ggmdesk.estimators.methods.forest import ForestMethod, Tree
+from ggmdesk.estimators.methods.tests import EdgeTestsMethod
 from ggmdesk.estimators.pair_tests import PairTests
+from ggmdesk.estimators.solvers.bayes.chains import Posterior
 from ggmdesk.network.pairs import PairValues
 from ggmdesk.scikit.base import GraphEstimator
 

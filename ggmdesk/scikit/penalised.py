@@ -1,9 +1,9 @@
 """The estimators that tune a penalty."""
 
-from ggmdesk.estimators.clime import ClimeMethod
-from ggmdesk.estimators.glasso import GlassoMethod
-from ggmdesk.estimators.neighborhood import NeighborhoodMethod
-from ggmdesk.estimators.stepgraph import StepGraphMethod
+from ggmdesk.estimators.methods.clime import ClimeMethod
+from ggmdesk.estimators.methods.glasso import GlassoMethod
+from ggmdesk.estimators.methods.neighborhood import NeighborhoodMethod
+from ggmdesk.estimators.methods.stepgraph import StepGraphMethod
 from ggmdesk.scikit.base import PenalisedEstimator
 
 

@@ -6,13 +6,13 @@ from typing import Any, ClassVar, NamedTuple, Self
 from pydantic import Field, ValidationInfo, field_validator, model_validator
 
 from ggmdesk.estimators import Methods, affordable, default_methods
-from ggmdesk.estimators.consensus import ConsensusMethod
 from ggmdesk.estimators.method import Method
+from ggmdesk.estimators.methods.consensus import ConsensusMethod
 from ggmdesk.estimators.penalised import PenalisedMethod
 from ggmdesk.jobs import free_bytes, n_workers
 from ggmdesk.problems import Refusal, shortage
 from ggmdesk.simulation.models import GraphModel, Models
-from ggmdesk.simulation.sampling import Setting, Simulation
+from ggmdesk.simulation.sampling import Simulation, SimulationSettings
 
 MAX_FITS = 1_000_000
 
@@ -47,7 +47,7 @@ class Trial(NamedTuple):
     replicate: int
 
 
-class Design(Setting):
+class Design(SimulationSettings):
     label: ClassVar[str] = "The study"
 
     models: Models
@@ -117,7 +117,7 @@ class Design(Setting):
                         yield Trial(method.name, model.family, model.parameter, n, replicate)
 
     def simulation(self, model: GraphModel, n: int, replicate: int = 1) -> Simulation:
-        shared = {field: getattr(self, field) for field in Setting.model_fields}
+        shared = {field: getattr(self, field) for field in SimulationSettings.model_fields}
         return Simulation(model=model, n=n, replicate=replicate, **shared)
 
     def model_of(self, family: str, parameter: float) -> GraphModel:
@@ -129,7 +129,7 @@ class Design(Setting):
 
     def differences_from(self, other: "Design") -> list[str]:
         """What keeps the two from sharing results. Other replicates and further methods do not."""
-        fields = [field for field in Setting.model_fields if getattr(self, field) != getattr(other, field)]
+        fields = [field for field in SimulationSettings.model_fields if getattr(self, field) != getattr(other, field)]
         fields += [field for field in ("models", "n") if set(getattr(self, field)) != set(getattr(other, field))]
         fields += ["supported_only"] * (self.supported_only != other.supported_only)
         theirs = other.methods_as_run()

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 from filelock import FileLock, Timeout
 
-from ggmdesk.disk import make_folder, write_whole
+from ggmdesk.disk import make_folder, write_atomically
 from ggmdesk.problems import Refusal, explain, listed
 from ggmdesk.simulation.design import Design, Trial
 from ggmdesk.simulation.outcomes import Outcome, StudyResults, derived_columns
@@ -45,7 +45,7 @@ class Journal:
                     "Only replicates and methods can be added to a study."
                 )
             self.design, self.outcomes = design.joined_with(earlier), _read_outcomes(self._path)
-        write_whole(folder / DESIGN_FILE, design_text(self.design))
+        write_atomically(folder / DESIGN_FILE, design_text(self.design))
         self.tidy()
 
     def add(self, trial: Trial, outcome: Outcome) -> None:
@@ -60,7 +60,7 @@ class Journal:
 
     def tidy(self) -> None:
         """Rewrite the lines in order, without any that a crash cut short."""
-        write_whole(self._path, replicates_text(StudyResults(self.design, self.outcomes)))
+        write_atomically(self._path, replicates_text(StudyResults(self.design, self.outcomes)))
 
 
 @contextmanager

@@ -9,12 +9,12 @@ from typing import Annotated, Any, Literal, Self
 import numpy as np
 from pydantic import BeforeValidator, model_validator
 
-from ggmdesk.choices import Choices
-from ggmdesk.jobs import Cancel
+from ggmdesk.jobs import CancelToken
 from ggmdesk.network import Network
 from ggmdesk.network.estimate import Estimate
 from ggmdesk.prepare import Dataset
 from ggmdesk.problems import Refusal
+from ggmdesk.settings import Settings
 from ggmdesk.simulation.families import FAMILIES
 from ggmdesk.stats.correlation import correlate, standardise
 from ggmdesk.stats.refit import refit_on_edges
@@ -23,7 +23,7 @@ FITTED = "fitted"
 Strengths = Literal["standard", "equal", "varied"]
 
 
-class GraphModel(Choices):
+class GraphModel(Settings):
     """A family and its parameter. A fitted model lists its genes and its (i, j, partial correlation) edges."""
 
     family: str
@@ -43,12 +43,12 @@ class GraphModel(Choices):
         return "Fitted network" if self.family == FITTED else f"{self.family}({self.parameter:g})"
 
     @classmethod
-    def fitted(cls, network: Network, dataset: Dataset, cancel: Cancel) -> Self:
+    def fitted(cls, network: Network, dataset: Dataset, cancel: CancelToken) -> Self:
         """A network's edges, with strengths refitted to the data so that they make a valid model."""
         if not network.n_edges:
             raise Refusal("This network has no edges to find. Use a generic sparse graph instead (--truth generic).")
         correlation = correlate(standardise(dataset.values))
-        precision = refit_on_edges(correlation, network.ends, dataset.n_effective, cancel)
+        precision = refit_on_edges(correlation, network.edge_index, dataset.n_effective, cancel)
         strengths = -precision / np.sqrt(np.outer(precision.diagonal(), precision.diagonal()))
         edges = [(i, j, round(strengths[i, j], 10)) for i, j in np.argwhere(np.triu(network.adjacency)).tolist()]
         return cls(family=FITTED, genes=network.genes, edges=edges)
@@ -145,10 +145,10 @@ def _truth(model: GraphModel, p: int, strengths: Strengths, seed: int) -> Truth:
     deviations = np.linalg.norm(factor, axis=0)
     factor /= deviations
     precision *= np.outer(deviations, deviations)
-    ends = np.argwhere(np.triu(precision, 1)).astype(np.int32)
+    edge_index = np.argwhere(np.triu(precision, 1)).astype(np.int32)
     genes = model.genes or tuple(f"G{k + 1:0{len(str(p))}}" for k in range(p))
-    estimate = Estimate.of(precision, ends)
-    return Truth(Network(genes, p, np.nan, estimate, (factor.T @ factor)[*ends.T]), factor)
+    estimate = Estimate.of(precision, edge_index)
+    return Truth(Network(genes, p, np.nan, estimate, (factor.T @ factor)[*edge_index.T]), factor)
 
 
 _many_truths, _few_truths = lru_cache(64)(_truth), lru_cache(2)(_truth)

@@ -9,12 +9,12 @@ from pathlib import Path
 
 import numpy as np
 
-from ggmdesk.estimators.consensus import ConsensusMethod
 from ggmdesk.estimators.fitting import fit_network
 from ggmdesk.estimators.method import Method
+from ggmdesk.estimators.methods.consensus import ConsensusMethod
 from ggmdesk.estimators.warming import warm_up
-from ggmdesk.evidence.edges import USUAL_FDR, Evidence, gather_tests, tests_for
-from ggmdesk.jobs import Cancel, Cancelled, Pool, Progress, Task, n_workers
+from ggmdesk.evidence.edges import DEFAULT_FDR, Evidence, gather_tests, tests_for
+from ggmdesk.jobs import Cancelled, CancelToken, Job, Pool, Progress, n_workers
 from ggmdesk.prepare import Dataset
 from ggmdesk.problems import Notice, Refusal, counted, explain
 from ggmdesk.simulation.design import Design, Trial
@@ -38,7 +38,7 @@ def run_study(
         if on_partial and outcomes:
             on_partial(StudyResults(whole, dict(outcomes)))
         try:
-            for place, outcome in pool.stream().as_finished(_tasks(design, trials)):
+            for place, outcome in pool.job_group().as_finished(_tasks(design, trials)):
                 if isinstance(outcome, str):
                     failures[outcome] += 1
                 else:
@@ -65,7 +65,7 @@ def run_study(
     return StudyResults(whole, outcomes, tuple(notices))
 
 
-def estimate_seconds(design: Design, cancel: Cancel, n_jobs: int | None = None) -> float:
+def estimate_seconds(design: Design, cancel: CancelToken, n_jobs: int | None = None) -> float:
     """How long the study would take, from timing a few of each method's fits."""
     warm_up(design.methods, cancel)
     total = 0.0
@@ -101,12 +101,12 @@ def cluster_pool(address: str, on_progress: Callable[[Progress], None] | None = 
             yield pool
 
 
-def _tasks(design: Design, trials: Sequence[Trial]) -> list[Task[Outcome | str]]:
+def _tasks(design: Design, trials: Sequence[Trial]) -> list[Job[Outcome | str]]:
     methods = design.methods_as_run()
     return [partial(_run_trial, design, methods, trial) for trial in trials]
 
 
-def _run_trial(design: Design, methods: dict[str, Method], trial: Trial, cancel: Cancel) -> Outcome | str:
+def _run_trial(design: Design, methods: dict[str, Method], trial: Trial, cancel: CancelToken) -> Outcome | str:
     """The outcome, or why there is none."""
     method = methods[trial.method]
     try:
@@ -114,7 +114,7 @@ def _run_trial(design: Design, methods: dict[str, Method], trial: Trial, cancel:
         with Pool(1, cancel) as pool:
             truth = simulation.truth().network
             dataset = Dataset(simulation.values(), truth.genes, ())
-            fit_one = partial(fit_network, dataset=dataset, seed=design.seed, stream=pool.stream())
+            fit_one = partial(fit_network, dataset=dataset, seed=design.seed, jobs=pool.job_group())
             if isinstance(method, ConsensusMethod):
                 consensus = method.combine([fit_one(other) for other in methods.values() if other is not method])
                 network = consensus.path[consensus.chosen]
@@ -122,7 +122,7 @@ def _run_trial(design: Design, methods: dict[str, Method], trial: Trial, cancel:
                 network = fit_one(method)
             if design.supported_only:
                 evidence = Evidence(gather_tests(tests_for([method]), dataset, cancel))
-                network = network.subset(evidence.holds(network.ends, USUAL_FDR))
+                network = network.subset(evidence.holds(network.edge_index, DEFAULT_FDR))
         return Outcome(*count(network, truth), network.penalty, network.converged)
     except Cancelled:
         raise

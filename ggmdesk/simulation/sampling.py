@@ -6,10 +6,10 @@ import numpy as np
 import pandas as pd
 from pydantic import Field, model_validator
 
-from ggmdesk.choices import Choices
 from ggmdesk.jobs import single_threaded_blas
 from ggmdesk.prepare.dataset import MAX_GENES, MIN_SAMPLES
 from ggmdesk.problems import Refusal
+from ggmdesk.settings import Settings
 from ggmdesk.simulation.models import OneModel, Strengths, Truth, generator, truth_of
 from ggmdesk.tables import Table
 
@@ -18,7 +18,7 @@ MAX_CELLS = 100_000_000
 _SKEW, _DEGREES_OF_FREEDOM = 0.75, 5
 
 
-class Setting(Choices):
+class SimulationSettings(Settings):
     """What a single simulation and a study have in common."""
 
     p: int = Field(100, ge=2, le=MAX_GENES)
@@ -33,7 +33,7 @@ class Setting(Choices):
             raise Refusal(f"n: with {self.p} genes, at most {MAX_CELLS // self.p:,} samples can be simulated.")
 
 
-class Simulation(Setting):
+class Simulation(SimulationSettings):
     """Samples from a known network.
 
     Parameters

@@ -47,7 +47,7 @@ def largest_correlation(correlation: np.ndarray) -> float:
 
 
 @dataclass(frozen=True)
-class Canonical:
+class CanonicalData:
     """Standardised data, with the varying genes and the samples in an order set by the values themselves.
 
     Ties between duplicate genes and the make-up of folds then cannot depend on the order in the file.
@@ -58,7 +58,7 @@ class Canonical:
     rows: np.ndarray  # and each sample
 
     @classmethod
-    def of(cls, values: np.ndarray, names: tuple[str, ...]) -> "Canonical":
+    def of(cls, values: np.ndarray, names: tuple[str, ...]) -> "CanonicalData":
         columns = np.flatnonzero(varies(values))
         kept = values[:, columns]
         kept = standardise(kept / np.abs(kept).max(axis=0))  # so that squares cannot overflow

@@ -6,7 +6,7 @@ import numpy as np
 from scipy.linalg import lapack
 from scipy.special import ndtri
 
-from ggmdesk.jobs import Cancel
+from ggmdesk.jobs import CancelToken
 from ggmdesk.problems import Refusal
 from ggmdesk.stats.correlation import correlate, from_products, standardise
 
@@ -30,7 +30,7 @@ def normal_scores(values: np.ndarray) -> np.ndarray:
     return scores - scores.mean(axis=0)
 
 
-def correlation_of(standardised: np.ndarray, kind: CorrelationKind, cancel: Cancel) -> np.ndarray:
+def correlation_of(standardised: np.ndarray, kind: CorrelationKind, cancel: CancelToken) -> np.ndarray:
     """The correlation matrix. For normal scores, the values have to be those scores already."""
     if kind == "spearman":
         return _positive_definite(2 * np.sin(np.pi / 6 * correlate(standardise(ranks_of(standardised)))))
@@ -39,7 +39,7 @@ def correlation_of(standardised: np.ndarray, kind: CorrelationKind, cancel: Canc
     return correlate(standardised)
 
 
-def _kendall(values: np.ndarray, cancel: Cancel) -> np.ndarray:
+def _kendall(values: np.ndarray, cancel: CancelToken) -> np.ndarray:
     """τ-b, which is the correlation between the signs of the differences between samples."""
     n, p = values.shape
     if n > _MOST_KENDALL_SAMPLES:

@@ -2,35 +2,37 @@
 
 import numpy as np
 
-from ggmdesk.jobs import Cancel
+from ggmdesk.jobs import CancelToken
 from ggmdesk.kernels import cholesky, kernel
 from ggmdesk.kernels.rows import combine_rows, padded, padded_copy
 
 _MOST_SWEEPS = 200
 
 
-def refit_on_edges(correlation: np.ndarray, ends: np.ndarray, n_samples: int, cancel: Cancel) -> np.ndarray:
+def refit_on_edges(correlation: np.ndarray, edge_index: np.ndarray, n_samples: int, cancel: CancelToken) -> np.ndarray:
     """The maximum-likelihood precision matrix that is zero off the edges. It is positive definite."""
-    precision, has_converged = _regress(correlation, ends, n_samples, _MOST_SWEEPS, cancel)
+    precision, has_converged = _regress(correlation, edge_index, n_samples, _MOST_SWEEPS, cancel)
     if not has_converged:
         precision += max(1e-4 - np.linalg.eigvalsh(precision)[0], 0) * np.eye(len(precision))
     return precision
 
 
-def regress_on_neighbours(correlation: np.ndarray, ends: np.ndarray, n_samples: int, cancel: Cancel) -> np.ndarray:
+def regress_on_neighbours(
+    correlation: np.ndarray, edge_index: np.ndarray, n_samples: int, cancel: CancelToken
+) -> np.ndarray:
     """The precision matrix that least squares implies. It is far quicker than the refit, but can be indefinite."""
-    return _regress(correlation, ends, n_samples, 0, cancel)[0]
+    return _regress(correlation, edge_index, n_samples, 0, cancel)[0]
 
 
 def _regress(
-    correlation: np.ndarray, ends: np.ndarray, n_samples: int, most_sweeps: int, cancel: Cancel
+    correlation: np.ndarray, edge_index: np.ndarray, n_samples: int, most_sweeps: int, cancel: CancelToken
 ) -> tuple[np.ndarray, bool]:
     p = len(correlation)
     # With no more samples than genes the maximum need not exist, unless the correlations are shrunk.
     W = padded_copy(correlation)
     W *= 0.95 if n_samples <= p else 1 - 1e-6
     np.fill_diagonal(W, 1)
-    genes, neighbours = np.concatenate([ends, ends[:, ::-1]]).T
+    genes, neighbours = np.concatenate([edge_index, edge_index[:, ::-1]]).T
     order, degrees = np.argsort(genes, kind="stable"), np.bincount(genes, minlength=p)
     genes, neighbours = genes[order], neighbours[order].astype(np.uint32)
     targets, coefficients, most = W[genes, neighbours], np.zeros(len(genes)), degrees.max()

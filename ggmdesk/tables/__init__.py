@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from ggmdesk.jobs import Cancel
+from ggmdesk.jobs import CancelToken
 from ggmdesk.problems import Refusal
 from ggmdesk.tables.arranging import arrange
 from ggmdesk.tables.container import Container
@@ -41,11 +41,11 @@ def read_table(
         For any heading, what its column holds: "names", "values", "annotation" or "ignored".
     """
     reading = Reading(genes_in=genes_in, sheet=sheet, decimal=decimal, roles=roles or {})
-    source, cancel = Source.of_path(Path(path)), Cancel()
+    source, cancel = Source.of_path(Path(path)), CancelToken()
     return read_source(open_container(source, cancel) or source, reading, cancel)
 
 
-def open_container(source: Source, cancel: Cancel) -> Container | None:
+def open_container(source: Source, cancel: CancelToken) -> Container | None:
     """The file's parts, if it has any. Its content says what it is, since names are often wrong."""
     start = source.start()
     # Each reader brings a library that is slow to import.
@@ -64,14 +64,14 @@ def open_container(source: Source, cancel: Cancel) -> Container | None:
     return None
 
 
-def read_source(opened: Source | Container, reading: Reading, cancel: Cancel) -> Table:
+def read_source(opened: Source | Container, reading: Reading, cancel: CancelToken) -> Table:
     if isinstance(opened, Container):
         return opened.read(reading)
     _refuse_sheet(opened, reading.sheet)
     return arrange(read_delimited(opened, cancel, reading.decimal), reading)
 
 
-def read_annotations(source: Source, sheet: str | None, cancel: Cancel) -> pd.DataFrame:
+def read_annotations(source: Source, sheet: str | None, cancel: CancelToken) -> pd.DataFrame:
     """A sample sheet or a table about genes, as text."""
     if container := open_container(source, cancel):
         return text_frame(container.text_cells(container.find(sheet)))

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 
-from ggmdesk.jobs import Cancel, Cancelled
+from ggmdesk.jobs import Cancelled, CancelToken
 from ggmdesk.problems import Notice, Refusal, listed
 from ggmdesk.tables.cells import Cells
 from ggmdesk.tables.source import Source
@@ -17,7 +17,7 @@ _CLEAR_LEAD = 5  # times as many numbers as any other part
 class Container(ABC):
     part = "sheet"
 
-    def __init__(self, source: Source, cancel: Cancel) -> None:
+    def __init__(self, source: Source, cancel: CancelToken) -> None:
         self.source, self.cancel = source, cancel
 
     @abstractmethod

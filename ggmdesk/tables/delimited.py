@@ -8,7 +8,7 @@ from typing import IO
 import numpy as np
 import pandas as pd
 
-from ggmdesk.jobs import Cancel
+from ggmdesk.jobs import CancelToken
 from ggmdesk.problems import Refusal
 from ggmdesk.tables.cells import MISSING_WORDS, Cells
 from ggmdesk.tables.head import MOST_LINE_CHARACTERS, Head, grouped_number, read_head
@@ -18,7 +18,7 @@ from ggmdesk.tables.source import Source, check_cells
 _CHARACTERS_AT_A_TIME = 2**22
 
 
-def read_delimited(source: Source, cancel: Cancel, decimal: str | None = None, all_text: bool = False) -> Cells:
+def read_delimited(source: Source, cancel: CancelToken, decimal: str | None = None, all_text: bool = False) -> Cells:
     name, (n_lines, encoding) = source.name, source.survey(cancel)
     with source.open_text(encoding) as text:
         head = read_head(name, iter(partial(text.readline, MOST_LINE_CHARACTERS), ""), decimal, all_text)
@@ -39,7 +39,7 @@ def read_delimited(source: Source, cancel: Cancel, decimal: str | None = None, a
     return replace(cells, numbers=numbers[:n_rows], is_text=is_text[:n_rows])
 
 
-def _fill(cells: Cells, widths: np.ndarray, head: Head, text: IO[str], cancel: Cancel) -> tuple[int, bytes]:
+def _fill(cells: Cells, widths: np.ndarray, head: Head, text: IO[str], cancel: CancelToken) -> tuple[int, bytes]:
     """Gives the number of rows, and what is left over. One piece is scanned while the last one's text is taken."""
     marks, is_name = (
         (ord(head.separator), ord(head.decimal)),

@@ -11,7 +11,7 @@ import pandas as pd
 import rdata
 from xarray import DataArray
 
-from ggmdesk.jobs import Cancel
+from ggmdesk.jobs import CancelToken
 from ggmdesk.tables.arranging import arrange
 from ggmdesk.tables.cells import Cells
 from ggmdesk.tables.container import Container
@@ -25,7 +25,7 @@ _BIOCONDUCTOR = ("assayData", "assays", "counts", "exprs")  # these hold genes i
 class RData(Container):
     part = "object"
 
-    def __init__(self, source: Source, cancel: Cancel) -> None:
+    def __init__(self, source: Source, cancel: CancelToken) -> None:
         super().__init__(source, cancel)
         for _ in source.chunks(cancel):  # refuses a file that is too large, before any of it is held
             pass

@@ -5,7 +5,7 @@ import re
 import numpy as np
 import pandas as pd
 
-from ggmdesk.jobs import Cancel
+from ggmdesk.jobs import CancelToken
 from ggmdesk.problems import Refusal
 from ggmdesk.tables.cells import Cells
 from ggmdesk.tables.preamble import geo_annotations, is_geo
@@ -30,7 +30,7 @@ def text_frame(cells: Cells) -> pd.DataFrame:
     return frame.reset_index(drop=True)
 
 
-def read_cls(source: Source, cancel: Cancel) -> list[str]:
+def read_cls(source: Source, cancel: CancelToken) -> list[str]:
     """GenePattern's class labels: a line of counts, one of class names, and one with a label for each sample."""
     with source.open_text(source.survey(cancel).encoding) as text:
         lines = [line.strip() for line in text if line.strip()]

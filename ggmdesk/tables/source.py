@@ -16,7 +16,7 @@ from typing import IO, Any, NamedTuple, Self
 import numpy as np
 from charset_normalizer import from_bytes
 
-from ggmdesk.jobs import Cancel
+from ggmdesk.jobs import CancelToken
 from ggmdesk.problems import Refusal, explain
 
 MAX_BYTES = 2 * 2**30
@@ -68,7 +68,7 @@ class Source:
         with self.open() as content:
             return content.read(8)
 
-    def chunks(self, cancel: Cancel) -> Iterator[bytes]:
+    def chunks(self, cancel: CancelToken) -> Iterator[bytes]:
         """The content in pieces that end on a line, unless there is too much of it."""
         with self._opened() as (raw, content):
             packed, total = raw.seek(0, io.SEEK_END), 0
@@ -81,7 +81,7 @@ class Source:
                 check_bytes(self.name, max(packed, total, foreseen))
                 yield chunk
 
-    def survey(self, cancel: Cancel) -> Survey:
+    def survey(self, cancel: CancelToken) -> Survey:
         """One pass that holds next to nothing in memory."""
         n_lines = 1
         telling: list[bytes] = []  # all that tells one encoding from another

@@ -6,15 +6,15 @@ from typing import Literal, NamedTuple
 import pandas as pd
 from pydantic import Field
 
-from ggmdesk.choices import Choices
 from ggmdesk.problems import Notice, counted
+from ggmdesk.settings import Settings
 from ggmdesk.tables.cells import Cells
 
 GenesIn = Literal["rows", "columns"]
 Role = Literal["names", "values", "annotation", "ignored"]
 
 
-class Reading(Choices):
+class Reading(Settings):
     """Whatever is left out is worked out from the file."""
 
     genes_in: GenesIn | None = None

@@ -10,7 +10,7 @@ from zipfile import ZipFile
 
 from python_calamine import CalamineWorkbook, SheetTypeEnum
 
-from ggmdesk.jobs import Cancel
+from ggmdesk.jobs import CancelToken
 from ggmdesk.tables.arranging import arrange
 from ggmdesk.tables.cells import Cells
 from ggmdesk.tables.container import Container
@@ -23,7 +23,7 @@ _FILLED_CELL = re.compile(rb'<(?:\w+:)?c r="([A-Z]+)(\d+)"[^>/]*>')
 
 
 class Workbook(Container):
-    def __init__(self, source: Source, cancel: Cancel) -> None:
+    def __init__(self, source: Source, cancel: CancelToken) -> None:
         super().__init__(source, cancel)
         with self.unless_damaged("a workbook"), source.open_raw() as file:
             if source.start().startswith(b"PK"):

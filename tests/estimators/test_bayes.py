@@ -3,9 +3,9 @@ import pytest
 from scipy.special import expit
 
 from ggmdesk import Refusal, Simulation, SpikeSlab
-from ggmdesk.estimators.bayes.chains import Chain, Posterior
-from ggmdesk.estimators.bayes.sampler import DRAWS, PROBABILITY, STRENGTH, Prior
-from ggmdesk.jobs import Cancel
+from ggmdesk.estimators.solvers.bayes.chains import Chain, Posterior
+from ggmdesk.estimators.solvers.bayes.sampler import DRAWS, PROBABILITY, STRENGTH, Prior
+from ggmdesk.jobs import CancelToken
 from ggmdesk.network.pairs import PairValues
 from ggmdesk.simulation.scores import count, scores
 from tests.data import correlated, hard_inputs
@@ -30,7 +30,7 @@ def test_the_sampler_agrees_with_weighted_draws_from_the_prior():
 
     chain = Chain(S, n, np.random.SeedSequence(0))
     chain.gaussian.refresh()
-    chain.run(fixed_prior(units), 100_000, Cancel())
+    chain.run(fixed_prior(units), 100_000, CancelToken())
     for summed, values in ((PROBABILITY, is_edge), (DRAWS, is_edge), (STRENGTH, strengths)):
         np.testing.assert_allclose(chain.means(summed), np.average(values, 0, weights), atol=0.01)
 
@@ -39,7 +39,7 @@ def test_the_sampler_agrees_with_weighted_draws_from_the_prior():
 def test_the_running_inverse_stays_the_inverse(p):
     chain = Chain(np.corrcoef(correlated(30, p).T), 29, np.random.SeedSequence(0))
     chain.gaussian.refresh()
-    chain.run(fixed_prior(np.ones(p)), 41, Cancel())
+    chain.run(fixed_prior(np.ones(p)), 41, CancelToken())
     np.testing.assert_allclose(chain.gaussian.covariance[:p, :p] @ chain.gaussian.precision, np.eye(p), atol=1e-8)
 
 
@@ -77,14 +77,16 @@ def test_chains_run_longer_where_they_disagree_and_say_so_if_stopped():
     tangled = rng.normal(size=(25, 3)) @ rng.normal(size=(3, 60)) + 0.2 * rng.normal(size=(25, 60))
     assert SpikeSlab().fit(tangled).n_sweeps_ > SpikeSlab().fit(correlated(500, 10)).n_sweeps_
     stopped = SpikeSlab(max_sweeps=200).fit(tangled)
-    assert not stopped.network_.converged and "chains still differ" in stopped.notices_[0].message
+    assert not stopped.network_.converged
+    assert "chains still differ" in stopped.notices_[0].message
 
 
 @hard_inputs
 def test_hard_inputs_give_probabilities(values):
     fitted = SpikeSlab(max_sweeps=400).fit(values)
     assert ((fitted.probability_ >= 0) & (fitted.probability_ <= 1)).all()
-    assert np.abs(fitted.partial_correlation_).max() <= 1 and np.linalg.eigvalsh(fitted.precision_)[0] > 0
+    assert np.abs(fitted.partial_correlation_).max() <= 1
+    assert np.linalg.eigvalsh(fitted.precision_)[0] > 0
 
 
 def test_too_many_genes_are_refused():

@@ -5,8 +5,8 @@ from hypothesis import strategies as st
 from scipy.optimize import linprog
 
 from ggmdesk import Clime
-from ggmdesk.estimators import clime_solver
-from ggmdesk.estimators.clime import ridge
+from ggmdesk.estimators.methods.clime import ridge
+from ggmdesk.estimators.solvers import clime as solver
 from ggmdesk.network import Network
 from ggmdesk.network.estimate import Estimate
 from tests.data import HARD_INPUTS, correlated, hard_inputs, seeds
@@ -52,16 +52,16 @@ def test_any_input_matches_highs(values, penalty):
 
 @hard_inputs
 def test_every_column_is_feasible_and_optimal_even_where_the_optimum_is_not_unique(values, monkeypatch):
-    solved, keep_smaller = [], clime_solver._keep_smaller
+    solved, keep_smaller = [], solver._keep_smaller
 
     def record(columns, *rest):
         solved.extend(columns.copy())
         keep_smaller(columns, *rest)
 
-    monkeypatch.setattr(clime_solver, "_keep_smaller", record)
+    monkeypatch.setattr(solver, "_keep_smaller", record)
     correlation = np.corrcoef(values.T)
     A = ridged(correlation)
-    list(clime_solver.descend(correlation, PENALTIES, clime_solver.Cancel(), A[0, 0] - 1))
+    list(solver.solve_path(correlation, PENALTIES, solver.Cancel(), A[0, 0] - 1))
     for penalty, columns in zip(PENALTIES, solved, strict=True):
         assert np.abs(columns @ A - np.eye(len(A))).max() <= penalty + 1e-9
         np.testing.assert_allclose(

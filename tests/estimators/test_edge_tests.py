@@ -50,7 +50,8 @@ def test_the_high_dimensional_test_finds_edges_and_keeps_to_its_level():
         simulation = Simulation(model="NN:3", p=80, n=70, seed=seed)
         edges = EdgeTests().fit(simulation.values()).adjacency_
         found, false = found + edges.sum() / 2, false + (edges & ~simulation.truth().network.adjacency).sum() / 2
-    assert found > 20 * 25 and false < 0.1 * found
+    assert found > 20 * 25
+    assert false < 0.1 * found
 
 
 @pytest.mark.parametrize("shape", [(30, 60), (60, 20)])
@@ -71,7 +72,8 @@ def test_corrections_match_their_definitions(values):
 def test_simultaneous_tests_are_stricter():
     values = correlated(80, 30)
     strict, usual = EdgeTests(correction="holm-sidak").fit(values), EdgeTests().fit(values)
-    assert 0 < strict.adjacency_.sum() < usual.adjacency_.sum() and usual.adjacency_[strict.adjacency_].all()
+    assert 0 < strict.adjacency_.sum() < usual.adjacency_.sum()
+    assert usual.adjacency_[strict.adjacency_].all()
 
 
 @pytest.mark.parametrize("values", [correlated(14, 30), with_duplicates(60, 8)], ids=["wide", "collinear"])
@@ -79,4 +81,5 @@ def test_an_impossible_exact_test_offers_another(values):
     with pytest.raises(Refusal, match="Use the high-dimensional test"):
         EdgeTests(test="exact").fit(values)
     fitted = EdgeTests().fit(values)
-    assert fitted.ci_low_ is None and np.isfinite(fitted.q_value_).all()
+    assert fitted.ci_low_ is None
+    assert np.isfinite(fitted.q_value_).all()

@@ -18,8 +18,10 @@ def test_it_recovers_a_tree_of_links_that_have_no_correlation():
     fitted = Forest().fit(frame(values))
     assert {tuple(pair) for pair in np.argwhere(np.tril(fitted.adjacency_)).tolist()} == set(parents.items())
     edges = fitted.network_.edges()
-    assert edges.correlation.abs().max() < 0.2 and edges.partial_correlation.isna().all()
-    assert (edges.Weight == edges.mutual_information).all() and set(edges.Interaction) == {"dependent"}
+    assert edges.correlation.abs().max() < 0.2
+    assert edges.partial_correlation.isna().all()
+    assert (edges.Weight == edges.mutual_information).all()
+    assert set(edges.Interaction) == {"dependent"}
 
 
 def test_mutual_information_is_near_that_of_a_normal_pair():
@@ -31,5 +33,6 @@ def test_mutual_information_is_near_that_of_a_normal_pair():
 @given(matrices)
 def test_every_step_is_a_forest_within_the_next(values):
     path = Forest().fit(values).path_
-    assert path[0].n_edges == 0 and networkx.is_tree(path[-1].to_networkx())
+    assert path[0].n_edges == 0
+    assert networkx.is_tree(path[-1].to_networkx())
     assert all(np.isin(sparser.pairs, denser.pairs).all() for sparser, denser in itertools.pairwise(path))

@@ -14,7 +14,7 @@ def standardised(values):
 
 def coefficients(network):
     B = np.zeros((len(network.genes),) * 2)
-    first, second = network.ends.T
+    first, second = network.edge_index.T
     B[first, second], B[second, first] = network.estimate.coefficients
     return B
 
@@ -25,7 +25,8 @@ def assert_optimal(values, penalty):
     gradient = S - B @ S
     excess = np.where(B != 0, np.abs(gradient - penalty * np.sign(B)), np.abs(gradient) - penalty)
     np.fill_diagonal(excess, 0)
-    assert network.converged and excess.max() < 1.01e-5
+    assert network.converged
+    assert excess.max() < 1.01e-5
 
 
 @pytest.mark.parametrize(("n", "p", "penalty"), [(80, 12, 0.05), (30, 45, 0.1), (200, 40, 0.005)])

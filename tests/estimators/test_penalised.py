@@ -40,7 +40,7 @@ def test_held_out_losses_match_a_plain_computation(Estimator):
             ]
             expected = np.mean(np.square(errors))
         elif Estimator is ggmdesk.NeighborhoodLasso:
-            B, (first, second) = np.zeros((7, 7)), network.ends.T
+            B, (first, second) = np.zeros((7, 7)), network.edge_index.T
             B[first, second], B[second, first] = network.estimate.coefficients
             expected = np.mean(np.square(testing - testing @ B.T))
         else:

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import ggmdesk
-from ggmdesk.jobs import Cancel
+from ggmdesk.jobs import CancelToken
 from ggmdesk.stats.ranks import correlation_of
 from tests.data import correlated, frame, matrices
 
@@ -37,10 +37,14 @@ def test_rank_correlations_match_pandas_with_ties():
         ("spearman", lambda r: 2 * np.sin(np.pi * r / 6)),
         ("kendall", lambda r: np.sin(np.pi * r / 2)),
     ):
-        np.testing.assert_allclose(correlation_of(table.to_numpy(), kind, Cancel()), scale(table.corr(kind)), atol=1e-7)
+        np.testing.assert_allclose(
+            correlation_of(table.to_numpy(), kind, CancelToken()), scale(table.corr(kind)), atol=1e-7
+        )
 
 
 @given(matrices, st.sampled_from(["spearman", "kendall"]))
 def test_the_result_is_always_a_correlation_matrix(values, kind):
-    S = correlation_of(values, kind, Cancel())
-    assert (S == S.T).all() and (S.diagonal() == 1).all() and np.linalg.eigvalsh(S)[0] > -1e-12
+    S = correlation_of(values, kind, CancelToken())
+    assert (S == S.T).all()
+    assert (S.diagonal() == 1).all()
+    assert np.linalg.eigvalsh(S)[0] > -1e-12

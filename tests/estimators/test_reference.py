@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 import ggmdesk
-from ggmdesk.estimators.clime import ridge
+from ggmdesk.estimators.methods.clime import ridge
 from ggmdesk.network.network import jaccard
 from tests.data import shared
 

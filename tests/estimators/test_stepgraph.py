@@ -111,4 +111,5 @@ def test_a_search_that_only_swaps_edges_is_stopped_and_says_so():
     rng = np.random.default_rng(0)
     values = rng.normal(size=(34, 4)) @ rng.normal(size=(4, 100)) + 0.5 * rng.normal(size=(34, 100))
     networks = StepGraph(max_neighbors=14).path(values, np.geomspace(0.6, 0.1, 12))
-    assert networks[0].converged and not all(network.converged for network in networks)
+    assert networks[0].converged
+    assert not all(network.converged for network in networks)

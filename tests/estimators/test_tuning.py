@@ -15,7 +15,8 @@ penalised = pytest.mark.parametrize("Estimator", [Glasso, ggmdesk.Clime, ggmdesk
 def test_every_rule_finds_most_of_a_sparse_network(Estimator, tuning):
     simulation = Simulation(model="band:1", p=30, n=300)
     edges, true = Estimator(tuning=tuning).fit(simulation.values()).adjacency_, simulation.truth().network.adjacency
-    assert edges[true].mean() > 0.9 and edges[~true].mean() < 0.25
+    assert edges[true].mean() > 0.9
+    assert edges[~true].mean() < 0.25
 
 
 @hard_inputs
@@ -65,7 +66,8 @@ def test_stars_matches_a_plain_computation():
 def test_a_wanted_number_of_edges_is_met_or_the_miss_is_reported(Estimator, wanted):
     fitted = Estimator(n_edges=wanted).fit(correlated(90, 20))
     miss = abs(fitted.network_.n_edges - wanted)
-    assert miss <= 2 and bool(miss) == ("edge_count" in [notice.kind for notice in fitted.notices_])
+    assert miss <= 2
+    assert bool(miss) == ("edge_count" in [notice.kind for notice in fitted.notices_])
 
 
 @pytest.mark.parametrize(

@@ -22,7 +22,7 @@ def compare(groups, n_permutations=99, paired=False, n_jobs=1):
         samples = tuple(table.index)
         datasets.append(Dataset(values, tuple(table), samples, str(name), subjects=samples * paired))
     with Pool(n_jobs) as pool:
-        return compare_groups(datasets, False, n_permutations, 0, pool.stream())
+        return compare_groups(datasets, False, n_permutations, 0, pool.job_group())
 
 
 def with_link(rng, n, p, strength):
@@ -55,7 +55,9 @@ def test_a_sign_flip_is_found_even_among_thousands_of_pairs(p):
     best = found.table().iloc[0]
     assert (best.Source, best.Target, best.Interaction) == ("g0", "g1", "higher in 0")
     assert (best.partial_correlation_0, best.partial_correlation_1) == pytest.approx(plain, abs=0.06)
-    assert best.p_value == best.q_value == 1 / 100 and found.p_value <= 2 / 100 and found.n_found(0.1) <= 2
+    assert best.p_value == best.q_value == 1 / 100
+    assert found.p_value <= 2 / 100
+    assert found.n_found(0.1) <= 2
     assert "With 99 permutations no p- or q-value can be under 0.01" in found.notices[0].message
 
 
@@ -80,15 +82,14 @@ def paired_table(tmp_path):
 def test_pairing_and_choosing_groups(paired_table):
     recipe = Recipe(file=paired_table, group="time", paired_by="donor", methods=QUICK)
     results = api.run(recipe)
-    assert results.differences.is_paired and results.differences.p_value <= 0.002
+    assert results.differences.is_paired
+    assert results.differences.p_value <= 0.002
     assert "no partner, 2 samples" in " ".join(notice.message for notice in results.notices)
     assert api.run(recipe.but(compare=["t0", "t1"])).differences.p_value > 0.05
     failed = api.run(recipe.but(paired_by="site"))
-    assert (
-        failed.differences is None
-        and len(failed.fits) == 4
-        and "one sample of each subject" in failed.notices[-1].message
-    )
+    assert failed.differences is None
+    assert len(failed.fits) == 4
+    assert "one sample of each subject" in failed.notices[-1].message
     for changes, words in (
         ({"compare": ["t9"]}, "no group called"),
         ({"compare": ["t0"]}, "two groups"),
@@ -102,8 +103,11 @@ def test_the_command_writes_the_differences_and_the_evidence(ggmdesk, paired_tab
     options = ["--group", "time", "--method", "glasso,tests", "--tuning", "ebic", "--correlation", "spearman"]
     more = ["--paired-by", "donor", "--compare", "t1", "--compare", "t2", "--subsamples", "10", "--supported-only"]
     status, _, err = ggmdesk("fit", paired_table, *options, *more, "--figures", "none", "--out", tmp_path / "out")
-    assert status == 0 and re.search(r"t1 and t2 differ \(p = 0.00[12], 999 paired permutations\). 1 pair differs", err)
+    assert status == 0
+    assert re.search(r"t1 and t2 differ \(p = 0.00[12], 999 paired permutations\). 1 pair differs", err)
     assert pd.read_csv(tmp_path / "out/differences.csv").iloc[0, :3].tolist() == ["g0", "g1", "higher in t1"]
     assert set(pd.read_csv(tmp_path / "out/summary.csv").penalty_chosen_by) == {"EBIC", "level"}
     edges = pd.read_csv(io.StringIO(ggmdesk("run", tmp_path / "out/recipe.json")[1]))
-    assert len(edges) and (edges.q_value <= 0.1).all() and edges.stability.notna().all()
+    assert len(edges)
+    assert (edges.q_value <= 0.1).all()
+    assert edges.stability.notna().all()

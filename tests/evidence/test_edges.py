@@ -6,9 +6,9 @@ from hypothesis import strategies as st
 
 import ggmdesk
 from ggmdesk import Recipe, Refusal, Simulation, Study
-from ggmdesk.analysis import Key
-from ggmdesk.export.network_plots import network_figure
-from ggmdesk.network.pairs import PairValues, triangle_ends
+from ggmdesk.analysis import NetworkKey
+from ggmdesk.figures.network_plots import network_figure
+from ggmdesk.network.pairs import PairValues, triangle_edge_index
 from tests.data import correlated, frame, seeds
 
 
@@ -27,7 +27,8 @@ def test_every_edge_carries_its_own_pairs_evidence(tmp_path, shape, kind):
     edges = run_on(tmp_path, values, methods=["glasso", "forest", "bayes"]).edges()
     tests, bayes = ggmdesk.EdgeTests().fit(frame(values)), ggmdesk.SpikeSlab().fit(frame(values))
     source = tests if kind == "exact" else bayes
-    assert set(edges.interval) == {kind} and edges.method.nunique() == 3
+    assert set(edges.interval) == {kind}
+    assert edges.method.nunique() == 3
     expected = {
         "q_value": tests.q_value_,
         "probability": bayes.probability_,
@@ -47,9 +48,9 @@ def test_what_is_not_known_is_left_out(tmp_path):
 def test_pair_values_are_found_under_any_numbering(p, seed):
     rng = np.random.default_rng(seed)
     places, entries = rng.permutation(np.arange(-1, p)), np.arange(p * (p - 1) // 2)
-    values, ends = PairValues(entries * 1.0, places), np.argwhere(~np.eye(p + 1, dtype=bool))
-    np.testing.assert_array_equal(values.at(ends), values.matrix()[*ends.T])
-    np.testing.assert_array_equal(triangle_ends(entries, p).T, np.triu_indices(p, 1))
+    values, edge_index = PairValues(entries * 1.0, places), np.argwhere(~np.eye(p + 1, dtype=bool))
+    np.testing.assert_array_equal(values.at(edge_index), values.matrix()[*edge_index.T])
+    np.testing.assert_array_equal(triangle_edge_index(entries, p).T, np.triu_indices(p, 1))
 
 
 def test_hiding_edges_changes_tables_and_figures_alike(tmp_path):
@@ -58,7 +59,7 @@ def test_hiding_edges_changes_tables_and_figures_alike(tmp_path):
     expected = whole.edges().query("q_value <= 0.05 and Weight >= 0.25").reset_index(drop=True)
     assert 0 < len(expected) < (whole.edges().q_value <= 0.05).sum()
     pd.testing.assert_frame_equal(hidden.edges(), expected)
-    caption = network_figure(hidden, Key("glasso", "pooled")).rows[0][0].caption
+    caption = network_figure(hidden, NetworkKey("glasso", "pooled")).rows[0][0].caption
     assert caption == f"{len(expected)} of {len(whole.edges())} edges, {len(expected)} at 5% FDR"
 
 
@@ -68,7 +69,8 @@ def test_stability_is_high_for_true_edges_and_survives_a_rare_gene(tmp_path):
     methods = ["bayes", {"name": "glasso", "penalty": 0.1}, "clime", "stepgraph", "neighborhood", "tests", "forest"]
     results = run_on(tmp_path, values, methods=methods, subsamples=20)
     edges = results.edges()
-    assert (edges.groupby("method").stability.max() >= 0.9).all() and edges.stability.min() < 0.7
+    assert (edges.groupby("method").stability.max() >= 0.9).all()
+    assert edges.stability.min() < 0.7
     assert any("In 10 of 20 subsamples some gene did not vary" in notice.message for notice in results.notices)
 
 
@@ -77,12 +79,13 @@ def test_subsamples_too_small_for_the_settings_are_counted(tmp_path):
         tmp_path, correlated(40, 25), methods=[{"name": "tests", "test": "exact", "fdr": 0.5}], subsamples=6
     )
     assert "6 of 6 subsamples were too small" in results.notices[-1].message
-    assert len(results.edges()) and results.edges().stability.isna().all()
+    assert len(results.edges())
+    assert results.edges().stability.isna().all()
 
 
 def test_the_consensus_counts_votes_and_follows_the_handles(tmp_path):
     results = run_on(tmp_path, correlated(50, 14), methods=["glasso", "clime", "stepgraph", "consensus"])
-    for shown in (results, results.at_step(Key("glasso", "pooled"), 1)):
+    for shown in (results, results.at_step(NetworkKey("glasso", "pooled"), 1)):
         edges = shown.edges().set_index(["Source", "Target"]).sort_index()
         by_pair = edges[edges.method != "consensus"].partial_correlation.groupby(level=[0, 1])
         pd.testing.assert_series_equal(
@@ -103,8 +106,9 @@ def test_studies_score_new_methods_and_supported_edges_as_an_analysis_does():
 
 
 def test_the_bayesian_method_is_a_default_only_where_it_is_quick(tmp_path, monkeypatch):
-    monkeypatch.setattr("ggmdesk.estimators.bayes.BayesMethod.quick_genes", 5)
+    monkeypatch.setattr("ggmdesk.estimators.methods.bayes.BayesMethod.quick_genes", 5)
     results = run_on(tmp_path, correlated(40, 6))
-    assert results.methods == ["glasso", "clime", "stepgraph"] and "--method bayes" in results.notices[-1].message
+    assert results.methods == ["glasso", "clime", "stepgraph"]
+    assert "--method bayes" in results.notices[-1].message
     assert ggmdesk.run(results.recipe.but(methods=["bayes"])).methods == ["bayes"]
     assert [len(Study(models="NN:2", p=p).methods) for p in (5, 6)] == [4, 3]

@@ -14,24 +14,24 @@ from matplotlib.text import Text
 from pypdf import PdfReader
 
 import ggmdesk
-from ggmdesk.analysis import Key
-from ggmdesk.analysis.view import View
-from ggmdesk.disk import write_whole
+from ggmdesk.analysis import NetworkKey
+from ggmdesk.analysis.view import Viewport
+from ggmdesk.disk import write_atomically
 from ggmdesk.export.catalogue import FIGURES
-from ggmdesk.export.curve_plots import curve_figure
-from ggmdesk.export.figure import Labels, Segments
 from ggmdesk.export.files import csv_text, file_stems
-from ggmdesk.export.labels import place_labels
-from ggmdesk.export.matrix_plots import precision_figure
-from ggmdesk.export.network_plots import grid_figure, network_figure
-from ggmdesk.export.page import PRESETS, Page
-from ggmdesk.export.pair_plots import pair_figure
-from ggmdesk.export.printing import figure_bytes, rendered
-from ggmdesk.export.render import render
+from ggmdesk.figures.curve_plots import curve_figure
+from ggmdesk.figures.figure import Labels, Segments
+from ggmdesk.figures.labels import place_labels
+from ggmdesk.figures.matrix_plots import precision_figure
+from ggmdesk.figures.network_plots import grid_figure, network_figure
+from ggmdesk.figures.page import PRESETS, Page
+from ggmdesk.figures.pair_plots import pair_figure
+from ggmdesk.figures.printing import figure_bytes, rendered
+from ggmdesk.figures.render import render
 from ggmdesk.palette import LIGHT
 from tests.data import AWKWARD, correlated, frame, seeds
 
-KEY = Key("glasso", "pooled")
+KEY = NetworkKey("glasso", "pooled")
 
 
 def svg_texts(figure):
@@ -42,19 +42,23 @@ def test_every_edge_is_drawn_once_between_its_genes_with_its_sign(results):
     network = results.network(*KEY)
     batches = [mark for mark in network_figure(results, KEY).rows[0][0].marks if isinstance(mark, Segments)]
     drawn = [(points.tobytes(), batch.dashed) for batch in batches for points in batch.points]
-    expected = zip((points.tobytes() for points in results.positions[network.ends]), network.strengths < 0, strict=True)
+    expected = zip(
+        (points.tobytes() for points in results.positions[network.edge_index]), network.strengths < 0, strict=True
+    )
     assert sorted(drawn) == sorted(expected)
 
 
 def test_the_pdf_has_its_size_and_real_text(results):
     page = PdfReader(io.BytesIO(figure_bytes(grid_figure(results), "pdf"))).pages[0]
     assert float(page.mediabox.width) == pytest.approx(183 / 25.4 * 72, abs=0.1)
-    assert "StepGraph" in page.extract_text() and "simB1" in page.extract_text()
+    assert "StepGraph" in page.extract_text()
+    assert "simB1" in page.extract_text()
 
 
 def test_the_png_shows_both_signs(results):
     red, _, blue = imread(io.BytesIO(figure_bytes(network_figure(results, KEY), "png"))).reshape(-1, 3).T
-    assert (blue > red + 0.3).sum() > 1000 and (red > blue + 0.3).sum() > 1000
+    assert (blue > red + 0.3).sum() > 1000
+    assert (red > blue + 0.3).sum() > 1000
 
 
 def test_curves_name_their_axes(results):
@@ -63,7 +67,9 @@ def test_curves_name_their_axes(results):
 
 def test_the_adjusted_scatter_shows_the_sample_partial_correlation(results):
     inverse = np.linalg.inv(np.cov(results.data.datasets["control"].values.T))
-    points = pair_figure(results, Key("glasso", "control"), (0, 1), LIGHT, by_group=False).rows[0][1].marks[0].points
+    points = (
+        pair_figure(results, NetworkKey("glasso", "control"), (0, 1), LIGHT, by_group=False).rows[0][1].marks[0].points
+    )
     assert np.corrcoef(points.T)[0, 1] == pytest.approx(-inverse[0, 1] / np.sqrt(inverse[0, 0] * inverse[1, 1]))
 
 
@@ -86,7 +92,7 @@ def test_a_failed_write_leaves_the_earlier_file(tmp_path, monkeypatch):
     (tmp_path / "a.csv").write_text("earlier")
     monkeypatch.setattr("os.fsync", disk_full)
     with pytest.raises(ggmdesk.Refusal, match="No space"):
-        write_whole(tmp_path / "a.csv", "later")
+        write_atomically(tmp_path / "a.csv", "later")
     assert [(path.name, path.read_text()) for path in tmp_path.iterdir()] == [("a.csv", "earlier")]
 
 
@@ -104,7 +110,8 @@ def test_labels_neither_overlap_nor_leave_the_panel(seed, count):
     centres = place_labels(
         Labels(points, ["x"] * count, "", 4, np.zeros((count, 2))), points, area, lambda _: size
     ).values()
-    assert centres and all(((centre >= size / 2) & (centre <= area - size / 2)).all() for centre in centres)
+    assert centres
+    assert all(((centre >= size / 2) & (centre <= area - size / 2)).all() for centre in centres)
     assert not any((np.abs(a - b) < size - 1e-9).all() for a, b in combinations(centres, 2))
 
 
@@ -128,11 +135,9 @@ def test_tiff_and_eps_are_as_journals_ask(results, caplog):
         (400, 400),
     )
     eps = figure_bytes(figure, "eps", page)
-    assert (
-        b"%%HiResBoundingBox: 0.000000 0.000000 360.000000 144.0" in eps
-        and b"/FontType 42" in eps
-        and "transparency" not in caplog.text
-    )
+    assert b"%%HiResBoundingBox: 0.000000 0.000000 360.000000 144.0" in eps
+    assert b"/FontType 42" in eps
+    assert "transparency" not in caplog.text
 
 
 @pytest.mark.parametrize(
@@ -146,16 +151,17 @@ def test_no_text_overlaps_or_leaves_the_page(results, monkeypatch, name, page):
         canvas.draw_without_rendering()
         return canvas.bbox.padded(0.5), [text.get_window_extent().padded(-0.5) for text in drawn if text.get_text()]
 
-    monkeypatch.setattr("ggmdesk.export.render._saved", boxes)
+    monkeypatch.setattr("ggmdesk.figures.render._saved", boxes)
     styled = replace(results, recipe=results.recipe.but(colour_by="module", size_by="betweenness"))
-    (whole, texts), _ = render(FIGURES[name].make(styled, KEY, View()), "pdf", page)
-    assert len(texts) > 10 and all(whole.contains(*box.min) and whole.contains(*box.max) for box in texts)
+    (whole, texts), _ = render(FIGURES[name].make(styled, KEY, Viewport()), "pdf", page)
+    assert len(texts) > 10
+    assert all(whole.contains(*box.min) and whole.contains(*box.max) for box in texts)
     assert not any(first.overlaps(second) for first, second in combinations(texts, 2))
 
 
 def test_a_figure_keeps_the_zoom_and_says_when_names_find_no_room(results):
     x, y = results.positions[0]
-    zoomed = svg_texts(network_figure(results, KEY, View(zoom=((x - 0.01, x + 0.01), (y - 0.01, y + 0.01)))))
+    zoomed = svg_texts(network_figure(results, KEY, Viewport(zoom=((x - 0.01, x + 0.01), (y - 0.01, y + 0.01)))))
     assert zoomed & set(results.data.genes) == {results.data.genes[0]}
     assert rendered(network_figure(results, KEY), "svg", Page())[1] == []
     assert "found no room" in rendered(network_figure(results, KEY), "svg", Page(width=40, height=45))[1][0]

@@ -10,11 +10,11 @@ import pytest
 from ndex2.cx2 import RawCX2NetworkFactory
 
 import ggmdesk
-from ggmdesk.analysis import Key
+from ggmdesk.analysis import NetworkKey
 from ggmdesk.export.graphs import Graph, graph_bytes
 from tests.data import AWKWARD, correlated, frame
 
-KEY = Key("glasso", "pooled")
+KEY = NetworkKey("glasso", "pooled")
 
 
 def from_cx2(content):
@@ -37,18 +37,21 @@ def from_gexf(content):
 READERS = {"graphml": lambda content: networkx.read_graphml(io.BytesIO(content)), "gexf": from_gexf, "cx2": from_cx2}
 
 
-@pytest.mark.parametrize("key", [KEY, Key("forest", "pooled")])
+@pytest.mark.parametrize("key", [KEY, NetworkKey("forest", "pooled")])
 @pytest.mark.parametrize("file_format", READERS)
 def test_a_graph_reads_back_with_its_genes_edges_weights_and_positions(awkward, file_format, key):
     graph, network = READERS[file_format](graph_bytes(Graph.of(awkward, key), file_format)), awkward.network(*key)
-    assert type(graph) is networkx.Graph and list(graph) == list(network.genes) and network.n_edges > 2
+    assert type(graph) is networkx.Graph
+    assert list(graph) == list(network.genes)
+    assert network.n_edges > 2
     np.testing.assert_allclose(networkx.to_numpy_array(graph), network.matrix(network.weights, 0))
     places = np.array([(values["x"], values["y"]) for _, values in graph.nodes(data=True)])
     np.testing.assert_allclose(places / np.abs(places).max(), awkward.positions, atol=1e-3)
     if network.is_signed:
         signed = networkx.to_numpy_array(graph, weight="partial_correlation")
         np.testing.assert_allclose(signed, network.matrix(network.strengths, 0))
-        assert graph.nodes["lone gene"]["degree"] == 0 and "module" not in graph.nodes["lone gene"]
+        assert graph.nodes["lone gene"]["degree"] == 0
+        assert "module" not in graph.nodes["lone gene"]
         assert graph.nodes["TNF-α"]["module"] in (1, 2, 3)
 
 
@@ -65,24 +68,26 @@ def hidden(results):
 
 def test_sif_has_a_line_for_each_edge_and_each_lone_gene(awkward):
     *edges, lone = (line.split("\t") for line in graph_bytes(Graph.of(awkward, KEY), "sif").decode().splitlines())
-    assert edges == awkward.edges(KEY)[["Source", "Interaction", "Target"]].to_numpy().tolist() and lone == [
-        "lone gene"
-    ]
+    assert edges == awkward.edges(KEY)[["Source", "Interaction", "Target"]].to_numpy().tolist()
+    assert lone == ["lone gene"]
 
 
 def test_control_characters_do_not_break_xml(tmp_path):
     frame(correlated(40, 3)).set_axis(["a\x01b", "a\x02b", "c\td"], axis=1).to_csv(tmp_path / "t.csv")
     results = ggmdesk.run(ggmdesk.Recipe(file=tmp_path / "t.csv", methods=[{"name": "glasso", "penalty": 0.001}]))
     graph = READERS["graphml"](graph_bytes(Graph.of(results, KEY), "graphml"))
-    assert len(graph) == 3 and graph.number_of_edges() == results.network("glasso").n_edges
+    assert len(graph) == 3
+    assert graph.number_of_edges() == results.network("glasso").n_edges
 
 
 def test_the_node_table_matches_the_edges_and_leaves_undefined_cells_empty(awkward, tmp_path):
     for what in ("genes", "edges"):
         ggmdesk.save(awkward, tmp_path / f"{what}.csv", what, method="glasso")
     genes, edges = (pd.read_csv(tmp_path / f"{name}.csv", keep_default_na=False) for name in ("genes", "edges"))
-    assert set(genes.Id) == {*edges.Source, *edges.Target, "lone gene"} and "'=SUM(A1)" in set(genes.Id)
-    assert genes.module.tolist()[-1] == "" and genes.module[0] in "123"
+    assert set(genes.Id) == {*edges.Source, *edges.Target, "lone gene"}
+    assert "'=SUM(A1)" in set(genes.Id)
+    assert genes.module.tolist()[-1] == ""
+    assert genes.module[0] in "123"
 
 
 @pytest.mark.parametrize("kind", ["precision", "partial_correlation"])
@@ -100,14 +105,16 @@ def test_the_workbook_holds_the_tables_and_no_formula(awkward, tmp_path):
     assert {cell.data_type for sheet in book for row in sheet.rows for cell in row} == {"s", "n", "b"}
     sheets = pd.read_excel(tmp_path / "r.xlsx", None, engine="openpyxl")
     pd.testing.assert_frame_equal(sheets["Edges"], awkward.edges(), check_dtype=False)
-    assert set(sheets["Genes"].gene) == {*AWKWARD, "lone gene"} and "=1+1" in set(sheets["Summary"].group)
+    assert set(sheets["Genes"].gene) == {*AWKWARD, "lone gene"}
+    assert "=1+1" in set(sheets["Summary"].group)
 
 
 def test_a_table_too_long_for_one_sheet_goes_on_in_another(results, tmp_path, monkeypatch):
     monkeypatch.setattr("ggmdesk.export.workbook._MOST_ROWS", 500)
     ggmdesk.save(results, tmp_path / "r.xlsx")
     parts = [part for name, part in pd.read_excel(tmp_path / "r.xlsx", None).items() if name.startswith("Edges")]
-    assert len(parts) > 1 and pd.concat(parts).Weight.tolist() == pytest.approx(results.edges().Weight.tolist())
+    assert len(parts) > 1
+    assert pd.concat(parts).Weight.tolist() == pytest.approx(results.edges().Weight.tolist())
 
 
 def test_saving_replaces_nothing_unasked_and_never_the_input(awkward, tmp_path):

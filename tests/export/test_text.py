@@ -4,9 +4,9 @@ from html.parser import HTMLParser
 import pytest
 
 import ggmdesk
-from ggmdesk.analysis import Key
+from ggmdesk.analysis import NetworkKey
+from ggmdesk.citations import WORKS
 from ggmdesk.estimators import METHODS
-from ggmdesk.export.citations import WORKS
 from ggmdesk.export.methods_text import methods_text
 from ggmdesk.export.report import report_html
 from tests.data import AWKWARD
@@ -28,19 +28,22 @@ class Page(HTMLParser):
 
 def test_the_report_needs_no_other_file_and_shows_names_as_text(awkward):
     page = Page(report_html(awkward))
-    assert len(page.addresses) == 2 and all(address.startswith("data:image/png") for address in page.addresses)
-    assert {*AWKWARD, "<u>&"} <= page.texts and not page.tags & {"b", "u", "script", "link"}
+    assert len(page.addresses) == 2
+    assert all(address.startswith("data:image/png") for address in page.addresses)
+    assert {*AWKWARD, "<u>&"} <= page.texts
+    assert not page.tags & {"b", "u", "script", "link"}
     assert methods_text(awkward).splitlines()[0] in page.texts
 
 
 def test_the_paragraph_has_every_choice_and_value(results):
-    key = Key("glasso", "treated")
+    key = NetworkKey("glasso", "treated")
     moved = results.at_step(key, results.step(key) - 3)
     paragraph = methods_text(moved).splitlines()[0]
     for network in moved.networks.values():
         assert re.search(rf"{network.penalty:.3g} in [\w ]+ \({network.n_edges} edges", paragraph)
     wanted = ["p = 24", "n = 160", "control (n = 90)", "We centred", "5-fold", "seed 0", "ggmdesk 0.", "999 perm"]
-    assert [words for words in wanted if words not in paragraph] == [] and paragraph.count("set by hand") == 1
+    assert [words for words in wanted if words not in paragraph] == []
+    assert paragraph.count("set by hand") == 1
 
 
 @pytest.mark.parametrize(

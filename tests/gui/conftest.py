@@ -4,13 +4,13 @@ from types import SimpleNamespace
 import pytest
 from PySide6.QtWidgets import QFileDialog, QMessageBox
 
-from ggmdesk.gui.window import MainWindow
+from ggmdesk.gui.shell.window import MainWindow
 from tests.gui.driving import click, settle
 
 
 @pytest.fixture
 def new_window(qtbot, monkeypatch, tmp_path):
-    monkeypatch.setattr("ggmdesk.gui.memory.own_folder", lambda: tmp_path / "own")
+    monkeypatch.setattr("ggmdesk.gui.model.preferences.own_folder", lambda: tmp_path / "own")
     gc.disable()  # as the application does, so that no worker thread frees a Qt object
     windows = []
 

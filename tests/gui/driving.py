@@ -4,7 +4,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractScrollArea, QApplication
 
-from ggmdesk.export.figure import Segments
+from ggmdesk.figures.figure import Segments
 
 LEFT = Qt.MouseButton.LeftButton
 
@@ -32,7 +32,8 @@ def drawn_edges(panel):
 
 
 def pick(picker, text):
-    assert picker.isVisible() and picker.box.findText(text) >= 0
+    assert picker.isVisible()
+    assert picker.box.findText(text) >= 0
     picker.box.activated.emit(picker.box.findText(text))
 
 

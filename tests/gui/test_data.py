@@ -4,8 +4,8 @@ import pytest
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtWidgets import QApplication
 
-from ggmdesk.gui.setup.gene_dialog import GeneDialog
-from ggmdesk.gui.setup.group_dialog import GroupDialog
+from ggmdesk.gui.views.setup.gene_dialog import GeneDialog
+from ggmdesk.gui.views.setup.group_dialog import GroupDialog
 from tests.data import correlated, frame
 from tests.gui.driving import click, pick, settle, trigger
 from tests.prepare.test_steps import counts
@@ -24,7 +24,8 @@ def opened(qtbot, window, tmp_path):
 def test_from_counts_and_a_sheet_to_networks(qtbot, window, opened, answer_dialogs, tmp_path):
     session, prepare = opened.session, opened.setup.prepare
     assert opened.data.importing.summary.text() == "36 samples × 1,200 genes, with genes in rows"
-    assert prepare.transform.box.currentText() == "Log-CPM (auto)" and "counts per million" in opened.data.steps.text()
+    assert prepare.transform.box.currentText() == "Log-CPM (auto)"
+    assert "counts per million" in opened.data.steps.text()
     sheet = pd.DataFrame({"id": [f"s{k}" for k in range(36)], "kind": list("abc") * 12, "lane": [1, 2] * 18})
     sheet[::-1].to_excel(tmp_path / "sheet.xlsx", index=False)
     answer_dialogs(tmp_path / "sheet.xlsx")
@@ -47,15 +48,20 @@ def test_from_counts_and_a_sheet_to_networks(qtbot, window, opened, answer_dialo
     dialog.accept()
     settle(qtbot, window)
     assert opened.data.title.text() == "Ready to run: 36 samples × 6 genes, 2 groups"
-    assert "NOSUCH" in opened.setup.notices.text() and "little can be found" in opened.setup.notices.text()
+    assert "NOSUCH" in opened.setup.notices.text()
+    assert "little can be found" in opened.setup.notices.text()
     click(opened.setup.run_bar.run_button)
     settle(qtbot, window)
-    assert opened.networks.isVisible() and session.results.groups == ["b", "c", "pooled"]
-    assert session.data.datasets["b"].n_effective == 22 and session.data.genes[0].startswith("SYM")
+    assert opened.networks.isVisible()
+    assert session.results.groups == ["b", "c", "pooled"]
+    assert session.data.datasets["b"].n_effective == 22
+    assert session.data.genes[0].startswith("SYM")
 
     trigger(prepare.sheet.menu, "Remove")
     settle(qtbot, window)
-    assert not session.problem and session.data.summary() == "36 samples × 6 genes" and session.is_stale
+    assert not session.problem
+    assert session.data.summary() == "36 samples × 6 genes"
+    assert session.is_stale
 
 
 def test_a_click_leaves_a_sample_out_and_the_menu_brings_it_back(qtbot, window, opened):
@@ -82,7 +88,8 @@ def test_a_role_is_changed_from_the_preview(qtbot, window, opened):
     trigger(page.menu, "Ignored")
     page.menu.close()
     settle(qtbot, window)
-    assert page.summary.text().startswith("35 samples") and "ignored" in page.preview.cells.columns[1]
+    assert page.summary.text().startswith("35 samples")
+    assert "ignored" in page.preview.cells.columns[1]
 
 
 def test_an_unclear_workbook_asks_for_its_sheet_and_then_its_orientation(qtbot, window, tmp_path):
@@ -99,7 +106,9 @@ def test_an_unclear_workbook_asks_for_its_sheet_and_then_its_orientation(qtbot, 
     assert "does not show whether its genes" in space.banner.text()
     click(space.setup.data.orientation["rows"])
     settle(qtbot, window)
-    assert space.banner.isHidden() and space.session.table.sheet == "Two" and len(space.session.data.genes) == 10
+    assert space.banner.isHidden()
+    assert space.session.table.sheet == "Two"
+    assert len(space.session.data.genes) == 10
 
 
 def test_a_pasted_table(qtbot, window):
@@ -120,4 +129,5 @@ def test_the_folded_choices_reach_the_recipe(qtbot, window, fitted):
     settle(qtbot, window)
     recipe = fitted.session.recipe
     assert (recipe.missing, recipe.zero_is_missing, recipe.normalise, recipe.min_count) == ("drop", True, True, 3)
-    assert not fitted.session.data.datasets["pooled"].is_centred and "overall level" in fitted.session.data.steps[0]
+    assert not fitted.session.data.datasets["pooled"].is_centred
+    assert "overall level" in fitted.session.data.steps[0]

@@ -5,9 +5,9 @@ from hypothesis import strategies as st
 from PySide6.QtCore import QLineF, Qt
 from PySide6.QtGui import QColor, QImage, QPainter, QPen
 
-from ggmdesk.export.figure import Axis, Plot
-from ggmdesk.gui.plots.raster import Strokes, _stroke, stroked
-from ggmdesk.gui.plots.view import PlotView
+from ggmdesk.figures.figure import Axis, Plot
+from ggmdesk.gui.widgets.plots.raster import Strokes, _stroke, stroked
+from ggmdesk.gui.widgets.plots.view import PlotView
 from ggmdesk.palette import LIGHT
 from tests.data import seeds
 
@@ -26,8 +26,8 @@ def test_a_line_looks_as_qt_draws_it(qapp, width, degrees):
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         painter.setPen(QPen(QColor(0, 0, 255, 128), width, c=Qt.PenCapStyle.FlatCap))
         painter.drawLine(line)
-    ends = np.array([[line.p1().toTuple(), line.p2().toTuple()]])
-    ours, dashed = (stroked([Strokes(ends, "blue", width, 0.5, *dashes)], 200, 200) for dashes in ((), (6, 4)))
+    edge_index = np.array([[line.p1().toTuple(), line.p2().toTuple()]])
+    ours, dashed = (stroked([Strokes(edge_index, "blue", width, 0.5, *dashes)], 200, 200) for dashes in ((), (6, 4)))
     assert ours.pixelColor(line.center().toPoint()).blue() in (0, 255)
     assert opacities(ours).sum() == pytest.approx(opacities(theirs).sum(), rel=0.04)
     assert np.corrcoef(opacities(ours).ravel(), opacities(theirs).ravel())[0, 1] > 0.94

@@ -84,7 +84,7 @@ class Walker:
         self.session.step(self.rng.random() < 0.3)
 
     def save(self):
-        if self.window.keeper.can_save:
+        if self.window.projects.can_save:
             self.window.save(self.rng.random() < 0.3)
 
     def close_project(self):
@@ -166,7 +166,8 @@ def test_a_random_walk_meets_no_fault_and_no_stale_network(new_window, qtbot, mo
         walker.step()
         if count % 50 == 0:
             gc.collect()
-    assert walker.n_checked and not [record.exc_text or record.exc_info for record in caplog.records if record.exc_info]
+    assert walker.n_checked
+    assert not [record.exc_text or record.exc_info for record in caplog.records if record.exc_info]
 
 
 def test_memory_stays_flat_over_rounds_of_open_run_and_close(window, qtbot, questions):

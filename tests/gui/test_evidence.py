@@ -3,22 +3,23 @@ import pandas as pd
 from PySide6.QtCore import Qt
 
 import ggmdesk
-from ggmdesk.analysis import Key
-from ggmdesk.export.figure import Line, Segments
-from ggmdesk.export.network_style import FAINT
+from ggmdesk.analysis import NetworkKey
+from ggmdesk.figures.figure import Line, Segments
+from ggmdesk.figures.network_style import FAINT
 from tests.data import correlated, frame
 from tests.gui.driving import click, drawn_edges, settle
 
 
 def test_edges_that_do_not_hold_are_faint_and_one_switch_hides_them(fitted):
-    key, session = Key("glasso", "control"), fitted.session
+    key, session = NetworkKey("glasso", "control"), fitted.session
     panel, edges = fitted.networks.panels[key], session.results.edges(key)
     holding = edges[edges.q_value <= 0.1]
     assert panel.caption.text() == f"{len(edges)} edges, {len(holding)} at 10% FDR"
     marks = [mark for mark in panel.canvas.plot.marks if isinstance(mark, Segments)]
     assert 0 < sum(len(mark.points) for mark in marks if mark.opacity > FAINT) == len(holding) < len(edges)
     fitted.networks.supported.click()
-    assert drawn_edges(panel) == len(holding) and not session.is_stale
+    assert drawn_edges(panel) == len(holding)
+    assert not session.is_stale
     fitted.networks.strength.setValue(35)
     assert 0 < drawn_edges(panel) == (holding.Weight >= 0.35).sum() < len(holding)
     in_group = session.results.edges().query("group == 'control'")
@@ -37,7 +38,7 @@ def test_the_bayesian_handle_shows_the_expected_false_edges(fitted):
 
 def test_intervals_select_their_edge_and_stability_keeps_the_arrangement(qtbot, window, fitted):
     session, evidence = fitted.session, fitted.evidence
-    session.activate(Key("glasso", "treated"))
+    session.activate(NetworkKey("glasso", "treated"))
     session.slide(5)
     session.move_gene(0, 0.5, 0.5)
     fitted.tabs.setCurrentWidget(evidence)
@@ -48,8 +49,10 @@ def test_intervals_select_their_edge_and_stability_keeps_the_arrangement(qtbot, 
     network = session.network
     click(evidence.resample)
     settle(qtbot, window)
-    assert session.network is network and session.results.positions[0].tolist() == [0.5, 0.5]
-    assert "stability" in fitted.inspector.evidence.text() and evidence.counts.item(1, 3).text() != "–"
+    assert session.network is network
+    assert session.results.positions[0].tolist() == [0.5, 0.5]
+    assert "stability" in fitted.inspector.evidence.text()
+    assert evidence.counts.item(1, 3).text() != "–"
     evidence.fdr.setValue(1)
     assert (
         evidence.counts.item(1, 1)
@@ -63,8 +66,8 @@ def test_the_planted_difference_is_drawn_inspected_and_exported(qtbot, fitted, a
     fitted.tabs.setCurrentWidget(view)
     qtbot.wait(20)
     assert view.verdict.text().startswith("The networks of control and treated differ")
-    ends = [results.data.genes.index(gene) for gene in ("simA4", "simA5")]
-    click(view.canvas, view.canvas.to_pixel(*results.positions[ends].mean(axis=0)))
+    edge_index = [results.data.genes.index(gene) for gene in ("simA4", "simA5")]
+    click(view.canvas, view.canvas.to_pixel(*results.positions[edge_index].mean(axis=0)))
     assert (
         fitted.inspector.title.text()
         == view.pairs.verticalHeaderItem(view.pairs.currentRow()).text()
@@ -91,10 +94,11 @@ def test_every_method_and_rule_is_reached_from_the_form(qtbot, window, fitted):
     click(fitted.setup.run_bar.run_button)
     settle(qtbot, window)
     results = fitted.session.results
-    assert len(results.fits) == 24 and results.network("glasso").n_edges == 12
+    assert len(results.fits) == 24
+    assert results.network("glasso").n_edges == 12
     assert {method.correlation for method in results.recipe.methods[:6]} == {"normal-scores"}
     for method in results.methods:
-        fitted.session.select(*results.network(method).ends[0], key=Key(method, "pooled"))
+        fitted.session.select(*results.network(method).edge_index[0], key=NetworkKey(method, "pooled"))
         for tab in range(fitted.tabs.count()):
             fitted.tabs.setCurrentIndex(tab)
             window.grab()
@@ -102,32 +106,38 @@ def test_every_method_and_rule_is_reached_from_the_form(qtbot, window, fitted):
 
 
 def test_the_bayesian_method_is_unticked_for_many_genes_until_asked_for(qtbot, window, tmp_path, monkeypatch):
-    monkeypatch.setattr("ggmdesk.estimators.bayes.BayesMethod.quick_genes", 5)
+    monkeypatch.setattr("ggmdesk.estimators.methods.bayes.BayesMethod.quick_genes", 5)
     frame(correlated(40, 6)).to_csv(tmp_path / "t.csv")
     window.open_file(tmp_path / "t.csv")
     window.workspace.session.run()
     settle(qtbot, window)
     space = window.workspace
     tick = space.setup.methods.forms["bayes"].tick
-    assert not tick.isChecked() and "bayes" not in space.session.results.methods
+    assert not tick.isChecked()
+    assert "bayes" not in space.session.results.methods
     tick.click()
     click(space.setup.run_bar.run_button)
     settle(qtbot, window)
-    assert tick.isChecked() and space.session.results.methods[0] == "bayes"
+    assert tick.isChecked()
+    assert space.session.results.methods[0] == "bayes"
 
 
 def test_a_further_run_loses_no_evidence_and_does_not_freeze_the_layout(qtbot, window, fitted):
     session, before = fitted.session, fitted.session.results
     session.extend(subsamples=500)
     session.cancel()
-    assert session.results is before and session.is_stale
+    assert session.results is before
+    assert session.is_stale
     session.extend(subsamples=2)
     settle(qtbot, window)
     after = session.results
-    assert after.differences is before.differences and after.stability and after.positions is before.positions
+    assert after.differences is before.differences
+    assert after.stability
+    assert after.positions is before.positions
     session.extend(permutations=19)
     settle(qtbot, window)
-    assert session.results.differences.n_permutations == 19 and session.results.stability == after.stability
+    assert session.results.differences.n_permutations == 19
+    assert session.results.stability == after.stability
     session.extend(methods=["forest"], subsamples=0)
     settle(qtbot, window)
     assert (session.results.positions == ggmdesk.run(session.recipe).positions).all()

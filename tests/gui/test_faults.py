@@ -8,9 +8,9 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication
 
 from ggmdesk import open_project
-from ggmdesk.estimators.clime import ClimeMethod
-from ggmdesk.gui.faults import Faults, log_path
-from ggmdesk.gui.system import missing_library
+from ggmdesk.estimators.methods.clime import ClimeMethod
+from ggmdesk.gui.shell.faults import Faults, log_path
+from ggmdesk.gui.shell.system import missing_library
 from tests.gui.driving import click, settle
 
 on_linux = pytest.mark.skipif(sys.platform != "linux", reason="other systems always have a display")
@@ -29,9 +29,8 @@ def test_an_uncaught_error_is_shown_once_and_logged_and_the_work_is_kept(qtbot, 
     qtbot.waitUntil(lambda: faults.dialog is not None and faults.dialog.isVisible())
     click(faults.dialog.copy)
     copied = QApplication.clipboard().text()
-    assert (
-        copied.count("KeyError: '<b>planted</b>'") == 1 == log_path().read_text().count("KeyError") and "Qt 6" in copied
-    )
+    assert copied.count("KeyError: '<b>planted</b>'") == 1 == log_path().read_text().count("KeyError")
+    assert "Qt 6" in copied
     qtbot.waitUntil(lambda: any(log_path().parent.glob("autosave/*.ggm")), timeout=30_000)
     assert len(open_project(next(log_path().parent.glob("autosave/*.ggm"))).results.fits) == 12
     faults.dialog.accept()
@@ -42,15 +41,16 @@ def test_a_fault_in_one_method_has_its_details_and_spares_the_others(qtbot, wind
     monkeypatch.setattr(ClimeMethod, "grid", lambda *_: 1 / 0)
     window.workspace.session.open_table(True, file=example)
     settle(qtbot, window)
-    assert (
-        "ZeroDivisionError" in faults.dialog.details.toPlainText() and len(window.workspace.session.results.fits) == 3
-    )
+    assert "ZeroDivisionError" in faults.dialog.details.toPlainText()
+    assert len(window.workspace.session.results.fits) == 3
 
 
 def test_a_refusal_is_no_fault(qtbot, window, faults):
     window.workspace.session.open_table(True, pasted="a,b\n1,2\n")
     settle(qtbot, window)
-    assert window.workspace.session.problem and faults.dialog is None and not log_path().exists()
+    assert window.workspace.session.problem
+    assert faults.dialog is None
+    assert not log_path().exists()
 
 
 @on_linux
@@ -63,7 +63,9 @@ def test_a_missing_display_is_explained(changes, words):
     ended = subprocess.run(
         [sys.executable, "-m", "ggmdesk"], env=environment, capture_output=True, text=True, timeout=60
     )
-    assert ended.returncode == 2 and words in ended.stderr and len(ended.stderr.splitlines()) == 1
+    assert ended.returncode == 2
+    assert words in ended.stderr
+    assert len(ended.stderr.splitlines()) == 1
 
 
 @pytest.mark.parametrize(
@@ -72,5 +74,6 @@ def test_a_missing_display_is_explained(changes, words):
 def test_a_missing_library_gets_the_name_of_its_package(file):
     advice = missing_library(ImportError(f"{file}: cannot open shared object file: No such file or directory"))
     packages = (Path(__file__).parents[2] / "packaging/debian-packages.txt").read_text().split()
-    assert advice.partition("apt-get install ")[2].partition("`")[0] in packages and file in advice
+    assert advice.partition("apt-get install ")[2].partition("`")[0] in packages
+    assert file in advice
     assert missing_library(ImportError("No module named 'x'")) is None

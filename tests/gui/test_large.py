@@ -11,10 +11,13 @@ def test_too_many_genes_get_an_offer_that_runs(qtbot, window, monkeypatch, tmp_p
     window.open_recipe(Recipe(file=tmp_path / "t.csv", top=0, methods=["stepgraph"]))
     settle(qtbot, window)
     space = window.workspace
-    assert "These 400 genes need" in space.banner.text() and space.session.results is None
+    assert "These 400 genes need" in space.banner.text()
+    assert space.session.results is None
     click(space.keep_fewer)
     settle(qtbot, window)
-    assert len(space.session.network.genes) == 100 and space.keep_fewer.isHidden() and space.banner.isHidden()
+    assert len(space.session.network.genes) == 100
+    assert space.keep_fewer.isHidden()
+    assert space.banner.isHidden()
 
 
 def test_a_huge_network_is_drawn_in_part_and_listed_in_full(qtbot, window, tmp_path):
@@ -23,10 +26,11 @@ def test_a_huge_network_is_drawn_in_part_and_listed_in_full(qtbot, window, tmp_p
     settle(qtbot, window)
     space, network = window.workspace, window.workspace.session.network
     panel = space.networks.panels[space.session.active]
-    assert network.n_edges > 50_000 == drawn_edges(panel) and "strongest 50,000 drawn" in panel.caption.text()
+    assert network.n_edges > 50_000 == drawn_edges(panel)
+    assert "strongest 50,000 drawn" in panel.caption.text()
     qtbot.waitUntil(space.edges.isEnabled)
     assert space.edges.model.rowCount() == network.n_edges
-    space.session.select(*network.ends[np.abs(network.strengths).argmin()])
+    space.session.select(*network.edge_index[np.abs(network.strengths).argmin()])
     assert space.edges.table.selectionModel().selectedRows()[0].row() == network.n_edges - 1
     assert drawn_edges(panel) > 50_000
     space.tabs.setCurrentWidget(space.compare)

@@ -4,7 +4,7 @@ import pytest
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtWidgets import QMenu
 
-from ggmdesk.analysis import Key
+from ggmdesk.analysis import NetworkKey
 from ggmdesk.resources import EXAMPLES
 from tests.data import correlated, frame, shared
 from tests.gui.driving import click, dialog_of, drag, drawn_edges, settle
@@ -22,13 +22,13 @@ def test_open_run_select_slide_export(qtbot, window, answer_dialogs, example, tm
     assert len(session.results.fits) == 12
     assert [drawn_edges(p) for p in space.networks.panels.values()] == session.results.summary().edges.tolist()
 
-    key = Key("stepgraph", session.results.groups[0])
+    key = NetworkKey("stepgraph", session.results.groups[0])
     panel, network = space.networks.panels[key], session.results.network(*key)
     click(panel.enlarge_button)
     qtbot.wait(20)
-    ends = network.ends[np.abs(network.strengths).argmax()]
-    click(panel.canvas, panel.canvas.to_pixel(*session.results.positions[ends].mean(axis=0)))
-    names = sorted(network.genes[gene] for gene in ends)
+    edge_index = network.edge_index[np.abs(network.strengths).argmax()]
+    click(panel.canvas, panel.canvas.to_pixel(*session.results.positions[edge_index].mean(axis=0)))
+    names = sorted(network.genes[gene] for gene in edge_index)
     selected = space.edges.table.selectionModel().selectedIndexes()
     assert [index.data() for index in selected[:2]] == names
     assert float(selected[7].data().replace("−", "-")) == pytest.approx(
@@ -40,7 +40,8 @@ def test_open_run_select_slide_export(qtbot, window, answer_dialogs, example, tm
     places = [curve.to_pixel(-np.log10(session.results.fits[key].penalties[k]), 1) for k in (step, step - 8)]
     drag(curve, *places)
     sparser = session.network
-    assert 0 < sparser.n_edges < network.n_edges and "by hand" in panel.caption.text()
+    assert 0 < sparser.n_edges < network.n_edges
+    assert "by hand" in panel.caption.text()
     in_table = [space.edges.model.index(row, 7).data() for row in range(space.edges.model.rowCount())]
     assert sum(map(bool, in_table)) == sparser.n_edges
 
@@ -50,7 +51,8 @@ def test_open_run_select_slide_export(qtbot, window, answer_dialogs, example, tm
     click(dialog_of(qtbot, space.exporter.figures["network"]).save_button)
     qtbot.waitUntil(lambda: (tmp_path / "e.csv").exists() and (tmp_path / "n.pdf").exists(), timeout=30_000)
     exported = pd.read_csv(tmp_path / "e.csv").groupby(["method", "group"]).size()
-    assert exported[key] == sparser.n_edges and (tmp_path / "n.pdf").read_bytes().startswith(b"%PDF")
+    assert exported[key] == sparser.n_edges
+    assert (tmp_path / "n.pdf").read_bytes().startswith(b"%PDF")
 
     space.tabs.setCurrentWidget(space.compare)
     assert space.compare.densities.item(0, 3).text().startswith(f"{sparser.density:.3f}")
@@ -91,7 +93,8 @@ def test_the_edge_table_sorts_and_filters(qtbot, fitted):
     assert sizes == sorted(sizes, reverse=True)
     qtbot.keyClicks(edges.filter, "simc3")
     edges.agreement.setCurrentIndex(2)
-    assert shown(4) and all(shown(4) + shown(5) + shown(6) + shown(7))
+    assert shown(4)
+    assert all(shown(4) + shown(5) + shown(6) + shown(7))
     assert all("simC3" in pair for pair in zip(shown(0), shown(1), strict=True))
 
 
@@ -108,22 +111,26 @@ def test_a_heat_map_cell_selects_its_pair_in_both_themes(qtbot, window, fitted):
 def test_changed_settings_mark_the_results_and_bad_ones_stop_the_run(qtbot, window, fitted):
     penalty = fitted.setup.methods.forms["glasso"].fields["penalty"]
     penalty.setText("much")
-    assert not fitted.setup.run_bar.run_button.isEnabled() and "penalty" in fitted.setup.problem.text()
+    assert not fitted.setup.run_bar.run_button.isEnabled()
+    assert "penalty" in fitted.setup.problem.text()
     penalty.setText("0,25")
     assert "Press Run" in fitted.banner.text()
     click(fitted.setup.run_bar.run_button)
     settle(qtbot, window)
-    assert fitted.banner.isHidden() and fitted.session.results.network("glasso").penalty == 0.25
+    assert fitted.banner.isHidden()
+    assert fitted.session.results.network("glasso").penalty == 0.25
 
 
 def test_one_click_flips_the_orientation(qtbot, window):
     window.open_file(EXAMPLES["simulated"].path)
     settle(qtbot, window)
     data = window.workspace.setup.data
-    assert data.summary.text() == "160 samples × 24 genes" and data.orientation["columns"].isChecked()
+    assert data.summary.text() == "160 samples × 24 genes"
+    assert data.orientation["columns"].isChecked()
     click(data.orientation["rows"])
     settle(qtbot, window)
-    assert data.summary.text() == "24 samples × 160 genes" and not data.orientation["columns"].isChecked()
+    assert data.summary.text() == "24 samples × 160 genes"
+    assert not data.orientation["columns"].isChecked()
 
 
 @pytest.mark.parametrize(
@@ -133,7 +140,8 @@ def test_a_bad_file_gets_a_sentence(qtbot, window, tmp_path, content, words):
     (tmp_path / "bad.csv").write_text(content)
     window.open_file(tmp_path / "bad.csv")
     settle(qtbot, window)
-    assert words in window.workspace.banner.text() and not window.workspace.setup.run_bar.run_button.isEnabled()
+    assert words in window.workspace.banner.text()
+    assert not window.workspace.setup.run_bar.run_button.isEnabled()
 
 
 @pytest.mark.parametrize("interruption", ["cancel", "close", "open another"])
@@ -150,7 +158,8 @@ def test_a_long_run_can_be_interrupted(qtbot, window, tmp_path, interruption, qu
     qtbot.waitUntil(lambda: "left" in space.setup.run_bar.status.text(), timeout=120_000)
     if interruption == "cancel":
         click(space.setup.run_bar.cancel_button)
-        assert space.setup.run_bar.run_button.isVisible() and not space.session.is_running
+        assert space.setup.run_bar.run_button.isVisible()
+        assert not space.session.is_running
     elif interruption == "close":
         assert window.close()
     else:
@@ -170,7 +179,8 @@ def test_the_file_menu(qtbot, window):
     settle(qtbot, window)
     for _ in range(2):
         file_menu.aboutToShow.emit()
-        assert export.isEnabled() and window.workspace.exporter.figure in QMenu.menuInAction(export).actions()
+        assert export.isEnabled()
+        assert window.workspace.exporter.figure in QMenu.menuInAction(export).actions()
     simulation.trigger()
     assert window.study.isVisible()
 
@@ -180,4 +190,5 @@ def test_an_example_with_no_method_ticked_opens_without_running(qtbot, window):
         form.tick.setChecked(False)
     window.open_example(EXAMPLES["sachs"])
     settle(qtbot, window)
-    assert window.workspace.session.results is None and window.workspace.setup.problem.isVisible()
+    assert window.workspace.session.results is None
+    assert window.workspace.setup.problem.isVisible()

@@ -6,8 +6,8 @@ import pytest
 from PySide6.QtCore import QPoint, Qt
 
 from ggmdesk import Recipe, Simulation, open_project
-from ggmdesk.analysis import Key
-from ggmdesk.gui import autosave
+from ggmdesk.analysis import NetworkKey
+from ggmdesk.gui.model import autosave
 from ggmdesk.resources import EXAMPLES
 from tests.gui.driving import click, drag, pick, settle, trigger
 from tests.test_project import VERSION_1
@@ -15,7 +15,7 @@ from tests.test_project import VERSION_1
 
 def opened(qtbot, window, path=VERSION_1):
     window.open_file(path)
-    qtbot.waitUntil(lambda: window.keeper.path == path)
+    qtbot.waitUntil(lambda: window.projects.path == path)
     return window.workspace.session
 
 
@@ -33,28 +33,33 @@ def test_a_project_reopens_as_it_was_left_without_its_table_or_a_fit(
     session.run()
     settle(qtbot, first)
     session.move_gene(3, 0.1, 0.2)
-    session.select(2, key=Key("clime", "pooled"))
+    session.select(2, key=NetworkKey("clime", "pooled"))
     session.slide(2)
     click(first.workspace.networks.panels[session.active].enlarge_button)
     assert first.isWindowModified()
     answer_dialogs(tmp_path / "mine")
     saved(qtbot, first)
-    assert first.close() and not autosave.leftovers()
+    assert first.close()
+    assert not autosave.recovery_files()
     (tmp_path / "t.csv").unlink()
 
     second = new_window()
     with monkeypatch.context() as patch:
-        patch.setattr("ggmdesk.gui.session.analyse", None)
+        patch.setattr("ggmdesk.gui.model.session.analyse", None)
         click(second.start_page.recent_links[0])
-        qtbot.waitUntil(lambda: second.keeper.path is not None)
+        qtbot.waitUntil(lambda: second.projects.path is not None)
     again = second.workspace.session
-    assert again.view == session.view and again.results.edges().equals(session.results.edges())
-    assert again.results.positions[3].tolist() == [0.1, 0.2] and not (again.is_stale or second.isWindowModified())
+    assert again.view == session.view
+    assert again.results.edges().equals(session.results.edges())
+    assert again.results.positions[3].tolist() == [0.1, 0.2]
+    assert not (again.is_stale)
+    assert not (second.isWindowModified())
     assert [key for key, panel in second.workspace.networks.panels.items() if panel.isVisible()] == [session.active]
     again.edit(group="condition")
     again.run()
     settle(qtbot, second)
-    assert len(again.results.fits) == 12 and again.results.positions[3].tolist() == [0.1, 0.2]
+    assert len(again.results.fits) == 12
+    assert again.results.positions[3].tolist() == [0.1, 0.2]
 
 
 def test_a_failed_attempt_to_read_the_table_anew_does_not_cost_the_stored_one(qtbot, window, tmp_path):
@@ -68,7 +73,8 @@ def test_a_failed_attempt_to_read_the_table_anew_does_not_cost_the_stored_one(qt
     assert open_project(path).analysis.loaded.table.summary() == "160 samples × 8 genes"
     assert len(open_project(path).study.results.replicates) == 4
     window.menus.undo.trigger()
-    assert session.data.summary() == "160 samples × 8 genes, 2 groups" and window.workspace.banner.isHidden()
+    assert session.data.summary() == "160 samples × 8 genes, 2 groups"
+    assert window.workspace.banner.isHidden()
 
 
 @pytest.mark.parametrize("answer", ["Cancel", "Discard", "Save"])
@@ -92,7 +98,9 @@ def test_a_save_that_fails_keeps_the_window_and_the_work(qtbot, window, tmp_path
     questions.answers.append("Save")
     window.close()
     qtbot.waitUntil(lambda: "No space left" in questions.texts[-1])
-    assert window.isVisible() and window.isWindowModified() and path.read_bytes() == VERSION_1.read_bytes()
+    assert window.isVisible()
+    assert window.isWindowModified()
+    assert path.read_bytes() == VERSION_1.read_bytes()
 
 
 def test_a_damaged_project_leaves_the_open_one_alone(qtbot, window, tmp_path, questions):
@@ -100,21 +108,24 @@ def test_a_damaged_project_leaves_the_open_one_alone(qtbot, window, tmp_path, qu
     (tmp_path / "bad.ggm").write_text("no zip")
     window.open_file(tmp_path / "bad.ggm")
     qtbot.waitUntil(lambda: bool(questions.texts))
-    assert "bad.ggm is damaged" in questions.texts[0] and (tmp_path / "bad.ggm").read_text() == "no zip"
-    assert window.workspace.session.results is results and window.keeper.path == VERSION_1
+    assert "bad.ggm is damaged" in questions.texts[0]
+    assert (tmp_path / "bad.ggm").read_text() == "no zip"
+    assert window.workspace.session.results is results
+    assert window.projects.path == VERSION_1
 
 
 def test_unsaved_work_is_offered_once_its_window_has_died(qtbot, new_window):
     first = new_window()
-    first.keeper.timer.setInterval(1)
+    first.projects.timer.setInterval(1)
     opened(qtbot, first).move_gene(0, 0.5, 0.5)
-    qtbot.waitUntil(lambda: first.keeper._autosave.path.exists())
+    qtbot.waitUntil(lambda: first.projects._autosave.path.exists())
     assert not new_window().start_page.recover_buttons
-    first.keeper._autosave._lock.release(force=True)  # as the system does
+    first.projects._autosave._lock.release(force=True)  # as the system does
     second = new_window()
     click(second.start_page.recover_buttons[0])
-    qtbot.waitUntil(lambda: second.isWindowModified() and not autosave.leftovers())
-    assert second.workspace.session.results.positions[0].tolist() == [0.5, 0.5] and second.keeper.path == VERSION_1
+    qtbot.waitUntil(lambda: second.isWindowModified() and not autosave.recovery_files())
+    assert second.workspace.session.results.positions[0].tolist() == [0.5, 0.5]
+    assert second.projects.path == VERSION_1
 
 
 def test_undo_and_redo_of_a_drag_a_filter_and_a_recipe_change(qtbot, window, fitted):
@@ -123,27 +134,30 @@ def test_undo_and_redo_of_a_drag_a_filter_and_a_recipe_change(qtbot, window, fit
     at = canvas.to_pixel(*start.positions[0])
     drag(canvas, at, at + QPoint(-12, 12))
     moved = session.results.positions
-    assert menus.undo.text() == "&Undo moving simA1" and len(session.history.past) == 1
+    assert menus.undo.text() == "&Undo moving simA1"
+    assert len(session.history.past) == 1
     for hundredths in (5, 10, 15):
         fitted.networks.strength.setValue(hundredths)
     fitted.setup.methods.forms["clime"].tick.setChecked(False)
-    assert session.is_stale and "Press Run" in fitted.banner.text()
+    assert session.is_stale
+    assert "Press Run" in fitted.banner.text()
     session.run()
     settle(qtbot, window)
     assert len(session.results.fits) == 9
     menus.undo.trigger()
-    assert (
-        fitted.setup.methods.forms["clime"].tick.isChecked()
-        and len(session.results.fits) == 12
-        and not session.is_stale
-    )
+    assert fitted.setup.methods.forms["clime"].tick.isChecked()
+    assert len(session.results.fits) == 12
+    assert not session.is_stale
     menus.undo.trigger()
-    assert fitted.networks.strength.value() == 0 and session.results.positions is moved
+    assert fitted.networks.strength.value() == 0
+    assert session.results.positions is moved
     menus.undo.trigger()
-    assert session.results is start and not menus.undo.isEnabled()
+    assert session.results is start
+    assert not menus.undo.isEnabled()
     for _ in range(3):
         menus.redo.trigger()
-    assert len(session.results.fits) == 9 and session.recipe.min_strength == 0.15
+    assert len(session.results.fits) == 9
+    assert session.recipe.min_strength == 0.15
     np.testing.assert_array_equal(session.results.positions, moved)
 
 
@@ -156,7 +170,9 @@ def test_undoing_a_choice_made_before_the_run_keeps_the_networks_as_stale(qtbot,
     settle(qtbot, window)
     window.menus.undo.trigger()
     settle(qtbot, window)
-    assert session.data.summary() == "160 samples × 24 genes" and session.is_stale and len(session.results.fits) == 12
+    assert session.data.summary() == "160 samples × 24 genes"
+    assert session.is_stale
+    assert len(session.results.fits) == 12
 
 
 def test_the_window_remembers_its_theme_and_its_files(qtbot, new_window):
@@ -165,7 +181,8 @@ def test_the_window_remembers_its_theme_and_its_files(qtbot, new_window):
     trigger(first.menus.view, "&Dark theme")
     first.close()
     second = new_window()
-    assert second.theme.palette is first.theme.palette and second.theme.palette.paper != "#FFFFFF"
+    assert second.theme.palette is first.theme.palette
+    assert second.theme.palette.paper != "#FFFFFF"
     second.menus.recent.aboutToShow.emit()
     assert second.menus.recent.actions()[0].text().startswith("two_groups.ggm")
 
@@ -173,7 +190,8 @@ def test_the_window_remembers_its_theme_and_its_files(qtbot, new_window):
 def test_the_manual_opens_follows_links_and_searches(qtbot, window):
     trigger(window.menuBar().actions()[-1].menu(), "&Manual")
     manual = window.menus.manual
-    assert manual.contents.currentItem().text() == "Tutorial" and "Open" in manual.page.toPlainText()
+    assert manual.contents.currentItem().text() == "Tutorial"
+    assert "Open" in manual.page.toPlainText()
     qtbot.keyClicks(manual.search, "glassofast")
     qtbot.keyClick(manual.search, Qt.Key.Key_Return)
     assert manual.page.textCursor().selectedText() == "glassoFast"
@@ -189,15 +207,18 @@ def test_running_again_keeps_the_handles_and_places_of_what_is_not_refitted(qtbo
     network, positions = session.network, session.results.positions
     session.run()
     settle(qtbot, window)
-    assert session.network is network and session.results.positions is positions
+    assert session.network is network
+    assert session.results.positions is positions
     session.edit(seed=1)
     session.show_with(supported_only=True)
     session.run()
-    assert session.worth_saving.results.recipe.seed == 0 and len(session.worth_saving.results.fits) == 12
+    assert session.worth_saving.results.recipe.seed == 0
+    assert len(session.worth_saving.results.fits) == 12
     settle(qtbot, window)
     assert session.results.recipe.handles == ()
     window.menus.undo.trigger()
-    assert session.results.recipe == session.recipe and (session.recipe.seed, session.recipe.supported_only) == (
+    assert session.results.recipe == session.recipe
+    assert (session.recipe.seed, session.recipe.supported_only) == (
         1,
         False,
     )
@@ -213,7 +234,8 @@ def test_a_project_that_changed_on_disk_is_not_replaced_unasked(qtbot, window, t
     os.utime(path, (time.time() + 5,) * 2)
     questions.answers.append("No")
     window.save()
-    assert "has changed since" in questions.texts[0] and path.read_text() == "a colleague's"
+    assert "has changed since" in questions.texts[0]
+    assert path.read_text() == "a colleague's"
 
 
 def test_a_source_file_that_has_changed_does_not_slip_into_the_analysis(qtbot, window, tmp_path):
@@ -234,4 +256,5 @@ def test_a_simulated_data_set_in_view_does_not_take_the_place_of_the_users_own(q
     settle(qtbot, window)
     saved(qtbot, window)
     project = open_project(path)
-    assert project.results.data.genes == genes and project.analysis.results.truth.n_edges == 8
+    assert project.results.data.genes == genes
+    assert project.analysis.results.truth.n_edges == 8

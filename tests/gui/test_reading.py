@@ -6,7 +6,7 @@ from pypdf import PdfReader
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication
 
-from ggmdesk.export.figure import Dots, Labels
+from ggmdesk.figures.figure import Dots, Labels
 from ggmdesk.resources import resource
 from tests.data import AWKWARD
 from tests.gui.driving import click, dialog_of, settle, trigger
@@ -25,7 +25,8 @@ def test_the_gene_table_sorts_filters_and_shares_the_selection(qtbot, fitted):
     model, degrees = table.model(), session.network.degrees
     assert [int(model.index(row, 1).data()) for row in range(24)] == sorted(degrees, reverse=True)
     click(table, table.visualRect(model.index(0, 0)).center())
-    assert session.focus.genes == (degrees.argmax(),) and fitted.inspector.neighbours.rowCount() == degrees.max()
+    assert session.focus.genes == (degrees.argmax(),)
+    assert fitted.inspector.neighbours.rowCount() == degrees.max()
     session.select(5)
     assert table.selectedIndexes()[0].data() == session.network.genes[5]
     qtbot.keyClicks(fitted.genes.filter, "SIMB")
@@ -40,7 +41,8 @@ def test_modules_with_gene_sets_are_listed_and_drawn(qtbot, window, fitted, tmp_
     answer_dialogs(tmp_path / "s.gmt")
     click(view.file.choose)
     qtbot.waitUntil(lambda: view.verdict.text().startswith("1 set tested"))
-    assert view.sets.model().index(0, 1).data().strip() == "A genes" and not session.is_stale
+    assert view.sets.model().index(0, 1).data().strip() == "A genes"
+    assert not session.is_stale
     assert view.modules.model().rowCount() == session.network.modules.max()
     click(view.draw)
     canvas = fitted.networks.panels[session.active].canvas
@@ -63,7 +65,9 @@ def test_a_reference_is_laid_over_scored_and_removed_and_a_bad_one_changes_nothi
     qtbot.waitUntil(lambda: "of the reference" in fitted.networks.panels[session.active].caption.text())
     fitted.tabs.setCurrentWidget(fitted.compare)
     found = (session.results.edges(session.active).truth == "found").sum()
-    assert fitted.compare.scores.item(0, 0).text() == str(found) and found > 15 and fitted.banner.isHidden()
+    assert fitted.compare.scores.item(0, 0).text() == str(found)
+    assert found > 15
+    assert fitted.banner.isHidden()
     click(fitted.compare.reference.remove)
     qtbot.waitUntil(fitted.compare.scores.isHidden)
 
@@ -80,7 +84,8 @@ def test_a_network_is_read_by_keyboard(qtbot, fitted):
     span = np.ptp(canvas.box.viewRange()[0])
     qtbot.keyClick(canvas, Qt.Key.Key_Plus)
     qtbot.keyClick(canvas, Qt.Key.Key_Return)
-    assert session.results.positions[second, 1] > before[second, 1] and session.is_enlarged
+    assert session.results.positions[second, 1] > before[second, 1]
+    assert session.is_enlarged
     assert np.ptp(session.zoom[0]) == pytest.approx(0.8 * span)
 
 
@@ -100,7 +105,8 @@ def test_a_figure_is_previewed_copied_and_saved_at_a_journal_width(qtbot, fitted
     qtbot.waitUntil((tmp_path / "figure.pdf").exists, timeout=30_000)
     page = PdfReader(tmp_path / "figure.pdf").pages[0]
     assert [round(float(side) * 25.4 / 72, 1) for side in page.mediabox.upper_right] == [89, 100]
-    assert "Bayesian · control" in page.extract_text() and "Glasso" not in page.extract_text()
+    assert "Bayesian · control" in page.extract_text()
+    assert "Glasso" not in page.extract_text()
 
 
 @pytest.mark.parametrize("scope", ["All", "Those that pass", "Those of simA2"])
@@ -116,7 +122,8 @@ def test_all_filtered_or_selected_edges_are_exported(qtbot, fitted, tmp_path, an
     dialog = dialog_of(qtbot, fitted.exporter.edges)
     choose(dialog.edges, scope)
     choose(dialog.format, "GraphML")
-    assert dialog.outcome.text().startswith(f"{len(wanted)} ") and len(wanted)
+    assert dialog.outcome.text().startswith(f"{len(wanted)} ")
+    assert len(wanted)
     answer_dialogs(tmp_path / "g")
     click(dialog.save_button)
     qtbot.waitUntil((tmp_path / "g.graphml").exists, timeout=30_000)
@@ -133,10 +140,12 @@ def test_the_gene_table_beside_an_edge_list_replaces_nothing_unasked(
     dialog = dialog_of(qtbot, fitted.exporter.edges)
     questions.answers += ["No", "Yes"]
     click(dialog.save_button)
-    assert (tmp_path / "e_genes.csv").read_text() == "mine" and not (tmp_path / "e.csv").exists()
+    assert (tmp_path / "e_genes.csv").read_text() == "mine"
+    assert not (tmp_path / "e.csv").exists()
     click(dialog.save_button)
     qtbot.waitUntil(lambda: "and e_genes.csv" in fitted.saver.status.text(), timeout=30_000)
-    assert len(pd.read_csv(tmp_path / "e_genes.csv")) == 24 and questions.texts == ["Replace e_genes.csv?"] * 2
+    assert len(pd.read_csv(tmp_path / "e_genes.csv")) == 24
+    assert questions.texts == ["Replace e_genes.csv?"] * 2
 
 
 def test_awkward_names_stay_text_and_the_input_is_never_replaced(qtbot, window, awkward, answer_dialogs, questions):
@@ -157,4 +166,5 @@ def test_awkward_names_stay_text_and_the_input_is_never_replaced(qtbot, window, 
     answer_dialogs(awkward.recipe.file)
     space.exporter.tables["summary"].trigger()
     qtbot.waitUntil(lambda: bool(questions.texts))
-    assert "is an input" in questions.texts[0] and awkward.recipe.file.read_bytes() == before
+    assert "is an input" in questions.texts[0]
+    assert awkward.recipe.file.read_bytes() == before

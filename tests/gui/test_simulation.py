@@ -3,8 +3,8 @@ import pytest
 from PySide6.QtCore import Qt
 
 from ggmdesk import Study
-from ggmdesk.analysis import Key
-from ggmdesk.export.figure import Segments
+from ggmdesk.analysis import NetworkKey
+from ggmdesk.figures.figure import Segments
 from ggmdesk.palette import LIGHT
 from ggmdesk.simulation.design import Trial
 from tests.gui.driving import click, settle
@@ -29,7 +29,8 @@ def test_the_preview_and_the_estimate_follow_the_form(qtbot, page):
     qtbot.waitUntil(lambda: page.preview.facts.text() == "20 genes, 19 edges, density 0.100", timeout=60_000)
     qtbot.waitUntil(lambda: page.run_bar.status.text().startswith("108 fits: about"), timeout=60_000)
     page.designer.ticks["BG"].setChecked(True)
-    assert "BG(25) is impossible" in page.banner.text() and not page.run_bar.run_button.isEnabled()
+    assert "BG(25) is impossible" in page.banner.text()
+    assert not page.run_bar.run_button.isEnabled()
 
 
 def test_one_data_set_shows_its_truth_along_the_path(qtbot, window, page):
@@ -70,7 +71,8 @@ def test_a_study_runs_opens_a_replicate_and_exports(qtbot, window, page, answer_
     settle(qtbot, window)
     session = window.workspace.session
     opened = session.results.summary().iloc[0]
-    assert window.workspace.isVisible() and session.active.method == cell[0] == "clime"
+    assert window.workspace.isVisible()
+    assert session.active.method == cell[0] == "clime"
     trial = Trial(*cell, session.recipe.simulation.replicate)
     assert page.session.results.outcomes[trial][:3] == (opened.tp, opened.fp, opened.fn)
 
@@ -93,10 +95,11 @@ def test_are_my_samples_enough(qtbot, window):
     click(window.start_page.example_buttons["simulated"])
     settle(qtbot, window)
     space, dialog = window.workspace, window.workspace.enough
-    space.session.activate(Key("glasso", "control"))
+    space.session.activate(NetworkKey("glasso", "control"))
     space.curves.slider.setValue(0)
     click(space.enough_button)
-    assert "has no edges" in dialog.answer.text() and dialog.generic.isVisible()
+    assert "has no edges" in dialog.answer.text()
+    assert dialog.generic.isVisible()
     dialog.reject()
     click(space.curves.reset)
     click(space.enough_button)
@@ -119,5 +122,6 @@ def test_a_simulation_does_not_cost_the_user_their_analysis(qtbot, window):
     assert session.results.truth is not None
     click(window.workspace.setup.data.back)
     settle(qtbot, window)
-    assert (session.recipe, session.results) == (recipe, results) and not session.is_stale
+    assert (session.recipe, session.results) == (recipe, results)
+    assert not session.is_stale
     assert len(window.workspace.setup.methods.chosen()) == 4

@@ -72,7 +72,9 @@ def test_sheets_give_each_sample_its_group(prepared, sheet, column):
 
 def test_unmatched_samples_and_rows_are_listed(prepared):
     data = prepared(TABLE, samples=SHEET.replace({"id": {"s4": "t4"}}), group="kind")
-    assert "matches 1 sample: s4" in said(data) and "1 row of samples: t4" in said(data) and len(data.values) == 29
+    assert "matches 1 sample: s4" in said(data)
+    assert "1 row of samples: t4" in said(data)
+    assert len(data.values) == 29
 
 
 @pytest.mark.parametrize(
@@ -93,7 +95,9 @@ def test_groups_are_chosen_merged_and_renamed(prepared):
     data = prepared(table, group="kind", rename_groups={"a": "x", "C": "x"})
     assert {name: len(dataset.values) for name, dataset in data.datasets.items()} == {"x": 20, "b": 10, "pooled": 30}
     data = prepared(table, group="kind", keep_groups=["a", "b"], leave_out=["s0", "s3", "s6"])
-    assert list(data.datasets) == ["b", "pooled"] and len(data.values) == 17 and "a (7 samples)" in said(data)
+    assert list(data.datasets) == ["b", "pooled"]
+    assert len(data.values) == 17
+    assert "a (7 samples)" in said(data)
 
 
 PLATFORM = (
@@ -110,16 +114,19 @@ def test_probes_become_symbols_by_a_stated_rule(prepared, repeats, expected):
     data = prepared(TABLE, annotation=PLATFORM, repeats=repeats)
     np.testing.assert_allclose(data.values.TP53, expected)
     assert set(data.genes) - {"TP53 (2)"} == {"TP53", "g1", "MYC", "g4"}
-    assert "1 name shared by several rows" in said(data) and "2 without one keep their id" in said(data)
+    assert "1 name shared by several rows" in said(data)
+    assert "2 without one keep their id" in said(data)
 
 
 def test_a_tables_own_repeats_follow_the_rule_too(prepared):
     table = TABLE.set_axis(["Y_RNA", "A", "Y_RNA", "B", "Y_RNA"], axis=1)
-    assert len(prepared(table).genes) == 5 and "kept apart" in said(prepared(table))
+    assert len(prepared(table).genes) == 5
+    assert "kept apart" in said(prepared(table))
     np.testing.assert_allclose(prepared(table, repeats="highest").values.Y_RNA, TABLE.g4)
 
 
 def test_spellings_of_one_group_are_merged_but_genotypes_are_not(prepared):
     data = prepared(TABLE.assign(kind=["Ctrl", "drug", *["ctrl", "drug"] * 13, "ctrl.", "DRUG"]), group="kind")
-    assert list(data.datasets) == ["ctrl", "drug", "pooled"] and "Read ‘Ctrl’ as ‘ctrl’" in said(data)
+    assert list(data.datasets) == ["ctrl", "drug", "pooled"]
+    assert "Read ‘Ctrl’ as ‘ctrl’" in said(data)
     assert len(prepared(TABLE.assign(kind=["AA", "Aa", "aa"] * 10), group="kind").datasets) == 4

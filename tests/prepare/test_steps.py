@@ -22,16 +22,19 @@ def counts(n, p, seed=0):
 def test_counts_of_independent_genes_give_almost_no_edges_unless_the_transform_is_off(recipe_for, shape):
     recipe = recipe_for(frame(counts(*shape)), methods=["bayes", "tests", "stepgraph", "glasso"])
     results = api.run(recipe)
-    assert results.data.transform == "log-cpm" and results.summary().edges.max() < 10
+    assert results.data.transform == "log-cpm"
+    assert results.summary().edges.max() < 10
     raw = api.run(recipe.but(transform="none", methods=["glasso"]))
-    assert raw.network("glasso").n_edges > 100 and "sequencing depth" in said(raw.data)
+    assert raw.network("glasso").n_edges > 100
+    assert "sequencing depth" in said(raw.data)
 
 
 def test_log_cpm_undoes_depth_exactly_and_drops_low_genes(prepared):
     table = frame(np.outer(np.arange(1, 11), [100, 200, 400, 800, 1600, 0]))
     table.iloc[0, 4], table.iloc[:3, 5] = 3200, 5
     values = prepared(table).values
-    assert values.shape == (10, 5) and np.ptp(values.g1) < 1e-9
+    assert values.shape == (10, 5)
+    assert np.ptp(values.g1) < 1e-9
     assert (values.g4.iloc[0] - values.g4.iloc[1], values.g2.iloc[0] - values.g1.iloc[0]) == pytest.approx(
         (1, 1), abs=0.01
     )
@@ -59,7 +62,8 @@ SCALES = {
 @pytest.mark.parametrize(("values", "transform"), SCALES.values(), ids=SCALES)
 def test_the_fitting_transform_is_chosen(prepared, values, transform):
     data = prepared(frame(values))
-    assert data.transform == transform and not (data.values == 999).any(axis=None)
+    assert data.transform == transform
+    assert not (data.values == 999).any(axis=None)
 
 
 def test_a_log_gives_back_the_logged_values_and_refuses_negative_ones(prepared):
@@ -73,7 +77,8 @@ def test_depth_that_is_still_in_a_large_table_is_taken_out(prepared, table):
     def mean_correlation(**choices):
         return np.corrcoef(prepared(frame(table), **choices).values.T).mean()
 
-    assert mean_correlation() < 0.1 and mean_correlation(normalise=False) > 0.5
+    assert mean_correlation() < 0.1
+    assert mean_correlation(normalise=False) > 0.5
 
 
 def test_gaps_are_filled_within_groups_or_their_genes_dropped(prepared):
@@ -82,7 +87,8 @@ def test_gaps_are_filled_within_groups_or_their_genes_dropped(prepared):
     data = prepared(table, group="kind")
     assert data.values.g0.iloc[0] == pytest.approx(table.g0[table.kind == "a"].median())
     assert "1 gene with over 20% of their values missing: g1" in said(data)
-    assert len(prepared(table, max_missing=0.3).genes) == 5 and len(prepared(table, missing="drop").genes) == 3
+    assert len(prepared(table, max_missing=0.3).genes) == 5
+    assert len(prepared(table, missing="drop").genes) == 3
 
 
 def test_zeros_are_missing_in_a_protein_report(tmp_path):
@@ -90,7 +96,8 @@ def test_zeros_are_missing_in_a_protein_report(tmp_path):
     table.iloc[0, 0] = 0
     table.to_csv(tmp_path / "t.txt", sep="\t", index_label="Protein IDs")
     data = load(api.Recipe(file=tmp_path / "t.txt")).data
-    assert data.transform == "log" and data.values.iloc[0, 0] == pytest.approx(np.log2(table.iloc[0, 1:]).median())
+    assert data.transform == "log"
+    assert data.values.iloc[0, 0] == pytest.approx(np.log2(table.iloc[0, 1:]).median())
 
 
 def test_adjusting_matches_least_squares_and_lowers_the_degrees_of_freedom(prepared):
@@ -103,17 +110,16 @@ def test_adjusting_matches_least_squares_and_lowers_the_degrees_of_freedom(prepa
         data.datasets["pooled"].values, values - design @ np.linalg.lstsq(design, values)[0], atol=1e-9
     )
     assert [dataset.n_adjusted for dataset in data.datasets.values()] == [3, 3, 4]
-    assert "Batch (3 levels), age (as a trend)" in said(data) and "confounded" not in said(data)
+    assert "Batch (3 levels), age (as a trend)" in said(data)
+    assert "confounded" not in said(data)
     assert "run is fully confounded" in said(prepared(table.assign(run=["x", "y"] * 24), adjust="run", group="kind"))
 
 
 def test_a_batch_makes_edges_unless_it_is_adjusted_for(recipe_for):
     values = np.random.default_rng(0).normal(size=(90, 20)) + np.tile([[0], [2], [4]], (30, 20))
     recipe = recipe_for(frame(values).assign(batch=["x", "y", "z"] * 30), methods=["glasso"])
-    assert (
-        api.run(recipe).network("glasso").n_edges > 100
-        and api.run(recipe.but(adjust="batch")).network("glasso").n_edges < 10
-    )
+    assert api.run(recipe).network("glasso").n_edges > 100
+    assert api.run(recipe.but(adjust="batch")).network("glasso").n_edges < 10
 
 
 def test_adjusted_groups_from_one_network_are_seldom_told_apart(recipe_for):
@@ -134,7 +140,8 @@ def test_thousands_of_genes_start_from_the_most_variable_without_outliers_or_con
     table = frame(np.random.default_rng(0).normal(size=(12, 2000)) * np.r_[np.full(101, 20), np.ones(1899)])
     table.iloc[0, 500] = 1000
     data = prepared(table.rename(columns={"g100": "AFFX-BioB-5_at"}))
-    assert data.genes == tuple(table.columns[:100]) and "starts from the 100 most variable of the 1,999" in said(data)
+    assert data.genes == tuple(table.columns[:100])
+    assert "starts from the 100 most variable of the 1,999" in said(data)
     assert len(prepared(table, top=0).genes) == 2000
 
 
@@ -149,7 +156,8 @@ def test_a_list_matches_symbols_in_any_case_and_names_the_rest(prepared):
         {"ensembl": [f"ENSG0{k}" for k in range(5)], "symbol": ["TP53", "MYC", "EGFR", "KRAS", "XIST"]}
     )
     data = prepared(table, annotation=annotation, genes=["tp53", "ENSG01", "XIST", "BRCA9"])
-    assert data.genes == ("TP53", "MYC") and "Not in the table, 1 of the list: BRCA9" in said(data)
+    assert data.genes == ("TP53", "MYC")
+    assert "Not in the table, 1 of the list: BRCA9" in said(data)
     assert "constant to use, 1 of the list: XIST" in said(data)
     with pytest.raises(Refusal, match="add an annotation table"):
         prepared(table, genes=["TP53", "MYC"])
@@ -166,7 +174,8 @@ def test_constant_and_near_duplicate_genes_are_named_for_each_group(prepared):
     table.loc[table.kind == "a", "g0"] = 0.5
     table.loc[table.kind == "b", "g1"] = table.g2 + 0.03 * table.g1
     text = said(prepared(table, group="kind"))
-    assert "a: 1 gene did not vary and can have no edges: g0" in text and "b: Some genes are near copies" in text
+    assert "a: 1 gene did not vary and can have no edges: g0" in text
+    assert "b: Some genes are near copies" in text
 
 
 def test_few_samples_are_refused_or_warned_of_before_the_run(prepared):
@@ -209,10 +218,13 @@ def test_the_command_takes_a_gene_set_and_its_recipe_replays(ggmdesk, tmp_path):
     command += ["--gene-set", "second", "--samples", tmp_path / "summary.csv", "--adjust", "lane", "--leave-out", "s3"]
     assert "is an input of this analysis" in ggmdesk(*command, "--out", tmp_path, "--overwrite")[2]
     status, _, err = ggmdesk(*command, "--out", tmp_path / "out")
-    assert status == 0 and "Step: Chose 4 genes from SECOND." in err and "1 of SECOND: none" in err
+    assert status == 0
+    assert "Step: Chose 4 genes from SECOND." in err
+    assert "1 of SECOND: none" in err
     written = pd.read_csv(tmp_path / "out/prepared.csv", index_col=0)
     np.testing.assert_allclose(written, load(api.Recipe.load(tmp_path / "out/recipe.json")).data.values, rtol=1e-7)
-    assert written.shape == (39, 4) and "We regressed out lane" in (tmp_path / "out/methods.txt").read_text()
+    assert written.shape == (39, 4)
+    assert "We regressed out lane" in (tmp_path / "out/methods.txt").read_text()
 
 
 def test_adjusting_for_many_batches_does_not_let_tuning_find_edges_in_noise(recipe_for):

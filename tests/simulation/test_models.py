@@ -7,7 +7,7 @@ from sklearn.metrics import matthews_corrcoef, precision_score, recall_score
 
 import ggmdesk
 from ggmdesk import Simulation
-from ggmdesk.jobs import Cancel
+from ggmdesk.jobs import CancelToken
 from ggmdesk.simulation.models import GraphModel, raw_precision
 from ggmdesk.simulation.scores import Counts, score_table, scores
 from ggmdesk.stats.refit import refit_on_edges
@@ -25,7 +25,9 @@ def test_nearest_neighbours_are_as_published(k, published):
     sizes = np.abs(weights[weights != 0])
     assert len(sizes) / 9900 == pytest.approx(published, rel=0.1)
     assert (weights != 0).sum(axis=1).max() <= k
-    assert 0.5 <= sizes.min() < 0.55 and 0.95 < sizes.max() <= 1 and weights.min() < 0 < weights.max()
+    assert 0.5 <= sizes.min() < 0.55
+    assert 0.95 < sizes.max() <= 1
+    assert weights.min() < 0 < weights.max()
     np.testing.assert_allclose(diagonal, 1.2 + abs(np.linalg.eigvalsh(weights + np.eye(100))[0]))
 
 
@@ -36,7 +38,8 @@ def test_blocks_are_as_published():
 
 def test_random_graphs_are_as_published():
     diagonal, weights = raw("RN", 0.2)
-    assert set(weights.ravel()) == {0, 0.3} and (weights != 0).sum() / 9900 == pytest.approx(0.2, abs=0.02)
+    assert set(weights.ravel()) == {0, 0.3}
+    assert (weights != 0).sum() / 9900 == pytest.approx(0.2, abs=0.02)
     np.testing.assert_allclose(diagonal, 0.2 - np.linalg.eigvalsh(weights)[0])
 
 
@@ -44,13 +47,16 @@ def test_hubs_bands_and_scale_free_graphs_have_their_shapes():
     hub, band, tree = ((raw(*model)[1] != 0).sum(axis=1) for model in (("hub", 5), ("band", 2), ("scale-free", 1)))
     assert sorted(hub) == [1] * 95 + [19] * 5
     assert band.tolist() == [2, 3, *[4] * 96, 3, 2]
-    assert tree.sum() == 2 * 99 and tree.max() >= 10 and np.median(tree) == 1
+    assert tree.sum() == 2 * 99
+    assert tree.max() >= 10
+    assert np.median(tree) == 1
 
 
 def test_strengths_can_be_equal_or_vary_widely_on_the_same_graph():
     equal, varied = (np.abs(raw("NN", 10, strengths=strengths)[1]) for strengths in ("equal", "varied"))
     np.testing.assert_array_equal(equal > 0, varied > 0)
-    assert np.ptp(equal[equal > 0]) == 0 and varied.max() / varied[varied > 0].min() > 8
+    assert np.ptp(equal[equal > 0]) == 0
+    assert varied.max() / varied[varied > 0].min() > 8
 
 
 @given(
@@ -103,7 +109,7 @@ def test_the_refit_meets_the_likelihood_equations():
     values = correlated(100, 15)
     correlation, adjacency = np.corrcoef(values.T), ggmdesk.Glasso(0.15).fit(values).adjacency_
     precision, free = (
-        refit_on_edges(correlation, np.argwhere(np.triu(adjacency)), 100, Cancel()),
+        refit_on_edges(correlation, np.argwhere(np.triu(adjacency)), 100, CancelToken()),
         adjacency | np.eye(15, dtype=bool),
     )
     np.testing.assert_allclose(np.linalg.inv(precision)[free], correlation[free], atol=1e-5)
@@ -112,5 +118,5 @@ def test_the_refit_meets_the_likelihood_equations():
 
 @hard_inputs
 def test_the_refit_is_positive_definite_on_hard_inputs(values):
-    ends = ggmdesk.Clime(0.02).fit(values).network_.ends
-    assert np.linalg.eigvalsh(refit_on_edges(np.corrcoef(values.T), ends, len(values), Cancel()))[0] > 0
+    edge_index = ggmdesk.Clime(0.02).fit(values).network_.edge_index
+    assert np.linalg.eigvalsh(refit_on_edges(np.corrcoef(values.T), edge_index, len(values), CancelToken()))[0] > 0

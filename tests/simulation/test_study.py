@@ -10,7 +10,7 @@ import pytest
 from distributed import LocalCluster
 
 from ggmdesk import Recipe, Refusal, Study, run
-from ggmdesk.jobs import Cancel, Cancelled, Pool
+from ggmdesk.jobs import Cancelled, CancelToken, Pool
 from ggmdesk.simulation import runner
 from ggmdesk.simulation.design import Trial
 from ggmdesk.simulation.enough import verdicts
@@ -69,7 +69,7 @@ def test_more_replicates_and_methods_reuse_the_folder(tmp_path, unbroken, fitted
 
 
 def test_cancel_and_a_torn_last_line_resume_to_the_same_numbers(tmp_path, unbroken):
-    cancel = Cancel()
+    cancel = CancelToken()
     with pytest.raises(Cancelled), Pool(2, cancel, lambda state: state.fraction > 0.2 and cancel.request()) as pool:
         runner.run_study(LONGER, tmp_path, pool)
     journal = tmp_path / "replicates.csv"
@@ -87,7 +87,8 @@ def test_kill_9_resumes_to_the_same_files(tmp_path, ggmdesk):
         process.kill()
     assert not (journal.parent / "summary.csv").exists()
     status, _, err = ggmdesk("study", "--out", journal.parent, "--figures", "none")
-    assert status == 0 and "Reused" in err
+    assert status == 0
+    assert "Reused" in err
     ggmdesk(*options, "--out", tmp_path / "whole")
     for name in ("replicates.csv", "summary.csv", "d_min.csv"):
         assert (journal.parent / name).read_text() == (tmp_path / "whole" / name).read_text()
@@ -102,7 +103,8 @@ def test_a_cluster_gives_the_same_numbers_though_a_worker_is_killed(unbroken):
                 os.kill(victims.pop(), signal.SIGKILL)
 
         results = LONGER.run(scheduler=cluster.scheduler_address, on_progress=kill_one)
-    assert not victims and results.outcomes == unbroken.outcomes
+    assert not victims
+    assert results.outcomes == unbroken.outcomes
 
 
 @pytest.mark.parametrize(
@@ -123,7 +125,8 @@ def test_a_different_design_is_refused_and_changes_nothing(tmp_path, change):
     before = {path: path.read_bytes() for path in tmp_path.glob("*.*s*")}
     with pytest.raises(Refusal, match="different study"):
         study.but(**change).run(tmp_path, formats=())
-    assert len(before) == 4 and before == {path: path.read_bytes() for path in before}
+    assert len(before) == 4
+    assert before == {path: path.read_bytes() for path in before}
 
 
 def test_a_folder_in_use_or_with_other_files_is_refused(tmp_path):
@@ -152,7 +155,9 @@ def test_a_folder_in_use_or_with_other_files_is_refused(tmp_path):
 )
 def test_an_impossible_design_is_refused_before_anything_runs(ggmdesk, tmp_path, options, words):
     status, _, err = ggmdesk("study", *options, "--out", tmp_path / "study")
-    assert status == 2 and words in err and not (tmp_path / "study").exists()
+    assert status == 2
+    assert words in err
+    assert not (tmp_path / "study").exists()
 
 
 def test_the_published_design():
@@ -176,9 +181,8 @@ def test_the_folder_holds_tidy_tables_and_figures(ggmdesk, tmp_path):
 def test_a_simulated_data_set_is_written_with_its_truth(ggmdesk, tmp_path):
     options = ["--model", "band:1", "--p", "8", "--method", "stepgraph", "--figures", "png", "--out", tmp_path]
     assert ggmdesk("simulate", *options)[0] == 0
-    assert (
-        pd.read_csv(tmp_path / "samples.csv").shape == (100, 9) and len(pd.read_csv(tmp_path / "true_edges.csv")) == 7
-    )
+    assert pd.read_csv(tmp_path / "samples.csv").shape == (100, 9)
+    assert len(pd.read_csv(tmp_path / "true_edges.csv")) == 7
     assert (tmp_path / "recovery_stepgraph_pooled.png").exists()
     assert ggmdesk("run", tmp_path / "recipe.json")[1] == (tmp_path / "edges_stepgraph_pooled.csv").read_text()
 
@@ -197,5 +201,6 @@ def test_are_my_samples_enough(results):
 def test_an_empty_network_is_offered_a_generic_graph(ggmdesk, example):
     options = ["enough", example, "--method", "stepgraph", "--replicates", "2"]
     status, _, err = ggmdesk(*options, "--set", "stepgraph.alpha_forward=0.99")
-    assert status == 2 and "--truth generic" in err
+    assert status == 2
+    assert "--truth generic" in err
     assert "takes a generic sparse graph as true" in ggmdesk(*options, "--truth", "generic")[1]

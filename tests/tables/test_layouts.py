@@ -27,7 +27,8 @@ def geo(rows):
 
 def test_a_geo_series(read):
     table = read(geo("7892501\t1.5\t2.5\tnull\n07892502\t3.5\t1\t2\n"))
-    assert table.values.columns.tolist() == ["7892501", "07892502"] and not table.notices
+    assert table.values.columns.tolist() == ["7892501", "07892502"]
+    assert not table.notices
     assert table.samples.to_dict("list") == {
         "title": ["one", "two", "three"],
         "tissue": ["liver", "liver", "gut"],
@@ -47,7 +48,8 @@ def test_gct_goes_by_its_stated_sizes(read):
     )
     table = read(text)
     assert table.values.fillna(0).to_numpy().tolist() == [[1, 4], [2, 0], [3, 6]]
-    assert table.samples.dose.tolist() == ["1.5", "2.5", "3.5"] and table.genes.score.tolist() == ["0.5", "0.7"]
+    assert table.samples.dose.tolist() == ["1.5", "2.5", "3.5"]
+    assert table.genes.score.tolist() == ["0.5", "0.7"]
     with pytest.raises(Refusal, match=r"announces 2 rows .* holds 1"):
         read(text[: text.index("g2")])
 
@@ -127,7 +129,8 @@ def test_counts_without_a_header_lose_no_gene(read):
 def test_roles_can_be_changed(read):
     text = before(GENES, symbol=[f"SYM{k}" for k in range(24)], length=range(24)).to_csv()
     table = read(text, roles={"symbol": "names", "length": "values", "s0": "ignored", "s1": "annotation"})
-    assert table.values.index.tolist() == ["length", *SAMPLES[2:]] and table.values.columns[0] == "SYM0"
+    assert table.values.index.tolist() == ["length", *SAMPLES[2:]]
+    assert table.values.columns[0] == "SYM0"
     assert table.genes.columns.tolist() == ["gene", "s1"]
     assert table.preview.roles[:5] == ["annotation", "names", "values", "ignored", "annotation"]
     with pytest.raises(Refusal, match="no column called ‘size’"):
@@ -136,7 +139,8 @@ def test_roles_can_be_changed(read):
 
 def test_names_that_became_dates_are_listed_and_kept(read):
     table = read("gene,a,b\nTP53,1.5,2\n1-Mar,2.5,1\n1-Mar,3,4\n7-Sep,1,1\n44256,2,2\nSEPT7,1,3\nOCT4,2,1\nDEC1,1,2\n")
-    assert "4 gene names" in kinds(table)["date_names"] and "1-Mar, 7-Sep, 44256." in kinds(table)["date_names"]
+    assert "4 gene names" in kinds(table)["date_names"]
+    assert "1-Mar, 7-Sep, 44256." in kinds(table)["date_names"]
     assert table.values.columns[:4].tolist() == ["TP53", "1-Mar", "1-Mar (2)", "7-Sep"]
 
 

@@ -37,7 +37,8 @@ def test_two_need_a_word(name, words):
 
 def test_an_r_list_opens_with_its_groups():
     table = read_table(shared("data/benchmarks/cancer.rdata"))
-    assert table.values.shape == (133, 26) and table.samples.status.value_counts().to_dict() == {"not": 99, "pcr": 34}
+    assert table.values.shape == (133, 26)
+    assert table.samples.status.value_counts().to_dict() == {"not": 99, "pcr": 34}
 
 
 @pytest.mark.parametrize(
@@ -51,7 +52,9 @@ def test_an_r_list_opens_with_its_groups():
 )
 def test_sample_sheets_are_joined(ggmdesk, name, sheet, counts):
     status, out, err = ggmdesk("inspect", real(name), "--samples", real(sheet))
-    assert status == 0 and counts in out and "No row" not in err
+    assert status == 0
+    assert counts in out
+    assert "No row" not in err
 
 
 @pytest.mark.parametrize(
@@ -63,8 +66,11 @@ def test_sample_sheets_are_joined(ggmdesk, name, sheet, counts):
 )
 def test_whole_arrays_run_with_the_defaults(name, choices, transform):
     results = ggmdesk.run(Recipe(file=real(name), **choices))
-    assert not results.failures and results.data.transform == transform and results.network("bayes").n_edges > 10
-    assert len(results.data.genes) == 100 and not any(gene.startswith("AFFX") for gene in results.data.genes)
+    assert not results.failures
+    assert results.data.transform == transform
+    assert results.network("bayes").n_edges > 10
+    assert len(results.data.genes) == 100
+    assert not any(gene.startswith("AFFX") for gene in results.data.genes)
 
 
 def test_a_wide_table_without_sample_names():

@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from ggmdesk import Refusal, read_table
-from ggmdesk.jobs import Cancel
+from ggmdesk.jobs import CancelToken
 from ggmdesk.tables import Source
 from ggmdesk.tables.delimited import read_delimited
 from tests.data import correlated, frame, seeds
@@ -146,13 +146,15 @@ def test_a_damaged_file_is_read_or_refused_but_never_crashes(read, edits):
     except Refusal as refusal:
         assert "table.csv" in str(refusal)
     else:
-        assert table.values.index.is_unique and table.values.columns.is_unique
+        assert table.values.index.is_unique
+        assert table.values.columns.is_unique
         assert table.samples.index.equals(table.values.index)
 
 
 def test_an_ambiguous_decimal_mark_can_be_set(read):
     text = "gene;a;b\nx;1,234;2,500\ny;3,125;1,750\n"
-    assert read(text).values["x"].tolist() == [1.234, 2.5] and read(text).notices[0].kind == "decimal_comma"
+    assert read(text).values["x"].tolist() == [1.234, 2.5]
+    assert read(text).notices[0].kind == "decimal_comma"
     assert read(text, decimal=".").values["x"].tolist() == [1234, 2500]
     assert read("id;a;b\ns1;0,125;2,5\ns2;1,375;3\n").values["a"].tolist() == [0.125, 1.375]
 
@@ -224,7 +226,7 @@ def test_cells_are_split_as_the_csv_module_splits_them(monkeypatch, rows, piece)
     monkeypatch.setattr("ggmdesk.tables.delimited._CHARACTERS_AT_A_TIME", piece)
     text = io.StringIO()
     csv.writer(text).writerows([*[["x", "y", "z"]] * 200, *rows])
-    cells = read_delimited(Source.of_text("t", text.getvalue()), Cancel(), all_text=True)
+    cells = read_delimited(Source.of_text("t", text.getvalue()), CancelToken(), all_text=True)
     found = [cells.row_text(row, np.arange(3)) for row in range(199, len(cells.numbers))]
     assert found == [[cell.strip() for cell in row] for row in rows]
 

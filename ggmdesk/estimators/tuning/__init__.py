@@ -6,24 +6,24 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import TYPE_CHECKING, NamedTuple
 
-from ggmdesk.choices import Option
 from ggmdesk.estimators.tuning.cross_validation import by_lowest_loss, by_one_standard_error
 from ggmdesk.estimators.tuning.ebic import by_ebic
 from ggmdesk.estimators.tuning.edge_count import by_edge_count
 from ggmdesk.estimators.tuning.stars import by_stability
 from ggmdesk.problems import Notice
+from ggmdesk.settings import Option
 
 if TYPE_CHECKING:
-    from ggmdesk.estimators.method import Choice
+    from ggmdesk.estimators.method import TuningResult
     from ggmdesk.estimators.penalised import PenalisedMethod
-    from ggmdesk.estimators.sample import Sample
-    from ggmdesk.jobs import Stream
+    from ggmdesk.estimators.standardised import StandardisedData
+    from ggmdesk.jobs import JobGroup
 
 
 class Rule(NamedTuple):
     option: Option
     settings: tuple[str, ...]
-    choose: Callable[[PenalisedMethod, Sample, list[float], int, Stream], Choice]
+    choose: Callable[[PenalisedMethod, StandardisedData, list[float], int, JobGroup], TuningResult]
 
 
 RULES = {
@@ -49,9 +49,9 @@ RULES = {
 }
 
 
-def tune(method: PenalisedMethod, sample: Sample, seed: int, stream: Stream) -> Choice:
+def tune(method: PenalisedMethod, sample: StandardisedData, seed: int, jobs: JobGroup) -> TuningResult:
     grid = method.grid(sample.correlation, sample.n_effective).tolist()
-    choice = RULES[method.tuning].choose(method, sample, grid, seed, stream)
+    choice = RULES[method.tuning].choose(method, sample, grid, seed, jobs)
     if choice.penalties[choice.chosen] > grid[-1]:
         return choice
     text = (

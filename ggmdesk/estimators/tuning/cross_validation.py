@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ggmdesk.estimators.method import Choice, Criterion
-from ggmdesk.estimators.sample import Sample
-from ggmdesk.jobs import Cancel, Stream
+from ggmdesk.estimators.method import Criterion, TuningResult
+from ggmdesk.estimators.standardised import StandardisedData
+from ggmdesk.jobs import CancelToken, JobGroup
 from ggmdesk.kernels.rows import padded_copy
 from ggmdesk.stats.correlation import standardise
 from ggmdesk.stats.ranks import correlation_of
@@ -27,7 +27,7 @@ _USUAL_SHUFFLES = 10
 _MOST_SHUFFLES, _CHEAP_GENES = 160, 30
 _SETTLED_STEPS = 0.45  # SD of the chosen place on the grid, over resampled shuffles
 _HOPELESS_RISE = 0.25
-DEAR_WORK = 1e9
+EXPENSIVE_WORK = 1e9
 # The first few edges may all come from outliers, so a rise proves nothing before this many for each gene.
 LEAST_EDGES = 0.5
 _MOST_GENES_KEPT = 1000  # beyond that, keeping five solvers takes too much memory
@@ -37,20 +37,25 @@ def planned_shuffles(method: PenalisedMethod, n_samples: int, n_genes: int) -> i
     return method.shuffles or min(_USUAL_SHUFFLES, -(-_CELLS_FOR_ONE_SHUFFLE // (n_samples * n_genes)))
 
 
-def by_lowest_loss(method: PenalisedMethod, sample: Sample, grid: list[float], seed: int, stream: Stream) -> Choice:
-    losses = _cross_validate(method, sample, grid, seed, stream)
+def by_lowest_loss(
+    method: PenalisedMethod, sample: StandardisedData, grid: list[float], seed: int, jobs: JobGroup
+) -> TuningResult:
+    losses = _cross_validate(method, sample, grid, seed, jobs)
     finite = np.where(np.isfinite(losses), losses, np.nan)
     by_shuffle = finite.reshape(-1, method.folds, losses.shape[1])
     errors = np.sqrt(by_shuffle.var(axis=1, ddof=1).mean(axis=0) / method.folds)
     curve = Criterion(method.loss_label, finite.mean(axis=0), errors)
-    return Choice(grid, method.lowest(losses.mean(axis=0)), "cross-validation", len(errors), curve, findings=losses)
+    return TuningResult(
+        grid, method.lowest(losses.mean(axis=0)), "cross-validation", len(errors), curve, findings=losses
+    )
 
 
 def by_one_standard_error(
-    method: PenalisedMethod, sample: Sample, grid: list[float], seed: int, stream: Stream
-) -> Choice:
-    best = by_lowest_loss(method, sample, grid, seed, stream)
-    assert best.criterion is not None and best.criterion.errors is not None
+    method: PenalisedMethod, sample: StandardisedData, grid: list[float], seed: int, jobs: JobGroup
+) -> TuningResult:
+    best = by_lowest_loss(method, sample, grid, seed, jobs)
+    assert best.criterion is not None
+    assert best.criterion.errors is not None
     means, errors = best.criterion.values, best.criterion.errors
     lowest = np.nan_to_num(means, nan=np.inf).argmin()
     sparsest = int(np.argmax(means <= means[lowest] + errors[lowest]))
@@ -58,7 +63,7 @@ def by_one_standard_error(
 
 
 def _cross_validate(
-    method: PenalisedMethod, sample: Sample, grid: list[float], seed: int, stream: Stream
+    method: PenalisedMethod, sample: StandardisedData, grid: list[float], seed: int, jobs: JobGroup
 ) -> np.ndarray:
     """Held-out losses, folds × penalties, for as much of the grid as it takes to pass the minimum."""
     n_samples, n_genes = sample.values.shape
@@ -69,9 +74,9 @@ def _cross_validate(
     # The first shuffle's folds each find their own turn. That tells the others how far to go, which keeps
     # them off the dense, slow end of the path.
     n_shuffles, depth = 1, 0
-    whole = method.descent(sample, grid, stream.pool.cancel)
+    whole = method.descent(sample, grid, jobs.pool.cancel)
 
-    def follow(_: Cancel) -> None:
+    def follow(_: CancelToken) -> None:
         """The path of all the samples will be needed next, and fills a worker that five folds leave idle."""
         whole.reach(depth or min((len(fold.trace) for fold in folds if len(fold.trace)), default=0))
 
@@ -80,7 +85,7 @@ def _cross_validate(
         for held_out in held_out_sets(n_samples, method.folds, n_shuffles, seed)[len(folds) :]:
             folds.append(_Fold(method, sample, held_out, resumable))
         short = [fold for fold in folds if len(fold.trace) < (depth or 1)]
-        stream.map([partial(fold.advance, grid, depth, patience) for fold in short] + [follow] * (stream.pool.size > 1))
+        jobs.map([partial(fold.advance, grid, depth, patience) for fold in short] + [follow] * (jobs.pool.size > 1))
         depth = min(len(fold.trace) for fold in folds)
         shared = np.array([fold.trace[:depth] for fold in folds])
         losses = shared[:, :, 0]
@@ -110,13 +115,13 @@ class _Fold:
     """One fold's trace: the loss, the edge count and the work at each penalty so far."""
 
     method: PenalisedMethod
-    sample: Sample
+    sample: StandardisedData
     held_out: np.ndarray
     resumable: bool  # whether its solver is kept, so that going further need not start again
     trace: np.ndarray = field(default_factory=lambda: np.empty((0, 3)))
     _steps: Iterator[tuple[float, int, float]] | None = None
 
-    def advance(self, penalties: list[float], depth: int, patience: int, cancel: Cancel) -> None:
+    def advance(self, penalties: list[float], depth: int, patience: int, cancel: CancelToken) -> None:
         """Go on to ``depth`` penalties or, if that is 0, until this fold's own loss has turned."""
         rows = self.trace.tolist() if self._steps else []
         steps = self._steps or self._score(penalties if self.resumable else penalties[: depth or None], cancel)
@@ -132,15 +137,15 @@ class _Fold:
         spare = not self.resumable
         return _has_turned(self.method, trace, self.sample.n_genes, patience + spare) or _is_past_its_worth(trace)
 
-    def _score(self, penalties: list[float], cancel: Cancel) -> Iterator[tuple[float, int, float]]:
+    def _score(self, penalties: list[float], cancel: CancelToken) -> Iterator[tuple[float, int, float]]:
         values = self.sample.values
         training = np.delete(np.arange(len(values)), self.held_out)
         standardised = standardise(values, like=values[training])
         testing = padded_copy(standardised[self.held_out].T)
         method, n_held_out = self.method, len(self.held_out)
         correlation = correlation_of(standardised[training], self.sample.kind, cancel)
-        estimates = method.descend(correlation, self.sample.n_effective, penalties, cancel)
-        return ((method.loss(e, testing, n_held_out), len(e.ends), e.work) for e in estimates)
+        estimates = method.solve_path(correlation, self.sample.n_effective, penalties, cancel)
+        return ((method.loss(e, testing, n_held_out), len(e.edge_index), e.work) for e in estimates)
 
 
 def _has_turned(method: PenalisedMethod, trace: np.ndarray, n_genes: int, patience: int) -> bool:
@@ -158,7 +163,7 @@ def _is_past_its_worth(trace: np.ndarray) -> bool:
     so there one level step is enough.
     """
     losses, _, work = trace.T
-    if len(trace) < 4 or work[-1] < DEAR_WORK:
+    if len(trace) < 4 or work[-1] < EXPENSIVE_WORK:
         return False
     n_steps = 1 if work[-1] > 3 * work[-2] else 3
     best_before = losses[:-n_steps].min()

@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ggmdesk.estimators.method import Choice
-from ggmdesk.estimators.sample import Sample
-from ggmdesk.jobs import Cancel, Stream
+from ggmdesk.estimators.method import TuningResult
+from ggmdesk.estimators.standardised import StandardisedData
+from ggmdesk.jobs import CancelToken, JobGroup
 from ggmdesk.problems import Notice
 
 if TYPE_CHECKING:
@@ -19,23 +19,29 @@ _STEPS_PAST = 3
 _REFINEMENTS, _PIECES = 5, 6
 
 
-def by_edge_count(method: PenalisedMethod, sample: Sample, grid: list[float], seed: int, stream: Stream) -> Choice:
-    [(penalty, count)] = stream.map([partial(_search, method, sample, grid)])
+def by_edge_count(
+    method: PenalisedMethod, sample: StandardisedData, grid: list[float], seed: int, jobs: JobGroup
+) -> TuningResult:
+    [(penalty, count)] = jobs.map([partial(_search, method, sample, grid)])
     penalties = sorted({*grid, penalty}, reverse=True)
     chosen = penalties.index(penalty)
     text = f"No penalty gives exactly {method.n_edges:,} edges. The nearest gives {count:,}."
     notices = (Notice("edge_count", text),) * (count != method.n_edges)
-    return Choice(penalties, chosen, "number of edges", min(len(penalties), chosen + 1 + _STEPS_PAST), None, notices)
+    return TuningResult(
+        penalties, chosen, "number of edges", min(len(penalties), chosen + 1 + _STEPS_PAST), None, notices
+    )
 
 
-def _search(method: PenalisedMethod, sample: Sample, grid: list[float], cancel: Cancel) -> tuple[float, int]:
+def _search(
+    method: PenalisedMethod, sample: StandardisedData, grid: list[float], cancel: CancelToken
+) -> tuple[float, int]:
     """Go down until there are enough edges, and then through the last step again in smaller pieces."""
     wanted, counts = method.n_edges or 0, dict[float, int]()
     for _ in range(_REFINEMENTS + 1):
         above = grid[0]
-        estimates = method.descend(sample.correlation, sample.n_effective, grid, cancel)
+        estimates = method.solve_path(sample.correlation, sample.n_effective, grid, cancel)
         for penalty, estimate in zip(grid, estimates, strict=True):
-            counts[penalty] = len(estimate.ends)
+            counts[penalty] = len(estimate.edge_index)
             if counts[penalty] >= wanted:
                 break
             above = penalty

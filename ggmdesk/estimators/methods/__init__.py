@@ -1,0 +1,1 @@
+"""A file for each method. `ggmdesk.estimators.METHOD_NAMES` lists them."""

@@ -1,0 +1,86 @@
+"""The Bayesian spike-and-slab estimator."""
+
+from collections.abc import Iterator, Sequence
+from typing import Literal
+
+import numpy as np
+from pydantic import Field
+
+from ggmdesk.estimators.method import Criterion, Method, TuningResult
+from ggmdesk.estimators.solvers.bayes.chains import STAGE, USUAL_STAGES, Chain, Posterior, sample_posterior
+from ggmdesk.estimators.solvers.bayes.learning import LearntPrior
+from ggmdesk.estimators.standardised import StandardisedData
+from ggmdesk.jobs import CancelToken, JobGroup, Pool
+from ggmdesk.network.estimate import Estimate
+from ggmdesk.network.pairs import triangle_edge_index
+from ggmdesk.problems import Notice
+
+_CUT_OFFS = (0.99, *(step / 20 for step in range(19, 0, -1)))
+
+
+class BayesMethod(Method):
+    label = "Bayesian"
+    full_name = "a Bayesian spike-and-slab model, with a prior learnt from the data and a column-wise sampler"
+    penalty_name = "cut-off on the posterior probability"
+    summary = "Gives every pair a probability, and learns the network's hubs and modules as it goes."
+    penalty_label = "Probability above"
+    is_log_scaled = False
+    refits = True
+    is_recommended = True
+    quick_genes = 400
+    most_genes = 2000
+    working_bytes = 90
+    kept_bytes = 20
+
+    name: Literal["bayes"] = "bayes"
+    cutoff: float = Field(0.5, gt=0, lt=1, title="Cut-off", description="Pairs more probable than this are joined.")
+    chains: int = Field(2, ge=2, le=16, title="Chains", description="Independent runs, which have to agree.")
+    max_sweeps: int | None = Field(
+        None,
+        ge=STAGE,
+        title="Most sweeps",
+        description="Chains stop here even if they disagree. Automatic: 8,000, or fewer for hundreds of genes.",
+    )
+
+    def expected_jobs(self, n_samples: int, n_genes: int) -> int:
+        return self.chains * USUAL_STAGES
+
+    def _posterior(self, sample: StandardisedData, seed: int, jobs: JobGroup) -> Posterior:
+        most_sweeps = self.max_sweeps or int(np.clip(8000 * (300 / sample.n_genes) ** 2, 2000, 8000))
+        return sample_posterior(sample, self.chains, most_sweeps, seed, jobs)
+
+    def choose(self, sample: StandardisedData, seed: int, jobs: JobGroup) -> TuningResult:
+        posterior, cut_offs = self._posterior(sample, seed, jobs), sorted({*_CUT_OFFS, self.cutoff}, reverse=True)
+        chances = posterior.probabilities.values
+        curve = Criterion("Expected false", np.array([(1 - chances[chances > cut]).sum() for cut in cut_offs]))
+        text = (
+            f"After {posterior.n_sweeps:,} sweeps the chains still differ on {posterior.disagreement:.0%} of the "
+            "edges, so another seed would give another network. Raise Most sweeps (max_sweeps), or use fewer genes."
+        )
+        notices = () if posterior.converged else (Notice("not_converged", text),)
+        return TuningResult(
+            cut_offs, cut_offs.index(self.cutoff), "probability", len(cut_offs), curve, notices, posterior
+        )
+
+    def estimates(
+        self,
+        sample: StandardisedData,
+        penalties: Sequence[float],
+        seed: int,
+        cancel: CancelToken,
+        findings: Posterior | None = None,
+    ) -> Iterator[Estimate]:
+        posterior = findings or self._posterior(sample, seed, Pool(1, cancel).job_group())
+        for cut_off in penalties:
+            likely = np.flatnonzero(posterior.probabilities.values > cut_off)
+            edge_index, strengths = triangle_edge_index(likely, sample.n_genes), posterior.strengths.values[likely]
+            yield Estimate.of_strengths(edge_index, strengths, sample.n_genes)._replace(converged=posterior.converged)
+
+    def warm_up(self, sample: StandardisedData, cancel: CancelToken) -> None:
+        chain = Chain(sample.correlation, sample.n_effective, np.random.SeedSequence(0))
+        chain.gaussian.refresh()
+        chain.run(LearntPrior(sample.n_genes, sample.n_effective).current(), 1, cancel)
+
+    def for_subsamples(self, findings: Posterior) -> Method:
+        # The average over subsamples smooths out what one short run leaves.
+        return self.but(max_sweeps=STAGE)

@@ -1,0 +1,1 @@
+"""The arithmetic of the methods: functions of correlation matrices, and their kernels."""

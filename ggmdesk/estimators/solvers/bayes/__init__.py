@@ -1,0 +1,1 @@
+"""The Bayesian method's sampler, and the prior that it learns."""

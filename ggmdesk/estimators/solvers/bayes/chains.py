@@ -1,0 +1,130 @@
+"""Independent chains, run until they agree."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
+from itertools import combinations
+
+import numpy as np
+from scipy.special import ndtr, ndtri
+
+from ggmdesk.estimators.solvers.bayes.gaussian import Gaussian
+from ggmdesk.estimators.solvers.bayes.learning import LearntPrior
+from ggmdesk.estimators.solvers.bayes.sampler import PROBABILITY, Graph, Prior, PriorGradient, sweep
+from ggmdesk.estimators.standardised import StandardisedData
+from ggmdesk.jobs import CancelToken, JobGroup
+from ggmdesk.network.pairs import PairValues, upper_triangle
+
+STAGE = 200  # sweeps between comparisons of the chains
+_EARLY_ROUND, _LATE_ROUND = 10, 40  # sweeps between lessons for the prior
+_BURN_IN_STAGES, _LEAST_STAGES = 2, 2
+USUAL_STAGES = _BURN_IN_STAGES + 2 * _LEAST_STAGES
+_AGREED, _TOO_DIFFERENT = 0.04, 0.15
+
+
+@dataclass(frozen=True, eq=False)
+class Posterior:
+    probabilities: PairValues
+    strengths: PairValues  # the mean partial correlation, given that there is an edge
+    deviations: PairValues  # and its SD
+    n_sweeps: int  # kept, in each chain
+    disagreement: float
+
+    @property
+    def converged(self) -> bool:
+        return self.disagreement <= _TOO_DIFFERENT
+
+    def interval(self, pick: Callable[[PairValues], np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
+        """95% credible intervals: of a point mass at 0, mixed with a normal for the edge."""
+        chance, mean, deviation = pick(self.probabilities), pick(self.strengths), pick(self.deviations)
+
+        def lower(mean: np.ndarray) -> np.ndarray:
+            with np.errstate(divide="ignore", invalid="ignore"):
+                is_negative = chance * ndtr(-mean / deviation) > 0.025
+                quantile = mean + deviation * ndtri(np.where(is_negative, 0.025, chance - 0.975) / chance)
+            return np.where(is_negative, quantile, np.where(chance > 0.975, np.maximum(quantile, 0), 0 * mean))
+
+        return lower(mean).clip(-1, 1) + 0.0, -lower(-mean).clip(-1, 1) + 0.0
+
+
+class Chain:
+    def __init__(self, correlation: np.ndarray, degrees_of_freedom: float, seed: np.random.SeedSequence) -> None:
+        p = len(correlation)
+        self._data, self._rng = (correlation, float(degrees_of_freedom)), np.random.default_rng(seed)
+        self.gaussian, self._graph, self._prior = (
+            Gaussian.independent(p),
+            Graph.empty(p),
+            LearntPrior(p, degrees_of_freedom),
+        )
+        self._sums, self.n_sweeps, self._n_stages = np.zeros((4, p, p)), 0, 0
+
+    def run(self, prior: Prior, n_sweeps: int, cancel: CancelToken, learns: bool = False) -> PriorGradient:
+        (S, n), lesson = self._data, PriorGradient.empty()
+        sweep(S, n, self.gaussian, self._graph, prior, n_sweeps, self._sums, lesson, learns, self._rng, cancel.flag)
+        cancel.check()
+        self.n_sweeps += n_sweeps
+        return lesson
+
+    def run_stage(self, cancel: CancelToken) -> None:
+        is_burning_in = self._n_stages < _BURN_IN_STAGES
+        n_sweeps = _EARLY_ROUND if is_burning_in else _LATE_ROUND
+        for _ in range(STAGE // n_sweeps):
+            self.gaussian.refresh()
+            lesson = self.run(self._prior.current(), n_sweeps, cancel, learns=True)
+            self._prior.learn(lesson, self.gaussian.precision)
+        self._n_stages += 1
+        if is_burning_in:
+            self.forget()
+
+    def forget(self) -> None:
+        self._sums[:], self.n_sweeps = 0, 0
+
+    def means(self, which: int) -> np.ndarray:
+        return upper_triangle(self._sums[which] + self._sums[which].T) / (2 * self.n_sweeps)
+
+
+def sample_posterior(sample: StandardisedData, n_chains: int, most_sweeps: int, seed: int, jobs: JobGroup) -> Posterior:
+    n = (sample.n_effective - 1) / _excess_variance(sample)
+    # A chain magnifies any change in the last digit, such as other units would bring.
+    correlation = sample.correlation.round(7)
+    chains = [Chain(correlation, n, child) for child in np.random.SeedSequence(seed).spawn(n_chains)]
+    last_stage, disagreement = _BURN_IN_STAGES + max(1, most_sweeps // STAGE), np.inf
+    for stage in range(1, last_stage + 1):
+        jobs.map([partial(Chain.run_stage, chain) for chain in chains])
+        if (n_kept := stage - _BURN_IN_STAGES) > 0:
+            disagreement = _disagreement([chain.means(PROBABILITY) for chain in chains])
+            if disagreement <= _AGREED and n_kept >= _LEAST_STAGES:
+                break
+            needed = min(last_stage, _BURN_IN_STAGES + n_kept * (disagreement / _AGREED) ** 2)
+            jobs.expected = jobs.done + n_chains * max(1, int(needed) - stage)
+    probabilities, draws, strengths, squares = (np.mean([chain.means(k) for chain in chains], 0) for k in range(4))
+    strengths, squares = (sums / np.maximum(draws, 1e-100) for sums in (strengths, squares))
+    deviations = np.sqrt(np.maximum(squares - strengths**2, 1e-12))
+    return Posterior(
+        sample.pair_values(probabilities.clip(0, 1), 0),
+        sample.pair_values(strengths),
+        sample.pair_values(deviations),
+        chains[0].n_sweeps,
+        disagreement,
+    )
+
+
+def _excess_variance(sample: StandardisedData) -> float:
+    """How much more chance correlations vary than in normal data, which the prior would take for many weak edges.
+
+    They do when some samples are noisier in every gene. The measure is the mean of x²y² over pairs of genes, which
+    normal data put at 1 + 2r². Spearman's and Kendall's correlations vary π²/9 times as much again.
+    """
+    squares, (n, p) = sample.values**2, sample.values.shape
+    found = (squares.sum(axis=1) ** 2 - (squares**2).sum(axis=1)).mean()
+    normal = (p * (p - 1) + 2 * (np.vdot(sample.correlation, sample.correlation) - p)) * (n - 1) / (n + 1)
+    return max(1.0, float(found / normal)) * (np.pi**2 / 9 if sample.kind in ("spearman", "kendall") else 1)
+
+
+def _disagreement(probabilities: Sequence[np.ndarray]) -> float:
+    """About the share of edges that one chain draws and another does not.
+
+    An edge counts in part between probabilities of 0.3 and 0.7, or one at exactly ½ could never be agreed on.
+    """
+    edges = [np.clip((chances - 0.3) / 0.4, 0, 1) for chances in probabilities]
+    return float(np.mean([np.abs(a - b).sum() / (np.maximum(a, b).sum() + 5) for a, b in combinations(edges, 2)]))

@@ -1,0 +1,276 @@
+"""Gibbs sweeps over the genes. A sweep redraws each gene's edges, and then their strengths."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ggmdesk.estimators.solvers.bayes.gaussian import (
+    MOST_PENDING,
+    Gaussian,
+    add_pending,
+    change_prior,
+    close_column,
+    evidence,
+    open_column,
+)
+from ggmdesk.kernels import as_index, f32, inlined, kernel
+from ggmdesk.kernels.exponential import quick_exp
+from ggmdesk.kernels.rows import dot_row, padded
+
+# The kinds of entry. The slab has two narrow parts, one for each sign, and a broad one around zero.
+NO_EDGE, ABOVE, BELOW, BROAD = range(4)
+# What the prior odds of an edge depend on; then the slab's parameters. These are the rows of the scores.
+DENSITY, HUBS, ANY_SHARED, OVERLAP, SIGN_SHARE, BROAD_SHARE, SIZE, SPREAD, BROAD_SPREAD = range(9)
+N_EFFECTS, N_PARAMETERS = 4, 9
+# What is summed for each pair: the conditional probability, and the count and moments of drawn strengths.
+PROBABILITY, DRAWS, STRENGTH, SQUARED_STRENGTH = range(4)
+
+_AHEAD = 32  # odds are worked out this many at a time, since a changed edge outdates those after it
+
+
+class Prior(NamedTuple):
+    effects: np.ndarray  # on the log odds of an edge
+    means: np.ndarray  # of each kind of entry, in the pair's unit
+    variances: np.ndarray
+    log_shares: np.ndarray
+    units: np.ndarray  # a pair's unit is the product of its genes'
+
+
+class Graph(NamedTuple):
+    kinds: np.ndarray
+    degrees: np.ndarray
+    neighbours: np.ndarray
+    log_degree: np.ndarray  # log(1 + d) for each d
+    # For the gene being visited, and each other one:
+    shared: np.ndarray  # neighbours in common
+    other_degrees: np.ndarray
+    other_logs: np.ndarray
+    odds: np.ndarray  # of each kind of entry against no edge
+    scores: np.ndarray  # derivatives of the log evidence; then the effects' features, weighted by prior SD
+
+    @classmethod
+    def empty(cls, p: int) -> "Graph":
+        shared, other_degrees, other_logs = padded(3, p, f32)
+        return cls(
+            np.zeros((p, p), np.uint8), np.zeros(p, np.int32), np.zeros(p, np.uint32),
+            np.log1p(np.arange(p), dtype=f32), shared, other_degrees, other_logs, padded(4, p, f32),
+            padded(N_PARAMETERS + N_EFFECTS, p, f32),
+        )  # fmt: skip
+
+
+class PriorGradient(NamedTuple):
+    """What one sweep says about the prior's parameters. Each pair is counted from both ends."""
+
+    gradient: np.ndarray
+    information: np.ndarray
+    expected: np.ndarray  # the effects' features, summed over the edges that the prior expects
+    expected_information: np.ndarray
+
+    @classmethod
+    def empty(cls) -> "PriorGradient":
+        return cls(*(np.zeros((size,) * order) for size in (N_PARAMETERS, N_EFFECTS) for order in (1, 2)))
+
+
+@inlined
+def _features(g: Gaussian, graph: Graph, degree: int, i: int) -> tuple[float, float, float]:
+    """Of a pair, leaving out its own edge. Shared neighbours count only beyond those that chance would give."""
+    is_edge = g.prior_variances[i] > 0
+    own, other = f32(degree) - f32(is_edge), graph.other_degrees[i]
+    with_edge, without = graph.log_degree[degree], graph.log_degree[max(degree - 1, 0)]
+    chance = own * other * f32(1 / len(graph.degrees))
+    return (
+        (without if is_edge else with_edge) + graph.other_logs[i],
+        min(graph.shared[i], f32(1)) - min(chance, f32(1)),
+        (graph.shared[i] - chance) / (f32(0.5) * (own + other) + f32(1)),
+    )
+
+
+@inlined
+def _weigh(g: Gaussian, graph: Graph, prior: Prior, j: int, degree: int, base: float, start: int, stop: int) -> None:
+    """The odds of each kind of edge between gene j and the genes ``start:stop``."""
+    size, narrow, broad = f32(prior.means[ABOVE]), f32(prior.variances[ABOVE]), f32(prior.variances[BROAD])
+    by_hubs, by_any, by_overlap = f32(prior.effects[HUBS]), f32(prior.effects[ANY_SHARED]), f32(prior.effects[OVERLAP])
+    shares = f32(prior.log_shares[ABOVE]), f32(prior.log_shares[BELOW]), f32(prior.log_shares[BROAD])
+    unit, half = prior.units[j], f32(0.5)
+    for i in range(np.uint32(start), np.uint32(stop)):
+        curvature, slope = evidence(g, i, unit * prior.units[i])
+        hubs, any_shared, overlap = _features(g, graph, degree, i)
+        log_odds = base + by_hubs * hubs + by_any * any_shared + by_overlap * overlap
+        of_narrow, of_broad = (
+            f32(1) / np.sqrt(f32(1) + narrow * curvature),
+            f32(1) / np.sqrt(f32(1) + broad * curvature),
+        )
+        even = log_odds + half * (narrow * slope * slope - size * size * curvature) * of_narrow * of_narrow
+        odd = size * slope * of_narrow * of_narrow
+        above, below = even + odd + shares[0], even - odd + shares[1]
+        wide = log_odds + half * broad * slope * slope * of_broad * of_broad + shares[2]
+        excess = max(max(max(above, below), wide) - f32(30), f32(0))  # the edge is certain, but not its kind
+        graph.odds[ABOVE, i] = of_narrow * quick_exp(above - excess)
+        graph.odds[BELOW, i] = of_narrow * quick_exp(below - excess)
+        graph.odds[BROAD, i] = of_broad * quick_exp(wide - excess)
+
+
+@inlined
+def _score(
+    g: Gaussian,
+    graph: Graph,
+    prior: Prior,
+    j: int,
+    i: int,
+    degree: int,
+    base: float,
+    usual_hubs: float,
+    lesson: PriorGradient,
+) -> None:
+    scores, odds, effects = graph.scores, graph.odds, prior.effects
+    hubs, any_shared, overlap = _features(g, graph, degree, i)
+    log_odds = base + effects[HUBS] * hubs + effects[ANY_SHARED] * any_shared + effects[OVERLAP] * overlap
+    expected = 1 / (1 + quick_exp(f32(-log_odds)))
+    share = 1 / (1.0 + odds[ABOVE, i] + odds[BELOW, i] + odds[BROAD, i])
+    deviation = np.sqrt(expected * (1 - expected))
+    for row, feature in enumerate((f32(1), f32(hubs - usual_hubs), any_shared, overlap)):
+        scores[row, i], scores[N_PARAMETERS + row, i] = feature * (1 - share - expected), feature * deviation
+        lesson.expected[row] += feature * expected
+    curvature, slope = evidence(g, i, prior.units[j] * prior.units[i])
+    scores[SIZE, i] = scores[SPREAD, i] = scores[BROAD_SPREAD, i] = 0
+    for kind in (ABOVE, BELOW, BROAD):
+        mean, variance, weight = prior.means[kind], prior.variances[kind], odds[kind, i] * share
+        shrinkage = 1 / (1 + variance * curvature)
+        pull = (slope - mean * curvature) * shrinkage
+        scores[SIZE, i] += weight * pull * mean
+        scores[BROAD_SPREAD if kind == BROAD else SPREAD, i] += weight * variance * (pull**2 - curvature * shrinkage)
+    above, below, broad = (
+        quick_exp(f32(prior.log_shares[ABOVE])),
+        quick_exp(f32(prior.log_shares[BELOW])),
+        quick_exp(f32(prior.log_shares[BROAD])),
+    )
+    scores[SIGN_SHARE, i] = share * (odds[ABOVE, i] * below - odds[BELOW, i] * above) / (above + below)
+    scores[BROAD_SHARE, i] = share * odds[BROAD, i] - (1 - share) * broad
+
+
+@inlined
+def _add_scores(scores: np.ndarray, j: int, p: int, lesson: PriorGradient) -> None:
+    for a in range(len(scores)):
+        scores[a, j] = 0
+    for a in range(N_PARAMETERS):
+        total = 0.0
+        for i in range(p):
+            total += scores[a, i]
+        lesson.gradient[a] += total
+        for b in range(N_PARAMETERS):
+            lesson.information[a, b] += dot_row(scores, a, scores[b], p)
+    for a in range(N_EFFECTS):
+        for b in range(N_EFFECTS):
+            lesson.expected_information[a, b] += dot_row(scores, N_PARAMETERS + a, scores[N_PARAMETERS + b], p)
+
+
+@inlined
+def _set_kind(g: Gaussian, graph: Graph, prior: Prior, n: float, j: int, i: int, kind: int, n_terms: int) -> int:
+    """Gives the change in gene j's degree."""
+    unit, change = prior.units[j] * prior.units[i], int(kind != NO_EDGE) - int(g.prior_variances[i] > 0)
+    change_prior(g, n, i, prior.means[kind] * unit, prior.variances[kind] * unit * unit, n_terms)
+    graph.kinds[j, i] = kind
+    if change:
+        theirs = graph.kinds[i]
+        for other in range(len(theirs)):
+            graph.shared[other] += f32(change) * f32(theirs[other] != NO_EDGE)
+    return change
+
+
+@inlined
+def _base_odds(graph: Graph, prior: Prior) -> tuple[float, float]:
+    """The log odds' constant, and a usual pair's hub feature.
+
+    Hubs only shift edges between genes. If they could also raise the total, the network would run away.
+    """
+    p, by_hubs, total, weighted = len(graph.degrees), f32(prior.effects[HUBS]), 0.0, 0.0
+    for i in range(p):
+        graph.other_logs[i] = graph.log_degree[graph.degrees[i]]
+    for i in range(p):
+        graph.odds[NO_EDGE, i] = quick_exp(by_hubs * graph.other_logs[i])
+    for i in range(p):
+        total += graph.odds[NO_EDGE, i]
+        weighted += graph.odds[NO_EDGE, i] * graph.other_logs[i]
+    return f32(prior.effects[DENSITY] - 2 * np.log(total / p)), 2 * weighted / total
+
+
+@inlined
+def _redraw_edges(
+    g: Gaussian, graph: Graph, prior: Prior, n: float, j: int, n_terms: int, probabilities: np.ndarray,
+    lesson: PriorGradient, learns: bool, rng: np.random.Generator,
+) -> int:  # fmt: skip
+    """Visit each other gene in turn. Gives gene j's new degree; its neighbours are left in the graph."""
+    p, kinds, odds, degree = len(graph.degrees), graph.kinds[j], graph.odds, 0
+    base, usual_hubs = _base_odds(graph, prior)
+    for i in range(p):
+        graph.shared[i], graph.other_degrees[i] = 0, graph.degrees[i]
+    for i in range(p):
+        if kinds[i] != NO_EDGE:
+            graph.kinds[i, j], g.precision[i, j], g.precision[j, i] = NO_EDGE, 0.0, 0.0
+            graph.degrees[i] -= 1
+            graph.other_degrees[i], graph.other_logs[i] = graph.degrees[i], graph.log_degree[graph.degrees[i]]
+            degree += _set_kind(g, graph, prior, n, j, i, as_index(kinds[i]), n_terms)
+            n_terms += 1
+    # One draw decides how far non-edges stay so: for as long as their chances multiply to more than it.
+    staying, bar, i, ready = 1.0, rng.random(), -1, 0
+    while i < p - 1:
+        i += 1
+        if i >= ready:
+            ready = min(p, i + _AHEAD)
+            _weigh(g, graph, prior, j, degree, base, i, ready)
+        if i == j:
+            continue
+        total = np.float64(odds[ABOVE, i] + odds[BELOW, i] + odds[BROAD, i])
+        against = 1 / (1 + total)
+        probabilities[i] += total * against
+        if learns:
+            _score(g, graph, prior, j, i, degree, base, usual_hubs, lesson)
+        if kinds[i] == NO_EDGE:
+            staying *= against
+            if staying > bar:
+                continue
+            staying, bar, draw = 1.0, rng.random(), rng.random() * total
+        else:
+            draw = rng.random() * (1 + total)
+        narrow = odds[ABOVE, i] + odds[BELOW, i]
+        kind = ABOVE if draw < odds[ABOVE, i] else BELOW if draw < narrow else BROAD if draw < total else NO_EDGE
+        if kind != kinds[i]:
+            degree += _set_kind(g, graph, prior, n, j, i, kind, n_terms)
+            n_terms, ready = n_terms + 1, 0
+    degree = 0
+    for i in range(p):
+        if kinds[i] != NO_EDGE:
+            graph.kinds[i, j], graph.neighbours[degree] = kinds[i], i
+            graph.degrees[i] += 1
+            degree += 1
+    graph.degrees[j] = degree
+    return degree
+
+
+@kernel
+def sweep(
+    S: np.ndarray, n: float, g: Gaussian, graph: Graph, prior: Prior, n_sweeps: int, sums: np.ndarray,
+    lesson: PriorGradient, learns: bool, rng: np.random.Generator, stop: np.ndarray,
+) -> None:  # fmt: skip
+    """Add to the ``sums``, from both ends of each pair. If it ``learns``, the last sweep adds to the lesson."""
+    p, n_pending = len(S), 0
+    for count in range(n_sweeps):
+        is_lesson = learns and count == n_sweeps - 1
+        for j in range(p):
+            if stop[0]:
+                return
+            open_column(g, S[j], n, j, n_pending)
+            degree = _redraw_edges(g, graph, prior, n, j, n_pending + 1, sums[PROBABILITY, j], lesson, is_lesson, rng)
+            close_column(g, n, j, graph.neighbours[:degree], n_pending + 1, rng)
+            n_pending += 2
+            if n_pending == MOST_PENDING:
+                add_pending(g, n_pending)
+                n_pending = 0
+            if is_lesson:
+                _add_scores(graph.scores, j, p, lesson)
+            for i in graph.neighbours[:degree]:
+                strength = -g.precision[j, i] / np.sqrt(g.precision[j, j] * g.precision[i, i])
+                sums[DRAWS, j, i] += 1
+                sums[STRENGTH, j, i] += strength
+                sums[SQUARED_STRENGTH, j, i] += strength * strength
+    add_pending(g, n_pending)

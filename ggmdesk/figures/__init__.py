@@ -1,0 +1,1 @@
+"""Descriptions of plots, which know nothing of Qt, and their renderer for files."""

@@ -1,0 +1,101 @@
+"""Genes' colours and sizes from a column of the gene table, on one scale for all panels."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Self
+
+import numpy as np
+import pandas as pd
+
+from ggmdesk.analysis import NetworkKey, Results
+from ggmdesk.analysis.genes import MEASURES, annotation_columns
+from ggmdesk.figures.figure import LegendEntry
+from ggmdesk.figures.glossary import title_of
+from ggmdesk.figures.labels import shortened
+from ggmdesk.palette import LIGHT, Palette
+
+_SMALLEST, _LARGEST = 0.55, 1.9  # times the usual diameter
+_SHADES = 32
+
+
+@dataclass(frozen=True, eq=False)
+class GeneStyle:
+    colours: dict[NetworkKey | None, np.ndarray] = field(default_factory=dict)
+    sizes: dict[NetworkKey | None, np.ndarray] = field(default_factory=dict)
+    colour_samples: Sequence[tuple[str, str]] = ()
+    size_samples: Sequence[tuple[str, float]] = ()
+
+    @classmethod
+    def of(cls, results: Results, keys: list[NetworkKey], palette: Palette = LIGHT) -> Self:
+        def column(name: str) -> pd.Series:
+            tables = [results.measures(key) if name in MEASURES else annotation_columns(results.data) for key in keys]
+            return pd.concat([table[name] for table in tables])
+
+        def by_key(values: np.ndarray) -> dict[NetworkKey | None, np.ndarray]:
+            return dict(zip(keys, values.reshape(len(keys), -1), strict=True))
+
+        parts: dict = {}
+        if keys and (name := results.recipe.colour_by):
+            values = column(name)
+            is_ordered = name != "module" and pd.api.types.is_numeric_dtype(values)
+            colours, samples = (_shaded if is_ordered else _by_category)(values, palette)
+            parts |= {"colours": by_key(colours), "colour_samples": _titled(name, samples)}
+        if keys and (name := results.recipe.size_by):
+            shares, levels = _shares(column(name))
+            # Area, not diameter, is what the eye compares.
+            sizes = [(text, _diameter(share)) for text, share in levels]
+            parts |= {"sizes": by_key(_diameter(np.nan_to_num(shares))), "size_samples": _titled(name, sizes)}
+        return cls(**parts)
+
+    def legend(self, dot_size: float, palette: Palette) -> list[LegendEntry]:
+        return [
+            *(
+                LegendEntry(
+                    text, palette.gene if colour == palette.paper else colour, 5.5, False, True, colour == palette.paper
+                )
+                for text, colour in self.colour_samples
+            ),
+            *(LegendEntry(text, palette.muted, size * dot_size, is_dot=True) for text, size in self.size_samples),
+        ]
+
+
+PLAIN_GENES = GeneStyle()
+
+
+def _diameter(share: np.ndarray | float) -> np.ndarray:
+    return np.sqrt(_SMALLEST**2 + (_LARGEST**2 - _SMALLEST**2) * np.asarray(share))
+
+
+def _titled(name: str, samples: list) -> list:
+    return [(f"{shortened(title_of(name), 24)}: " * (k == 0) + text, look) for k, (text, look) in enumerate(samples)]
+
+
+def _shares(column: pd.Series) -> tuple[np.ndarray, list[tuple[str, float]]]:
+    """Each value's place between the lowest and the highest, and a few places with their values for a legend."""
+    values = column.to_numpy(float, na_value=np.nan)
+    known = values[np.isfinite(values)]
+    low, span = (known.min(), np.ptp(known)) if len(known) else (0, 0)
+    middle = round(span / 2) / (span or 1) if not (known % 1).any() else 0.5
+    levels = dict.fromkeys((0, middle, 1) if span else (0,))
+    texts = [np.format_float_positional(low + share * span, 3, False, False, "-") for share in levels]
+    return (values - low) / (span or 1), [
+        (text.replace("-", "−"), share) for text, share in zip(texts, levels, strict=True)
+    ]
+
+
+def _shaded(column: pd.Series, palette: Palette) -> tuple[np.ndarray, list[tuple[str, str]]]:
+    shares, levels = _shares(column)
+    shades = np.array([*(palette.along_ramp(k / _SHADES) for k in range(_SHADES + 1)), palette.paper])
+    samples = [(text, palette.along_ramp(share)) for text, share in levels]
+    samples += [("Unknown", palette.paper)] * bool(np.isnan(shares).any())
+    return shades[np.nan_to_num(shares * _SHADES, nan=-1).round().astype(int)], samples
+
+
+def _by_category(column: pd.Series, palette: Palette) -> tuple[np.ndarray, list[tuple[str, str]]]:
+    counts = column.value_counts().sort_index()
+    order = counts.index if column.name == "module" else counts.sort_values(ascending=False, kind="stable").index
+    known = dict(zip(order, palette.categories, strict=False))
+    colours = np.array([palette.paper if pd.isna(value) else known.get(value, palette.border) for value in column])
+    samples = [(shortened(str(value), 24), colour) for value, colour in known.items()]
+    rest = (("Other", palette.border), ("None", palette.paper))
+    return colours, samples + [(text, colour) for text, colour in rest if colour in colours]

@@ -1,0 +1,84 @@
+"""Each statistic in plain words, for tooltips, the workbook and the report."""
+
+from ggmdesk.settings import Option
+
+TERMS = {
+    "Weight": Option(
+        "Weight", "The size of the partial correlation, without its sign; for a forest, the mutual information."
+    ),
+    "partial_correlation": Option(
+        "Partial correlation", "How two genes move together once the rest are accounted for, from −1 to 1."
+    ),
+    "correlation": Option("Correlation", "Plain correlation, which also counts what passes through other genes."),
+    "ci_low": Option(
+        "Interval from",
+        "The lower end of the 95% interval for the pair's partial correlation given all other genes. It is the same "
+        "for every method, so a method's own estimate can lie outside it.",
+    ),
+    "ci_high": Option("Interval to", "The upper end of that interval."),
+    "q_value": Option(
+        "q", "The q-value: among all that look at least this convincing, the share expected to be false."
+    ),
+    "p_value": Option("p", "The chance of a result at least this striking if there were nothing to find."),
+    "probability": Option("Probability", "The Bayesian probability that two genes depend on each other directly."),
+    "stability": Option("Stability", "The share of half-samples in which the method finds the edge again."),
+    "mutual_information": Option(
+        "Mutual information", "How much one gene tells about the other, in nats. It has no sign."
+    ),
+    "density": Option("Density", "The share of gene pairs that are joined."),
+    "penalty": Option("Penalty", "The penalty, threshold or cut-off at which the network was taken."),
+    "edges_supported": Option("Edges that hold", "The edges whose q-value is within the false discovery rate."),
+    "expected_false": Option("Expected false", "How many of the edges the Bayesian method expects to be false."),
+    "degree": Option("Degree", "The number of genes that a gene is joined to. Those with the most are hubs."),
+    "strength": Option("Strength", "The sum of a gene's partial correlations, without their signs."),
+    "betweenness": Option(
+        "Betweenness", "The share of shortest paths between other genes that pass through a gene. Bridges score high."
+    ),
+    "variance_explained": Option(
+        "Explained",
+        "The share of a gene's variance that its neighbours explain (adjusted R²). It is optimistic, since the same "
+        "samples chose the neighbours.",
+    ),
+    "module": Option("Module", "A set of genes more joined to each other than to the rest. Module 1 is the largest."),
+    "overlap": Option("Shared", "The genes that are in both the module and the set."),
+    "set_size": Option("Set size", "The set's genes that are among those analysed."),
+    "fold_enrichment": Option("Fold", "The shared genes, as a multiple of the number expected by chance."),
+    "tp": Option("Found", "Edges that the truth or reference has too."),
+    "fp": Option("Extra", "Edges that the truth or reference does not have."),
+    "fn": Option("Missed", "Edges of the truth or reference that were not drawn."),
+    "sensitivity": Option("Sensitivity", "The share of the truth's or reference's edges that are found."),
+    "specificity": Option("Specificity", "The share of its unjoined pairs that are left unjoined."),
+    "false_share": Option("Share extra", "The share of drawn edges that the truth or reference does not have."),
+    "mcc": Option("MCC", "Matthews' correlation with the truth or reference: 1 for a perfect match, 0 for a guess."),
+}
+_HEADINGS = {
+    "Source": "Gene",
+    "Target": "Gene",
+    "n_samples": "Samples",
+    "gene_set": "Gene set",
+    "module_size": "Module size",
+}
+
+
+def title_of(column: str) -> str:
+    return TERMS[column].label if column in TERMS else column
+
+
+def about(column: str) -> str:
+    return TERMS[column].explanation if column in TERMS else ""
+
+
+def heading(column: str) -> str:
+    if (group := column.removeprefix("partial_correlation_")) != column:
+        return f"In {group}"
+    return title_of(column) if column in TERMS else _HEADINGS.get(column, column[:1].upper() + column[1:])
+
+
+def cell_text(value: object) -> str:
+    if isinstance(value, float) and 0 < value < 0.001:
+        return "<0.001"
+    if isinstance(value, float):
+        return (
+            f"{value:.{3 if abs(value) < 10 else 1}f}" if abs(value) >= 0.001 or not value else f"{value:.1e}"
+        ).replace("-", "−")
+    return "" if value is None else f"{value:,}" if isinstance(value, int) else str(value)

@@ -1,0 +1,230 @@
+"""Networks as figure descriptions."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from ggmdesk.analysis import NetworkKey, Results
+from ggmdesk.analysis.view import NO_FOCUS, WHOLE_VIEWPORT, Focus, Viewport
+from ggmdesk.figures.figure import Axis, Dots, Figure, Labels, LegendEntry, Mark, Plot, Segments
+from ggmdesk.figures.gene_style import GeneStyle
+from ggmdesk.figures.labels import shortened
+from ggmdesk.figures.network_style import FAINT, Inking, NetworkStyle, fdr_text
+from ggmdesk.network import Network
+from ggmdesk.problems import counted
+from ggmdesk.simulation.scores import count, is_true
+
+MOST_DRAWN = 50_000
+_WIDTH_BINS = 16
+_UNCROWDED_EDGES = 400
+_LONGEST_NAME = 28
+_MOST_SPARED = 40  # edges that labels keep off
+_UNIT = Axis((-1, 1), shown=False)
+
+
+def shown_parts(network: Network, focus: Focus) -> tuple[np.ndarray, np.ndarray]:
+    """Masks of the genes and of the edges that are drawn."""
+    if not (focus.neighbourhood_only and focus.genes):
+        return np.ones(len(network.genes), bool), np.ones(network.n_edges, bool)
+    edges = _ends_among(network, focus.genes) > 0
+    return np.isin(np.arange(len(network.genes)), [*focus.genes, *network.edge_index[edges].ravel()]), edges
+
+
+def _ends_among(network: Network, genes: Sequence[int]) -> np.ndarray:
+    first, second = network.edge_index.T
+    return sum(((first == gene) | (second == gene) for gene in genes), np.zeros(network.n_edges, np.int8))
+
+
+def drawn_network(results: Results, key: NetworkKey, focus: Focus) -> Network:
+    """The shown edges or, if there are too many to see, the strongest and the selection's."""
+    network = results.shown(key)
+    if network.n_edges <= MOST_DRAWN:
+        return network
+    sizes = np.abs(network.strengths)
+    return network.subset(
+        (sizes >= np.partition(sizes, -MOST_DRAWN)[-MOST_DRAWN]) | (_ends_among(network, focus.genes) > 0)
+    )
+
+
+def network_plot(results: Results, key: NetworkKey, style: NetworkStyle, focus: Focus = NO_FOCUS) -> Plot:
+    if key not in results.fits:
+        return Plot([], _UNIT, _UNIT, key.title, message=results.failures.get(key, "Not fitted"))
+    network = drawn_network(results, key, focus)
+    is_faint = ~results.evidence(key.group).holds(network.edge_index, results.recipe.fdr)
+    plot = bare_network_plot(network, results.positions, style, focus, style.inking(network, is_faint), key)
+    return replace(
+        plot,
+        title=key.title,
+        caption=_caption(results, key, style)
+        + "; only the selection's are drawn" * bool(focus.neighbourhood_only and focus.genes),
+    )
+
+
+def bare_network_plot(
+    network: Network,
+    positions: np.ndarray,
+    style: NetworkStyle,
+    focus: Focus = NO_FOCUS,
+    inking: Inking | None = None,
+    key: NetworkKey | None = None,
+) -> Plot:
+    palette, focused, inking = style.palette, list(focus.genes), inking or style.inking(network)
+    genes, edges = shown_parts(network, focus)
+    touching = _ends_among(network, focused) == len(focused)
+    fade = 0.7 if len(focused) == 2 else 0.3
+
+    marks: list[Mark] = []
+    if style.truth:
+        true_genes, true_edges = shown_parts(style.truth, focus)
+        missed = style.truth.edge_index[true_edges & ~is_true(style.truth, network)]
+        marks.append(Segments(positions[missed], palette.muted, 0.6 * style.scale, opacity=0.55))
+        genes = genes | true_genes
+    marks += _edge_marks(network, edges & ~touching, positions, style, inking, fade)
+    if len(focused) == 2 and touching.any():
+        halo = style.width(abs(network.strengths[touching][0])) + 4
+        marks.append(Segments(positions[network.edge_index[touching]], palette.highlight, halo, opacity=0.8))
+    marks += _edge_marks(network, edges & touching, positions, style, inking, boost=bool(focused))
+    sizes = style.dot_size(len(genes)) * style.genes.sizes.get(key, np.where(network.degrees > 0, 1, 0.85))
+    marks += _gene_marks(network, genes, focused, positions, sizes, style.genes.colours.get(key), style)
+    importance = network.total_strengths
+    importance[network.edge_index[touching]] += 1e6 * bool(focused)
+    importance[focused] = np.inf
+    order = np.argsort(-importance, kind="stable")
+    marks.append(
+        _labels(network, order[genes[order]], edges & ~inking.is_faint, positions, sizes, palette.ink, len(focused))
+    )
+    return Plot(marks, _UNIT, _UNIT, padding=(16, 12, 16, 12))
+
+
+def _gene_marks(
+    network: Network, shown: np.ndarray, focused: list[int], positions: np.ndarray, sizes: np.ndarray,
+    colours: np.ndarray | None, style: NetworkStyle,
+) -> list[Dots]:  # fmt: skip
+    palette, joined, alone = style.palette, shown & (network.degrees > 0), shown & (network.degrees == 0)
+    if colours is not None:
+        halo = Dots(positions[focused], palette.highlight, sizes[focused] + 5 * style.scale)
+        return [halo, Dots(positions[shown], colours[shown].tolist(), sizes[shown], palette.gene)]
+    return [
+        Dots(positions[joined], palette.gene, sizes[joined], palette.paper),
+        Dots(positions[alone], palette.paper, sizes[alone], palette.muted),
+        Dots(positions[focused], palette.highlight, sizes[focused] + 2 * style.scale, palette.ink),
+    ]
+
+
+def _labels(
+    network: Network, genes: np.ndarray, is_solid: np.ndarray, positions: np.ndarray, sizes: np.ndarray, colour: str,
+    n_bold: int,
+) -> Labels:  # fmt: skip
+    places, solid = np.zeros(len(positions), int), np.flatnonzero(is_solid)
+    places[genes] = np.arange(len(genes))
+    spared = network.edge_index[solid[np.argsort(-np.abs(network.strengths[solid]))[:_MOST_SPARED]]]
+    names, busy_sides = (
+        [shortened(network.genes[k], _LONGEST_NAME) for k in genes.tolist()],
+        _busy_sides(network, positions),
+    )
+    return Labels(positions[genes], names, colour, sizes[genes], busy_sides[genes], n_bold, places[spared])
+
+
+def _edge_marks(
+    network: Network,
+    which: np.ndarray,
+    positions: np.ndarray,
+    style: NetworkStyle,
+    inking: Inking,
+    fade: float = 1.0,
+    boost: bool = False,
+) -> list[Segments]:
+    """A batch for each pen and width, faint and weak ones first, since one pen per edge would be slow to draw."""
+    edge_index, n_pens = network.edge_index.compress(which, 0), len(inking.pens)
+    bins = np.minimum(np.abs(network.strengths[which]) / style.strongest * _WIDTH_BINS, _WIDTH_BINS - 1).astype(int)
+    batches = (~inking.is_faint[which] * _WIDTH_BINS + bins) * n_pens + inking.choices[which]
+    # Thousands of edges would otherwise add up to a solid patch that hides the strong ones.
+    thinning = [min(1, (_UNCROWDED_EDGES / max(n, 1)) ** 0.6) for n in (network.n_edges, (~inking.is_faint).sum())]
+    marks, counts = [], np.bincount(batches)
+    lines = np.split(
+        positions.take(edge_index.take(batches.astype(np.int16).argsort(kind="stable"), 0), 0), counts.cumsum()
+    )
+    for batch in np.flatnonzero(counts).tolist():
+        (holds, size), pen = divmod(batch // n_pens, _WIDTH_BINS), inking.pens[batch % n_pens]
+        share = (size + 0.5) / _WIDTH_BINS
+        opacity = min(1.0, 0.85 * thinning[1] + share) if holds else FAINT * min(1.0, thinning[0] + share)
+        opacity = (1.0 if holds else 2 * FAINT) if boost else fade * opacity
+        width = style.width(share * style.strongest)
+        marks.append(Segments(lines[batch], pen.colour, width, pen.dashed, opacity))
+    return marks
+
+
+def _busy_sides(network: Network, positions: np.ndarray) -> np.ndarray:
+    """Unit vectors from each gene along its strong edges, which its label should keep off."""
+
+    def unit(vectors: np.ndarray) -> np.ndarray:
+        return vectors / (np.sqrt(vectors[:, :1] ** 2 + vectors[:, 1:] ** 2) + 1e-12)
+
+    first, second = network.edge_index.T
+    along = unit(positions.take(second, 0) - positions.take(first, 0)) * network.strengths[:, None] ** 2
+    p = len(positions)
+    return unit(np.column_stack([np.bincount(first, a, p) - np.bincount(second, a, p) for a in along.T]))
+
+
+def _caption(results: Results, key: NetworkKey, style: NetworkStyle) -> str:
+    network, shown = results.network(*key), results.shown(key)
+    parts = [counted(network.n_edges, "edge") if network.n_edges else "No edges"]
+    if shown is not network:
+        parts = [f"{shown.n_edges:,} of {counted(network.n_edges, 'edge')}"]
+    if style.truth and style.is_simulated:
+        parts = ["{:,} found, {:,} false, {:,} missed".format(*count(shown, style.truth))]
+    if shown.n_edges:
+        parts.append(f"{results.holds(key)[results.is_shown(key)].sum():,} at {fdr_text(results.recipe.fdr)}")
+    if style.truth and not style.is_simulated:
+        parts.append(f"{count(shown, style.truth).tp:,} of the reference's {style.truth.n_edges:,}")
+    if shown.n_edges > MOST_DRAWN:
+        parts.append(f"the strongest {MOST_DRAWN:,} drawn")
+    if results.chosen_by(key) == "hand":
+        parts.append("by hand")
+    if not network.converged:
+        parts.append("not converged")
+    return ", ".join(parts)
+
+
+def network_figure(results: Results, key: NetworkKey, view: Viewport = WHOLE_VIEWPORT) -> Figure:
+    style = NetworkStyle.of(results, view.focus, scale=1.3, genes=GeneStyle.of(results, [key]))
+    if results.network(*key).is_signed or style.truth:
+        legend = style.legend(style.pens[:2])
+    else:
+        legend = style.legend(style.pens[2:], "As in a correlation of")
+    plot = zoomed(network_plot(results, key, style, view.focus), view)
+    return Figure([[plot]], single_network_size(results), legend, gene_legend(results, style))
+
+
+def zoomed(plot: Plot, view: Viewport) -> Plot:
+    if view.zoom is None:
+        return plot
+    x, y = (Axis(limits, shown=False) for limits in view.zoom)
+    return replace(plot, x=x, y=y, padding=(0, 0, 0, 0))
+
+
+def gene_legend(results: Results, style: NetworkStyle) -> list[LegendEntry]:
+    return style.genes.legend(style.dot_size(len(results.data.genes)), style.palette)
+
+
+def single_network_size(results: Results) -> tuple[float, float]:
+    width = float(np.clip(18 * np.sqrt(len(results.data.genes)), 120, 260))
+    return width, 0.9 * width
+
+
+def grid_rows(results: Results) -> list[list[NetworkKey]]:
+    """A column for each method and a row for each group. A single row or column would be long and thin, so it wraps."""
+    keys, n_columns = results.planned, len(results.methods)
+    if n_columns == 1 or len(results.groups) == 1:
+        n_columns = int(np.ceil(np.sqrt(len(keys))))
+    return [keys[first : first + n_columns] for first in range(0, len(keys), n_columns)]
+
+
+def grid_figure(results: Results, view: Viewport = WHOLE_VIEWPORT) -> Figure:
+    style = NetworkStyle.of(results, view.focus, scale=0.8, genes=GeneStyle.of(results, list(results.networks)))
+    keys = [results.planned] if len(results.planned) <= 3 else grid_rows(results)
+    rows = [[zoomed(network_plot(results, key, style, view.focus), view) for key in row] for row in keys]
+    width = max(183, 45 * len(rows[0])) if len(rows[0]) > 1 else 120
+    height = 0.95 * width / len(rows[0]) * len(rows) + 8
+    return Figure(rows, (width, height), style.legend(), gene_legend(results, style))

@@ -1,0 +1,119 @@
+"""What is picked out in a network, and how its edges look."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from ggmdesk.analysis import Results
+from ggmdesk.analysis.view import Focus
+from ggmdesk.figures.figure import LegendEntry
+from ggmdesk.figures.gene_style import PLAIN_GENES, GeneStyle
+from ggmdesk.network import Network
+from ggmdesk.palette import LIGHT, Palette, blend
+from ggmdesk.simulation.scores import is_true
+
+FAINT = 0.22  # the opacity of edges that do not hold
+
+
+class Pen(NamedTuple):
+    name: str
+    colour: str
+    dashed: bool = False
+
+
+class Inking(NamedTuple):
+    """For each edge of a network, which of the pens draws it and whether it is faint."""
+
+    pens: list[Pen]
+    choices: np.ndarray
+    is_faint: np.ndarray
+
+
+@dataclass(frozen=True)
+class NetworkStyle:
+    """Shared by all panels, so that equal strengths look equal."""
+
+    palette: Palette
+    strongest: float
+    scale: float = 1.0
+    truth: Network | None = None  # if given, edges are coloured found, false and missed instead of by sign
+    faint_above: float | None = None  # the FDR, if edges that do not hold at it are drawn
+    has_unsigned: bool = False
+    is_simulated: bool = True  # a reference may lack true edges, so those not in it are not called false
+    genes: GeneStyle = PLAIN_GENES
+    has_lone_genes: bool = False
+    has_selection: bool = False
+
+    @classmethod
+    def of(
+        cls,
+        results: Results,
+        focus: Focus,
+        palette: Palette = LIGHT,
+        scale: float = 1.0,
+        genes: GeneStyle = PLAIN_GENES,
+    ) -> "NetworkStyle":
+        networks, recipe = results.networks.values(), results.recipe
+        return cls(
+            palette,
+            full_width_strength(networks),
+            scale,
+            results.truth if focus.against_truth else None,
+            None if recipe.supported_only else recipe.fdr,
+            not all(network.is_signed for network in networks),
+            recipe.simulation is not None,
+            genes,
+            not all(results.shown(key).degrees.all() for key in results.networks),
+            bool(focus.genes),
+        )
+
+    @property
+    def pens(self) -> list[Pen]:
+        palette = self.palette
+        if self.truth:
+            found, other = ("Found", "False") if self.is_simulated else ("In the reference", "Not in it")
+            return [Pen(found, palette.found), Pen(other, palette.false, True)]
+        unsigned = [Pen("Mutual information", palette.unsigned)] * self.has_unsigned
+        return [Pen("Positive", palette.positive), Pen("Negative", palette.negative, True), *unsigned]
+
+    def inking(self, network: Network, is_faint: np.ndarray | None = None) -> Inking:
+        if self.truth:
+            choices = ~is_true(network, self.truth)
+        else:
+            choices = network.strengths < 0 if network.is_signed else np.full(network.n_edges, 2)
+        return Inking(self.pens, choices.astype(int), np.zeros(network.n_edges, bool) if is_faint is None else is_faint)
+
+    def width(self, strength: float) -> float:
+        return self.scale * (0.3 + 3 * strength / self.strongest)
+
+    def dot_size(self, n_genes: int) -> float:
+        # Colours need more room to be told apart.
+        return self.scale * float(np.clip(28 / np.sqrt(n_genes), 1.8, 5.5)) * (1.25 if self.genes.colours else 1)
+
+    def legend(self, pens: list[Pen] | None = None, measure: str = "Strength") -> list[LegendEntry]:
+        middle, palette, pens = self.width(self.strongest / 2), self.palette, pens or self.pens
+        entries = [LegendEntry(pen.name, pen.colour, middle, pen.dashed) for pen in pens]
+        if self.truth:
+            entries.append(LegendEntry("Missed", palette.muted, 0.6 * self.scale))
+        if self.faint_above:
+            faint = blend(palette.paper, pens[0].colour, FAINT)
+            entries.append(LegendEntry(f"Faint: q > {self.faint_above:g}", faint, middle))
+        return [
+            *entries,
+            LegendEntry(f"{measure} {self.strongest / 4:.2g}", palette.muted, self.width(self.strongest / 4)),
+            LegendEntry(f"{self.strongest:.2g}", palette.muted, self.width(self.strongest)),
+            *[LegendEntry("No edges", palette.muted, 4, is_dot=True, is_hollow=True)]
+            * (self.has_lone_genes and not self.genes.colours),
+            *[LegendEntry("Selected", palette.highlight, 5, is_dot=True)] * self.has_selection,
+        ]
+
+
+def full_width_strength(networks: Iterable[Network]) -> float:
+    strongest = max((np.abs(network.strengths).max(initial=0) for network in networks), default=0)
+    return max(np.ceil(strongest * 10) / 10, 0.2)
+
+
+def fdr_text(fdr: float) -> str:
+    return f"{100 * fdr:g}% FDR"

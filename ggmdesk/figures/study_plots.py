@@ -1,0 +1,141 @@
+"""A study's results as figure descriptions. A plot's ``targets`` are the cells that its points stand for."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ggmdesk.estimators import METHODS
+from ggmdesk.figures.figure import Area, Axis, Dots, EdgeNames, Figure, LegendEntry, Line, Mark, Plot, Rule, spanning
+from ggmdesk.figures.recovery_plots import share_axis
+from ggmdesk.palette import LIGHT, Palette
+from ggmdesk.simulation.families import FAMILIES
+from ggmdesk.simulation.outcomes import CELL, StudyResults
+from ggmdesk.simulation.scores import SCORE_LABELS
+
+_DENSITY_TICKS = (0, 0.02, 0.1, 0.25, 0.5, 1)
+
+
+def family_label(family: str) -> str:
+    return FAMILIES[family].label if family in FAMILIES else "Fitted network"
+
+
+def _levels(results: StudyResults, factor: str, palette: Palette) -> dict[Any, LegendEntry]:
+    """The methods or the sample sizes, with their names and colours."""
+    if factor == "method":
+        colours = dict(zip(METHODS, palette.series, strict=False))
+        return {m.name: LegendEntry(m.label, colours[m.name], 1.5) for m in results.design.methods}
+    sizes = sorted(results.design.n)
+    shares = np.linspace(1, 0, len(sizes))[::-1]
+    return {
+        n: LegendEntry(f"n = {n:,}", palette.along_ramp(share), 1.5) for n, share in zip(sizes, shares, strict=True)
+    }
+
+
+def _curves(cells: pd.DataFrame, x: pd.Series, score: str, factor: str, levels: dict[Any, LegendEntry]) -> Plot:
+    """A line with its SD band for each level of the factor. The caller adds the axes."""
+    is_undefined = len(cells) > 0 and cells[score].isna().all()
+    cells = cells.assign(x=x, y=cells[score], sd=cells.get(f"{score}_sd", 0.0)).dropna(subset="y").sort_values("x")
+    bands: list[Mark] = []
+    lines: list[Mark] = []
+    for level, entry in levels.items():
+        own = np.nan_to_num(cells.loc[cells[factor] == level, ["x", "y", "sd"]].to_numpy(float))
+        points, spread = own[:, :2], own[:, 2:] * (0, 1)
+        outline = np.concatenate([points - spread, (points + spread)[::-1]])
+        outline[:, 1] = outline[:, 1].clip(-(score == "mcc"), 1)
+        bands.append(Area(outline, entry.colour, 0.18))
+        lines += [Line(points, entry.colour), Dots(points, entry.colour, 3.2)]
+    targets = list(zip(cells.x, cells.y, cells[CELL].itertuples(index=False, name=None), strict=True))
+    return Plot(
+        bands + lines,
+        Axis((0, 1)),
+        Axis((0, 1)),
+        message="Not defined for an empty or full graph" * bool(is_undefined),
+        targets=targets,
+    )
+
+
+def score_figure(results: StudyResults, score: str, lines: str, threshold: float, palette: Palette = LIGHT) -> Figure:
+    """A score against density. ``lines`` is "n" or "method"; the other makes the rows, and families the columns."""
+    summary, panels = results.summary, "method" if lines == "n" else "n"
+    levels, row_levels = _levels(results, lines, palette), _levels(results, panels, palette)
+    families = list(dict.fromkeys(model.family for model in results.design.models))
+    # A square-root scale gives room to the sparse graphs, where the curves change.
+    limits = spanning(np.sqrt(np.append(summary.density.to_numpy(float), 0)))
+    ticks = [(np.sqrt(density), f"{density:g}") for density in _DENSITY_TICKS if np.sqrt(density) <= limits[1]]
+    lowest = np.nanmin([0, summary[score].min()])
+    rule = [] if score == "false_share" else [Rule(threshold, palette.muted, 0.75, dashed=True, vertical=False)]
+    rows = []
+    for place, (level, entry) in enumerate(row_levels.items()):
+        row: list[Plot] = []
+        for family in families:
+            cells = summary[(summary[panels] == level) & (summary.family == family)]
+            plot = _curves(cells, np.sqrt(cells.density), score, lines, levels)
+            x = Axis(limits, "Density of the true graph" if place == len(row_levels) - 1 else "", ticks)
+            y = share_axis("" if row else SCORE_LABELS[score], lowest)
+            row.append(
+                replace(plot, marks=[*rule, *plot.marks], x=x, y=y, title=f"{entry.text} · {family_label(family)}")
+            )
+        rows.append(row)
+    legend = [*levels.values(), *([LegendEntry(f"{threshold:g}", palette.muted, 0.75, dashed=True)] if rule else [])]
+    return Figure(rows, (min(183, 30 + 65 * len(families)), 42 * len(rows) + 14), legend)
+
+
+def enough_figure(results: StudyResults, palette: Palette = LIGHT, own_n: int | None = None) -> Figure:
+    """For a study of one model: the shares found and false against the number of samples."""
+    summary, levels = results.summary, _levels(results, "method", palette)
+    sizes = np.array(sorted(results.design.n))
+    x = Axis(spanning(np.log2(sizes)), "Samples", [(np.log2(n), f"{n:,}") for n in sizes])
+    rule = [Rule(np.log2(own_n), palette.muted, dashed=True)] if own_n else []
+    row = []
+    for score, title in (("sensitivity", "True edges that are found"), ("false_share", "Drawn edges that are false")):
+        plot = _curves(summary, np.log2(summary.n.astype(float)), score, "method", levels)
+        row.append(replace(plot, marks=[*rule, *plot.marks], x=x, y=share_axis("Share"), title=title))
+    own = [LegendEntry("Your samples", palette.muted, 1, dashed=True)] if own_n else []
+    return Figure([row], (140, 70), [*levels.values(), *own])
+
+
+def map_figure(results: StudyResults, threshold: float, palette: Palette = LIGHT) -> Figure:
+    """For each method, which models and sample sizes give τ at or above the threshold."""
+    summary, sizes = results.summary, sorted(results.design.n)
+    models = summary.drop_duplicates(["family", "parameter"]).sort_values(["family", "density"])
+    # Half a column is left blank between families.
+    columns = np.arange(len(models)) + 0.5 * pd.factorize(models.family)[0]
+    column_of = dict(zip(zip(models.family, models.parameter, strict=True), columns, strict=True))
+    names = [f"{m.family}({m.parameter:g})  {m.density:.2f}" for m in models.itertuples()]
+    rows = []
+    for method in results.design.methods:
+        cells = summary[summary.method == method.name]
+        centres = np.array([(column_of[c.family, c.parameter], sizes.index(c.n)) for c in cells.itertuples()]).reshape(
+            -1, 2
+        )
+        marks = _map_cells(centres, cells.tau.to_numpy(float) >= threshold, palette)
+        marks.append(
+            _names_at(np.full(len(sizes), -0.5), np.arange(len(sizes)), [f"n = {n:,}" for n in sizes], palette)
+        )
+        marks.append(_names_at(columns, np.full(len(names), len(sizes) - 0.5), names, palette, upright=True))
+        x, y = Axis((-0.5, columns.max(initial=0) + 0.5), shown=False), Axis((-0.5, len(sizes) - 0.5), shown=False)
+        targets = list(zip(*centres.T, cells[CELL].itertuples(index=False, name=None), strict=True))
+        padding = (44, 8 + 3.9 * max(map(len, names), default=0), 4, 4)
+        rows.append(
+            [Plot(marks, x, y, method.label, "Columns: model and its density", padding=padding, targets=targets)]
+        )
+    legend = [
+        LegendEntry(f"Informative: τ ≥ {threshold:g}", palette.found, 8),
+        LegendEntry("Not informative", palette.border, 8),
+    ]
+    return Figure(rows, (min(183, 80 + 5 * len(models)), (32 + 4 * len(sizes)) * len(rows) + 10), legend)
+
+
+def _map_cells(centres: np.ndarray, informative: np.ndarray, palette: Palette) -> list[Mark]:
+    square = 0.45 * np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)])
+    return [
+        Area(centre + square, palette.found if good else palette.border, 1)
+        for centre, good in zip(centres, informative, strict=True)
+    ]
+
+
+def _names_at(x: np.ndarray, y: np.ndarray, names: Sequence[str], palette: Palette, upright: bool = False) -> Mark:
+    return EdgeNames(np.column_stack([x, y]), names, palette.ink, upright)

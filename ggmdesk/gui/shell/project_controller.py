@@ -1,0 +1,192 @@
+"""The open project's file: saving, opening, autosaving, and asking before work is lost."""
+
+import time
+from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QObject, QTimer, Signal
+from PySide6.QtWidgets import QMessageBox, QWidget
+
+from ggmdesk.analysis.project import SUFFIX, Project, open_project, project_bytes
+from ggmdesk.disk import protect_input, write_atomically
+from ggmdesk.gui.model import preferences
+from ggmdesk.gui.model.autosave import Autosave, RecoveryFile
+from ggmdesk.gui.model.background import Background, JobSlot
+from ggmdesk.gui.widgets.dialogs import ask_save_path, may_replace, message_box, warn
+
+_LEAST_AUTOSAVE_SECONDS = 5
+
+
+def _marks(project: Project) -> tuple:
+    """What has to be the same for a project to count as unchanged. Where the user is looking does not count."""
+    return (
+        *(own and (own.recipe, own.results) for own in (project.analysis, project.set_aside)),
+        project.study,
+        project.enough,
+    )
+
+
+class ProjectController(QObject):
+    """``gather`` gives the project as it stands. Call `note_change` whenever that may differ."""
+
+    changed = Signal()
+    opened = Signal(object)
+    reported = Signal(str)
+
+    def __init__(
+        self, background: Background, window: QWidget, gather: Callable[[], Project], has_edits: Callable[[], bool]
+    ) -> None:
+        super().__init__(window)
+        self._background, self._window, self._gather, self._has_edits = background, window, gather, has_edits
+        self.path: Path | None = None
+        self._saved: tuple | None = ()  # None for recovered work, which is in no file of the user's
+        self._autosaved: tuple = ()
+        self._known_until = 0.0  # a file that has changed since then holds someone else's work
+        self._autosave, self._opening, self._autosaving = Autosave(), JobSlot(background), JobSlot(background)
+        # One writer, so that files are written in the order in which they were asked for.
+        self._writer = ThreadPoolExecutor(1, "ggmdesk-save")
+        self.timer = QTimer(self, singleShot=True, interval=1000 * _LEAST_AUTOSAVE_SECONDS)
+        self.timer.timeout.connect(self.autosave)
+
+    @property
+    def title(self) -> str:
+        project = self._gather()
+        own = project.own
+        return self.path.name if self.path else own.recipe.source_name if own else "Study" * bool(project.study)
+
+    @property
+    def can_save(self) -> bool:
+        return any(_marks(self._gather()))
+
+    @property
+    def is_modified(self) -> bool:
+        """A table that was only opened, a simulated data set, and a study, which keeps itself, are no loss."""
+        project = self._gather()
+        own = project.own
+        has_work = (
+            self.path or self._saved is None or self._has_edits() or (own and own.results and not own.recipe.simulation)
+        )
+        return bool(has_work) and self.can_save and _marks(project) != self._saved
+
+    def note_change(self) -> None:
+        if not self.timer.isActive():
+            self.timer.start()
+        self.changed.emit()
+
+    def start_afresh(self, path: Path | None = None) -> None:
+        self._opening.cancel()
+        self.path, self._saved = path, _marks(self._gather()) if path else ()
+        self._known_until = _last_change(path)
+        self._clear_autosave()
+        self.changed.emit()
+
+    def after_asking(self, go_on: Callable[[], object]) -> None:
+        """Do something that replaces the project, unless the user would rather not."""
+        buttons, answer = QMessageBox.StandardButton, None
+        if self.is_modified:
+            box = message_box(self._window, QMessageBox.Icon.Warning, f"Save your work on {self.title}?")
+            box.setInformativeText("Without saving, its networks and your changes are lost.")
+            box.setStandardButtons(buttons.Save | buttons.Discard | buttons.Cancel)
+            box.button(buttons.Discard).setText("&Don't save")
+            box.setDefaultButton(buttons.Save)
+            answer = box.exec()
+        if answer == buttons.Save:
+            self.save(go_on)
+        elif answer in (None, buttons.Discard):
+            go_on()
+
+    def open(self, path: Path, recovery_file: RecoveryFile | None = None) -> None:
+        def take(project: Project) -> None:
+            self.opened.emit(project)
+            self.start_afresh(recovery_file.project if recovery_file else path)
+            self.reported.emit("")
+            if recovery_file:
+                self._saved, self._known_until = None, recovery_file.seconds
+                self._writer.submit(self._autosave.take_over, recovery_file)
+                self.changed.emit()
+            else:
+                preferences.set_recent_files([path.resolve(), *preferences.recent_files()])
+
+        self.reported.emit(f"Opening {recovery_file.title if recovery_file else path.name}…")
+        self._opening.start(lambda _: open_project(path), take, self._fail)
+
+    def save(self, then: Callable[[], object] | None = None, elsewhere: bool = False) -> None:
+        stem = self.path.stem if self.path else self.title.split(".")[0]
+        path = (
+            self.path
+            if self.path and not elsewhere
+            else ask_save_path(self._window, "Save the project", stem, [SUFFIX[1:]])
+        )
+        is_changed = not elsewhere and path == self.path and _last_change(path) > self._known_until
+        if path is None or (
+            is_changed and not may_replace(self._window, [f"{path.name}, which has changed since you opened it"])
+        ):
+            return
+        project = self._gather()
+
+        def write() -> None:
+            protect_input(path, project.inputs)
+            write_atomically(path, project_bytes(project))
+            self._known_until = max(self._known_until, _last_change(path))
+
+        def take(_: None) -> None:
+            if self._saved is saved_before:  # and no other project has been opened since
+                self.path, self._saved = path, _marks(project)
+                self._clear_autosave()
+            preferences.set_recent_files([path.resolve(), *preferences.recent_files()])
+            self.reported.emit(f"Saved {path}")
+            self.note_change()
+            if then:
+                then()
+
+        saved_before = self._saved
+        self.reported.emit("Saving…")
+        self._background.start(partial(_outcome, self._writer.submit(write)), take, self._fail)
+
+    def autosave(self) -> None:
+        project, title, path = self._gather(), self.title, self.path
+        if self._autosaving.is_busy:
+            self.timer.start()
+        elif not self.is_modified:
+            self._clear_autosave()
+        elif _marks(project) != self._autosaved:
+            self._autosaved, started = _marks(project), time.monotonic()
+
+            def pace(_: None) -> None:
+                # A large project should not keep the disk busy.
+                self.timer.setInterval(round(1000 * max(_LEAST_AUTOSAVE_SECONDS, 20 * (time.monotonic() - started))))
+
+            writing = self._writer.submit(lambda: self._autosave.write(title, path, project_bytes(project)))
+            self._autosaving.start(
+                partial(_outcome, writing), pace, lambda why: self.reported.emit(f"No autosave: {why}")
+            )
+
+    def shut_down(self, keep_unsaved: bool) -> None:
+        self.timer.stop()
+        if keep_unsaved and self.is_modified:
+            self._autosaving.cancel()
+            self.autosave()
+        else:
+            self._clear_autosave()
+        self._writer.shutdown()
+
+    def _clear_autosave(self) -> None:
+        self._autosaved = ()
+        self._writer.submit(self._autosave.clear)
+
+    def _fail(self, problem: str) -> None:
+        self.reported.emit("")
+        warn(self._window, problem)
+
+
+def _last_change(path: Path | None) -> float:
+    try:
+        return path.stat().st_mtime if path else 0.0
+    except OSError:
+        return 0.0
+
+
+def _outcome(future: Future, _: object) -> None:
+    future.result()

@@ -1,0 +1,170 @@
+"""The panels of an open table, side by side."""
+
+from functools import partial
+
+from PySide6.QtCore import QByteArray, Qt
+from PySide6.QtGui import QAction, QKeySequence
+from PySide6.QtWidgets import QMenu, QSplitter, QTabWidget, QWidget
+
+from ggmdesk.gui.model import preferences
+from ggmdesk.gui.model.background import Background
+from ggmdesk.gui.model.session import Session
+from ggmdesk.gui.views.compare import Compare
+from ggmdesk.gui.views.curves import Curves
+from ggmdesk.gui.views.data.view import DataView
+from ggmdesk.gui.views.differences import DifferencesView
+from ggmdesk.gui.views.edges.view import EdgeTable
+from ggmdesk.gui.views.evidence import EvidenceView
+from ggmdesk.gui.views.exports.menu import Exporter
+from ggmdesk.gui.views.exports.saver import Saver
+from ggmdesk.gui.views.genes import GeneTable
+from ggmdesk.gui.views.inspector import Inspector
+from ggmdesk.gui.views.modules import ModulesView
+from ggmdesk.gui.views.networks.grid import NetworkGrid
+from ggmdesk.gui.views.setup.panel import SetupPanel
+from ggmdesk.gui.views.study.enough import EnoughDialog
+from ggmdesk.gui.widgets.basic import button, card, column, label, link, row, show_text
+from ggmdesk.gui.widgets.theme import Theme
+from ggmdesk.problems import without_options
+
+_STALE = "The settings have changed since these networks were fitted. Press Run to bring them up to date."
+_ABOUT_ENOUGH = "Simulate from the selected network, to see how much of it each method would find."
+
+
+class Workspace(QWidget):
+    def __init__(self, background: Background, theme: Theme, edit_menu: QMenu, view_menu: QMenu) -> None:
+        super().__init__()
+        self.session = session = Session(background, self)
+        self.export_menu, self.saver = QMenu(self), Saver(background, self)
+        self.data = DataView(session, theme)
+        self.setup = SetupPanel(session, theme, self.export_menu)
+        self.enough = EnoughDialog(background, theme, self)
+        self.networks, self.compare = NetworkGrid(session, theme), Compare(session, theme)
+        self.curves, self.edges, self.inspector = (
+            Curves(session, theme),
+            EdgeTable(session, theme),
+            Inspector(session, theme),
+        )
+
+        self.genes, self.modules, self.lists = GeneTable(session, theme), ModulesView(session, theme), QTabWidget()
+        self.lists.tabBar().setProperty("role", "modes")
+        self.lists.addTab(self.edges, "Edges")
+        self.lists.addTab(self.genes, "Genes")
+        self.exporter = Exporter(
+            session, self.saver, self.export_menu, self.data.samples, self.edges.filtered_pairs, self._figure_in_view
+        )
+
+        self.tabs = QTabWidget()
+        self.tabs.addTab(self.data, "Data")
+        self.tabs.addTab(self.networks, "Networks")
+        self.evidence, self.differences = EvidenceView(session, theme), DifferencesView(session, theme)
+        self.tabs.addTab(self.evidence, "Evidence")
+        self.tabs.addTab(self.differences, "Differences")
+        self.tabs.addTab(self.modules, "Modules")
+        self.tabs.addTab(self.compare, "Compare")
+        self.enough_button = link("Are my samples enough?", self._ask_enough, _ABOUT_ENOUGH)
+        self.tabs.setCornerWidget(self.enough_button)
+        self._details = details = _splitter(
+            Qt.Orientation.Vertical, {self.curves: 258, card(self.lists, margin=5): 222, self.inspector: 210}
+        )
+        details.setMinimumWidth(380)
+        self._results_page = _splitter(Qt.Orientation.Horizontal, {self.tabs: 1240, details: 780})
+
+        self.banner = label(role="problem", wrap=True)
+        self.keep_fewer = button("", lambda: session.extend(top=session.genes_on_offer))
+        self.keep_fewer.hide()
+        problem = row(self.banner, self.keep_fewer)
+        problem.setStretch(0, 1)
+        right = column(problem, self._results_page, self.saver.status, gap=4)
+        right.setStretch(1, 1)
+        row(self.setup, right, parent=self, margin=4, gap=4)
+
+        self.commands = self._add_commands(edit_menu, view_menu)
+        self._splitters = {"details": details, "results": self._results_page}
+        for name, splitter in self._splitters.items():
+            if isinstance(state := preferences.settings().value(name), QByteArray):
+                splitter.restoreState(state)
+        session.changed.connect(self._refresh)
+        session.networks_wanted.connect(self.leave_data)
+        self.tabs.currentChanged.connect(self._follow_tab)
+        self._follow_tab()
+
+    def remember_layout(self) -> None:
+        for name, splitter in self._splitters.items():
+            preferences.settings().setValue(name, splitter.saveState())
+
+    def _add_commands(self, edit: QMenu, view: QMenu) -> list[QAction]:
+        commands = [
+            edit.addAction("&Copy the figure in view", "Ctrl+Shift+C", self.exporter.copy_in_view),
+            edit.addAction("&Find a gene", QKeySequence.StandardKey.Find, self._start_search),
+            edit.addAction("Clear the &selection", "Escape", self._clear_selection),
+            show_setup := view.addAction("&Left panel"),
+            view.addMenu(self.networks.style_menu),
+            view.addSeparator(),
+        ]
+        show_setup.setCheckable(True)
+        show_setup.setChecked(True)
+        show_setup.toggled.connect(self.setup.setVisible)
+        for place in range(self.tabs.count()):
+            commands.append(
+                view.addAction(self.tabs.tabText(place), f"Ctrl+{place + 1}", partial(self._show_tab, place))
+            )
+        self.addActions([self.exporter.figure, self.exporter.edges])
+        return commands
+
+    def _show_tab(self, place: int) -> None:
+        if self.tabs.isTabEnabled(place):
+            self.tabs.setCurrentIndex(place)
+
+    def _start_search(self) -> None:
+        self._show_tab(self.tabs.indexOf(self.networks))
+        self.networks.search.setFocus()
+        self.networks.search.selectAll()
+
+    def _figure_in_view(self) -> str:
+        figures = {
+            self.data: "samples",
+            self.evidence: "intervals",
+            self.differences: "differences",
+            self.compare: "precision",
+        }
+        is_single = self.session.is_enlarged or bool(self.session.results and len(self.session.results.planned) == 1)
+        return figures.get(self.tabs.currentWidget(), "network" if is_single else "networks")  # type: ignore[call-overload]
+
+    def _refresh(self) -> None:
+        session = self.session
+        self.enough_button.setEnabled(session.network is not None)
+        if session.results is None:
+            self.tabs.setCurrentWidget(self.data)
+        if session.table is None:
+            self.data.pages.setCurrentWidget(self.data.importing)
+        for place in range(1, self.tabs.count()):
+            self.tabs.setTabEnabled(place, session.results is not None)
+        show_text(self.banner, without_options(session.problem) or _STALE * session.is_stale)
+        self.keep_fewer.setVisible(session.genes_on_offer is not None)
+        self.keep_fewer.setText(f"Run on the {session.genes_on_offer or 0:,} most variable")
+
+    def leave_data(self) -> None:
+        if self.session.results and self.tabs.currentWidget() in (self.data, self.modules):
+            self.tabs.setCurrentWidget(self.networks)
+
+    def _follow_tab(self) -> None:
+        self._details.setVisible(self.tabs.currentWidget() is not self.data)
+        self.inspector.by_group.setChecked(self.tabs.currentWidget() is self.differences)
+
+    def _ask_enough(self) -> None:
+        if self.session.results and self.session.active:
+            self.enough.ask(self.session.results, self.session.active)
+
+    def _clear_selection(self) -> None:
+        if self.session.results:
+            self.session.select()
+
+
+def _splitter(orientation: Qt.Orientation, sizes: dict[QWidget, int]) -> QSplitter:
+    splitter = QSplitter(orientation, handleWidth=4)
+    for place, (widget, size) in enumerate(sizes.items()):
+        splitter.addWidget(widget)
+        splitter.setStretchFactor(place, size // 10)
+    splitter.setSizes([10 * size for size in sizes.values()])
+    return splitter

@@ -1,0 +1,1 @@
+"""The panels that show the shared state and change it."""

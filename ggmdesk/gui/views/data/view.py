@@ -1,0 +1,65 @@
+"""The Data tab, with a sentence for each preparation step under its pages."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QTabWidget
+
+from ggmdesk.gui.model.session import Session
+from ggmdesk.gui.views.data.grid import Grid
+from ggmdesk.gui.views.data.importing import ImportPage
+from ggmdesk.gui.views.data.samples import SamplesPage
+from ggmdesk.gui.views.linked import LinkedView
+from ggmdesk.gui.widgets.basic import STRETCH, Picker, card, column, label, row
+from ggmdesk.gui.widgets.theme import Theme
+
+_UNCHANGED = "The values are used as they are."
+
+
+class ValuesPage(LinkedView):
+    def __init__(self, session: Session, theme: Theme) -> None:
+        super().__init__(session, theme, "card")
+        self._is_prepared = True
+        self.stage, self.grid = Picker("Show", self._set_stage), Grid()
+        column(row(self.stage, STRETCH), self.grid, parent=self, margin=6)
+
+    def refresh(self) -> None:
+        data, table = self.session.data, self.session.table
+        source = data if data and self._is_prepared else table
+        self.stage.offer({True: "The chosen genes, prepared", False: "Everything, as read"}, source is data)
+        if self.is_up_to_date(source):
+            return
+        if source is None:
+            self.grid.fill([], [], lambda *_: "")
+            return
+        values = source.values.to_numpy()
+
+        def text(gene: int, sample: int) -> str:
+            return "" if values[sample, gene] != values[sample, gene] else f"{values[sample, gene]:.6g}"
+
+        self.grid.fill(source.values.index.tolist(), source.values.columns.tolist(), text)
+
+    def _set_stage(self, is_prepared: bool) -> None:
+        self._is_prepared = is_prepared
+        self.refresh()
+
+
+class DataView(LinkedView):
+    def __init__(self, session: Session, theme: Theme) -> None:
+        super().__init__(session, theme)
+        self.importing, self.samples = ImportPage(session, theme), SamplesPage(session, theme)
+        self.values = ValuesPage(session, theme)
+        self.pages = QTabWidget()
+        self.pages.tabBar().setProperty("role", "modes")
+        for page, name in ((self.importing, "File"), (self.samples, "Samples"), (self.values, "Values")):
+            self.pages.addTab(page, name)
+        self.title, self.steps = label(role="heading"), label(wrap=True)
+        self.steps.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        self._preparation = card(self.title, self.steps)
+        column(self.pages, self._preparation, parent=self, margin=2, gap=4).setStretch(0, 1)
+
+    def refresh(self) -> None:
+        session, data = self.session, self.session.data
+        self.importing.setEnabled(not session.is_running)
+        self._preparation.setVisible(data is not None or (session.is_loading and session.table is not None))
+        self.title.setText(f"Ready to run: {data.summary()}" if data else "Preparing…")
+        if data:
+            self.steps.setText(" ".join(data.steps) or _UNCHANGED)

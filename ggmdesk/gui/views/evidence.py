@@ -1,0 +1,104 @@
+"""The evidence on the active group's networks: how many edges hold, and the strongest with their intervals."""
+
+import numpy as np
+from PySide6.QtCore import QSignalBlocker
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QDoubleSpinBox
+
+from ggmdesk.analysis import NetworkKey, Results
+from ggmdesk.estimators import METHODS
+from ggmdesk.figures.glossary import about
+from ggmdesk.figures.interval_plots import interval_figure
+from ggmdesk.gui.model.session import Session
+from ggmdesk.gui.views.linked import LinkedView
+from ggmdesk.gui.views.pair_text import describe_pair
+from ggmdesk.gui.widgets.basic import button, card, column, hinted, label, row, short_label
+from ggmdesk.gui.widgets.plots.figure_view import FigureView
+from ggmdesk.gui.widgets.tables import SmallTable
+from ggmdesk.gui.widgets.theme import Theme
+
+_SUBSAMPLES = 100
+_ROW_HEIGHT = 15  # pixels
+_ABOUT_FDR = "The false discovery rate: at most this share of the edges that hold is expected to be false."
+_ABOUT_STABILITY = (
+    f"Fit every method to {_SUBSAMPLES} random halves of the samples, and count how often each edge recurs."
+)
+_SOURCES = {
+    "exact": "q-values and intervals are exact, and describe each pair given all the other genes.",
+    "Bayesian": "Exact tests are not possible here, so q-values are approximate and intervals are Bayesian.",
+    None: "Exact tests are not possible here, so q-values are approximate. For intervals, run the Bayesian method.",
+}
+
+
+class EvidenceView(LinkedView):
+    def __init__(self, session: Session, theme: Theme) -> None:
+        super().__init__(session, theme)
+        self.title, self.source = short_label("heading"), label(role="muted", wrap=True)
+        self.fdr = hinted(QDoubleSpinBox(minimum=0.1, maximum=50, decimals=1, singleStep=1, suffix="%"), _ABOUT_FDR)
+        self.fdr.valueChanged.connect(self._set_fdr)
+        self.resample = button("Check stability", self._resample, hint=_ABOUT_STABILITY)
+        self.counts = SmallTable()
+        self.counts.setSelectionBehavior(SmallTable.SelectionBehavior.SelectRows)
+        self.counts.cellClicked.connect(self._activate)
+        self.counts.cellActivated.connect(self._activate)
+        self.intervals = FigureView(self._describe)
+        self.intervals.picked.connect(self._select)
+        heading = row(self.title, label("FDR"), self.fdr, self.resample)
+        column(
+            card(heading, self.source, self.counts, margin=6), self.intervals, parent=self, margin=2, gap=4
+        ).setStretch(1, 1)
+
+    def refresh(self) -> None:
+        session, results, key = self.session, self.session.results, self.session.active
+        self.resample.setEnabled(not (session.is_running or (results and results.stability and not session.is_stale)))
+        with QSignalBlocker(self.fdr):
+            self.fdr.setValue(100 * session.recipe.fdr)
+        if not (results and key):
+            return
+        self.title.setText(f"Evidence · {key.group}")
+        self.source.setText(_SOURCES[results.evidence(key.group).interval_kind] if key.group in results.tests else "")
+        self._fill_counts(results, key)
+        self.intervals.setVisible(key in results.fits)
+        if key in results.fits:
+            n_rows = max(5, (self.height() - self.counts.height() - 150) // _ROW_HEIGHT)
+            figure = interval_figure(results, key, self.theme.palette, session.focus, n_rows)
+            self.intervals.show_figure(figure, self.theme.palette)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self.refresh()
+
+    def _fill_counts(self, results: Results, active: NetworkKey) -> None:
+        def share(flags: np.ndarray | None) -> str:
+            return "–" if flags is None or not len(flags) else f"{flags.sum():,} ({flags.mean():.0%})"
+
+        def cells(key: NetworkKey) -> list[str]:
+            if key not in results.fits:
+                return ["–"] * 4
+            network, frequencies = results.network(*key), results.frequencies(key)
+            chances = results.evidence(key.group).on(network.edge_index).get("probability")
+            flags = (None if values is None else values > 0.5 for values in (chances, frequencies))
+            return [f"{network.n_edges:,}", share(results.holds(key)), *map(share, flags)]
+
+        headers = ["Edges", f"Hold (q ≤ {results.recipe.fdr:g})", "Probability > 0.5", "Stability > 0.5"]
+        hints = ["", *map(about, ("edges_supported", "probability", "stability"))]
+        names = [METHODS[method].label for method in results.methods]
+        self.counts.fill(headers, names, [cells(NetworkKey(method, active.group)) for method in results.methods], hints)
+        self.counts.selectRow(results.methods.index(active.method))
+        self.counts.shrink_to_rows(8)
+
+    def _describe(self, pair: tuple[int, int]) -> str:
+        results, key = self.session.results, self.session.active
+        return describe_pair(results, key, pair) if results and key else ""
+
+    def _select(self, pair: tuple[int, int]) -> None:
+        self.session.select(*pair)
+
+    def _activate(self, place: int) -> None:
+        if self.session.results and self.session.active:
+            self.session.activate(NetworkKey(self.session.results.methods[place], self.session.active.group))
+
+    def _set_fdr(self, percent: float) -> None:
+        self.session.show_with(fdr=round(percent / 100, 6))
+
+    def _resample(self) -> None:
+        self.session.extend(subsamples=_SUBSAMPLES)

@@ -1,0 +1,81 @@
+"""Asking where to save, and writing there in the background."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from PySide6.QtCore import QObject, QTimer
+from PySide6.QtWidgets import QWidget
+
+from ggmdesk.disk import format_of, protect_input, write_atomically
+from ggmdesk.export.folder import Entry, check_folder, existing_files, write_folder
+from ggmdesk.gui.model.background import Background
+from ggmdesk.gui.widgets.basic import keep_room_for, short_label, show_text
+from ggmdesk.gui.widgets.dialogs import ask_folder, ask_save_path, may_replace, warn
+from ggmdesk.jobs import CancelToken
+
+
+class Saver(QObject):
+    """``status`` is a label that says how it is going. ``protected`` are files never to overwrite."""
+
+    def __init__(self, background: Background, parent: QWidget) -> None:
+        super().__init__(parent)
+        self.background, self.window = background, parent
+        self.protected: list[Path] = []
+        self.status = short_label("muted")
+        # Its coming and going would otherwise redraw every network.
+        keep_room_for(self.status)
+        self.status.hide()
+        self._fading = QTimer(self, singleShot=True, interval=10_000)
+        self._fading.timeout.connect(self.status.hide)
+
+    def save(
+        self, stem: str, suffixes: Sequence[str], make: Callable[[str], bytes | str], beside: Entry | None = None
+    ) -> bool:
+        """False if the user backs out. The name of a file to go ``beside`` it is what follows the chosen stem."""
+        if (path := ask_save_path(self.window, "Export", stem, suffixes)) is None:
+            return False
+        files, inputs = {path: lambda: make(format_of(path))}, self.protected
+        if beside:
+            files[other := path.with_name(path.stem + beside.name)] = beside.make
+            if other.exists() and not may_replace(self.window, [other.name]):
+                return False
+
+        def work(_: CancelToken) -> str:
+            for each in files:
+                protect_input(each, inputs)
+            for each, content in files.items():
+                write_atomically(each, content())
+            return f"Saved {path}" + "".join(f" and {each.name}" for each in files if each != path)
+
+        self._start(work)
+        return True
+
+    def save_folder(self, entries: Sequence[Entry]) -> None:
+        if (folder := ask_folder(self.window, "Export into a folder")) is None:
+            return
+        existing, inputs = existing_files(entries, folder), self.protected
+        if existing and not may_replace(self.window, existing):
+            return
+
+        def work(job: CancelToken) -> str:
+            check_folder(entries, folder, inputs, None)
+            for fraction in write_folder(entries, folder):
+                self.background.post(job, self.report, f"Saving… {fraction:.0%}")
+            return f"Saved everything in {folder}"
+
+        self._start(work)
+
+    def report(self, text: str) -> None:
+        show_text(self.status, text)
+        self._fading.stop()
+        if "…" not in text:  # work that is going on stays in view
+            self._fading.start()
+
+    def _start(self, work: Callable[[CancelToken], str]) -> None:
+        # Exports ignore Cancel: closing the window waits for them rather than lose a file.
+        self.report("Saving…")
+        self.background.start(work, self.report, self._report_failure)
+
+    def _report_failure(self, problem: str) -> None:
+        self.report("Not saved.")
+        warn(self.window, problem)

@@ -1,0 +1,102 @@
+"""The selection up close: an edge's samples, or a gene's neighbours."""
+
+import numpy as np
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QAbstractItemView, QCheckBox, QStackedWidget, QWidget
+
+from ggmdesk.analysis import NetworkKey, Results
+from ggmdesk.figures.glossary import about
+from ggmdesk.figures.pair_plots import pair_figure
+from ggmdesk.gui.model.session import Session
+from ggmdesk.gui.views.linked import LinkedView
+from ggmdesk.gui.views.pair_text import evidence_on, strength_of
+from ggmdesk.gui.widgets.basic import column, hinted, label, row, short_label, tip
+from ggmdesk.gui.widgets.plots.legend import Legend
+from ggmdesk.gui.widgets.plots.view import PlotView
+from ggmdesk.gui.widgets.tables import SmallTable, chance_text, strength_text
+from ggmdesk.gui.widgets.theme import Theme
+from ggmdesk.problems import counted
+
+_INVITATION = "Click an edge to see the samples behind it,\nor a gene to see its neighbours."
+_ABOUT_ADJUSTED = "The same samples, after taking out what other genes explain. A direct link still shows as a slope."
+
+
+class Inspector(LinkedView):
+    def __init__(self, session: Session, theme: Theme) -> None:
+        super().__init__(session, theme, "card")
+        self.title, self.reading = short_label("heading"), label(role="muted")
+        self._invitation = label(_INVITATION, "muted")
+        self._invitation.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.scatters, self.captions = [PlotView(), PlotView()], [short_label("muted"), short_label("muted")]
+        self.scatters[1].setToolTip(tip(_ABOUT_ADJUSTED))
+        self.legend, self.evidence = Legend(), short_label()
+        self.by_group = hinted(QCheckBox("By group"), "Adjust each group by itself, and draw its own trend.")
+        self.by_group.toggled.connect(self.refresh)
+        self._pair_page = QWidget()
+        halves = [column(caption, view, gap=2) for caption, view in zip(self.captions, self.scatters, strict=True)]
+        for half in halves:
+            half.setStretch(1, 1)
+        column(self.evidence, row(*halves), row(self.legend, self.by_group), parent=self._pair_page, gap=1).setStretch(
+            1, 1
+        )
+        self.neighbours = SmallTable()
+        self.neighbours.verticalHeader().hide()
+        self.neighbours.setSelectionBehavior(QAbstractItemView.SelectionBehavior.SelectRows)
+        self.neighbours.cellClicked.connect(self._select_neighbour)
+        self.neighbours.cellActivated.connect(self._select_neighbour)
+        self.pages = QStackedWidget()
+        for page in (self._invitation, self.neighbours, self._pair_page):
+            self.pages.addWidget(page)
+        column(row(self.title, self.reading), self.pages, parent=self, margin=6, gap=2).setStretch(1, 1)
+
+    def refresh(self) -> None:
+        results, key, network = self.session.results, self.session.active, self.session.network
+        genes = self.session.focus.genes if network else ()
+        known = (results.differences, len(results.fits), len(results.stability)) if results else ()
+        if self.is_up_to_date(network, genes, self.by_group.isChecked(), known):
+            return
+        self.pages.setCurrentIndex(len(genes))
+        self.title.setText("Inspector")
+        self.reading.clear()
+        if results and key and network and genes:
+            self.title.setText(" – ".join(network.genes[gene] for gene in genes))
+            if len(genes) == 1:
+                self._show_gene(results, key, genes[0])
+            else:
+                self._show_pair(results, key, genes)
+
+    def _show_gene(self, results: Results, key: NetworkKey, gene: int) -> None:
+        network = results.network(*key)
+        neighbours, strengths = network.edges_of(gene)
+        self.reading.setText(counted(len(neighbours), "neighbour"))
+        texts = (
+            map(strength_text, strengths) if network.is_signed else map("{:.2f}".format, -np.log1p(-(strengths**2)) / 2)
+        )
+        q_values = results.evidence(key.group).on(np.column_stack([neighbours, np.full_like(neighbours, gene)]))[
+            "q_value"
+        ]
+        cells = list(zip([network.genes[k] for k in neighbours], texts, map(chance_text, q_values), strict=True))
+        measure = "Strength" if network.is_signed else "Mutual information"
+        hints = ["", about("partial_correlation" if network.is_signed else "mutual_information"), about("q_value")]
+        self.neighbours.fill(["Neighbour", measure, "q"], [""] * len(cells), cells, hints)
+        self.neighbours.clearSelection()
+
+    def _show_pair(self, results: Results, key: NetworkKey, pair: tuple[int, ...]) -> None:
+        self.reading.setText(strength_of(results, key, pair))
+        self.evidence.setText(", ".join(evidence_on(results, key, pair)))
+        has_groups = len(results.compared_groups) > 1
+        by_group = has_groups and self.by_group.isChecked()
+        self.by_group.setVisible(has_groups)
+        if by_group and results.differences:
+            q_value = results.differences.q_values.at(np.array([pair]))[0]
+            self.evidence.setText(f"Difference between groups: q {chance_text(q_value) or 'not tested'}")
+        figure = pair_figure(results, key, pair, self.theme.palette, by_group)
+        for view, caption, plot in zip(self.scatters, self.captions, figure.rows[0], strict=True):
+            view.show_plot(plot, self.theme.palette)
+            caption.setText(f"{plot.title}: {plot.caption}")
+        self.legend.show_entries(figure.legend)
+
+    def _select_neighbour(self, place: int) -> None:
+        network, genes = self.session.network, self.session.focus.genes
+        if network and len(genes) == 1:
+            self.session.select(genes[0], network.edges_of(genes[0])[0][place])

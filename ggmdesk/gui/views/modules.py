@@ -1,0 +1,85 @@
+"""The modules of the active network, and the user's gene sets in them."""
+
+import pandas as pd
+
+from ggmdesk.analysis import NetworkKey, Results
+from ggmdesk.gui.model.background import JobSlot
+from ggmdesk.gui.model.session import Session
+from ggmdesk.gui.views.known_files import KnownFile
+from ggmdesk.gui.views.linked import LinkedView
+from ggmdesk.gui.widgets.basic import button, card, column, label, row, short_label
+from ggmdesk.gui.widgets.frame_table import FrameTable
+from ggmdesk.gui.widgets.theme import Theme
+from ggmdesk.problems import counted
+
+_NO_SETS = "Choose a GMT file of pathways or other gene sets, to see which of them gather in which module."
+_SHOWN = ["module", "gene_set", "q_value", "overlap", "set_size", "fold_enrichment", "genes"]
+
+
+class ModulesView(LinkedView):
+    def __init__(self, session: Session, theme: Theme) -> None:
+        super().__init__(session, theme)
+        self._testing, self._hubs = JobSlot(session.background), list[int]()
+        self.title, self.modules = short_label("heading"), FrameTable("Modules", longest_text=2000)
+        self.modules.picked.connect(self._select_hub)
+        self.draw = button("Draw by module", self._draw, hint="Colour and arrange the networks by module.")
+        self.file, self.verdict, self.sets = (
+            KnownFile(session, "gene_sets"),
+            label(role="muted", wrap=True),
+            FrameTable("Gene sets"),
+        )
+        sets_title = short_label("heading")
+        sets_title.setText("Gene sets")
+        layout = column(
+            card(row(self.title, self.draw), self.modules, margin=6),
+            card(row(sets_title, self.file), self.verdict, self.sets, margin=6),
+            parent=self,
+            margin=2,
+            gap=4,
+        )
+        layout.setStretch(0, 2)
+        layout.setStretch(1, 3)
+
+    def refresh(self) -> None:
+        results, key = self.session.results, self.session.active
+        if not (results and key):
+            return
+        self.file.refresh()
+        is_ready = key in results.fits and self.session.has_measures([key])
+        self.title.setText(f"Modules of {key.title}")
+        for widget in (self.modules, self.sets, self.draw):
+            widget.setEnabled(is_ready)
+        if is_ready and not self.is_up_to_date(results.shown(key), results.knowledge, results.recipe.fdr):
+            self._fill_modules(results, key)
+            self._testing.cancel()
+            self.sets.show_frame(pd.DataFrame())
+            self.verdict.setText(_NO_SETS if results.knowledge.gene_sets is None else "Testing…")
+            if results.knowledge.gene_sets is not None:
+                self._testing.start(
+                    lambda _: (results, results.enrichment(*key)), self._fill_sets, self.verdict.setText
+                )
+
+    def _fill_modules(self, results: Results, key: NetworkKey) -> None:
+        genes = results.measures(key).reset_index().sort_values("strength", ascending=False, kind="stable")
+        members = genes.groupby("module").gene
+        self._hubs = [int(own.index[0]) for _, own in members]
+        table = pd.DataFrame({"size": members.size(), "genes, the most strongly joined first": members.agg(", ".join)})
+        self.modules.show_frame(table.reset_index())
+
+    def _fill_sets(self, outcome: tuple[Results, pd.DataFrame]) -> None:
+        results, table = outcome
+        self.sets.show_frame(table[_SHOWN])
+        n_found, fdr = int((table.q_value <= results.recipe.fdr).sum()), results.recipe.fdr
+        self.verdict.setText(
+            f"{counted(len(results.knowledge.gene_sets or ()), 'set')} tested, against the {len(results.data.genes):,} "
+            f"analysed genes as background. {n_found or 'None'} of the matches with modules hold{'s' * (n_found < 2)} "
+            f"at q ≤ {fdr:g}."
+        )
+
+    def _select_hub(self, place: int) -> None:
+        self.session.select(self._hubs[place])
+
+    def _draw(self) -> None:
+        self.session.show_with(colour_by="module")
+        self.session.arrange("modules")
+        self.session.networks_wanted.emit()

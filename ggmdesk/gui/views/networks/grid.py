@@ -1,0 +1,157 @@
+"""Methods × groups, on one layout, one width scale and one zoom."""
+
+import numpy as np
+from PySide6.QtCore import QSignalBlocker, QStringListModel, Qt
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QCheckBox, QCompleter, QGridLayout, QLineEdit, QPushButton, QSlider, QWidget
+
+from ggmdesk.analysis import NetworkKey, Results
+from ggmdesk.analysis.genes import MEASURES
+from ggmdesk.analysis.view import Range
+from ggmdesk.figures.gene_style import PLAIN_GENES, GeneStyle
+from ggmdesk.figures.network_plots import gene_legend, grid_rows
+from ggmdesk.figures.network_style import NetworkStyle, fdr_text
+from ggmdesk.gui.model.session import Session
+from ggmdesk.gui.views.linked import LinkedView
+from ggmdesk.gui.views.networks.panel import NetworkPanel
+from ggmdesk.gui.views.networks.style_menu import StyleMenu
+from ggmdesk.gui.widgets.basic import STRETCH, column, hinted, label, link, row, scrolling, tip
+from ggmdesk.gui.widgets.plots.legend import Legend
+from ggmdesk.gui.widgets.theme import Theme
+
+
+class NetworkGrid(LinkedView):
+    def __init__(self, session: Session, theme: Theme) -> None:
+        super().__init__(session, theme)
+        self.panels: dict[NetworkKey, NetworkPanel] = {}
+        self._gene_style, self._styled_from = PLAIN_GENES, tuple[object, ...]()
+        self._gene_names = QStringListModel(self)
+        completer = QCompleter(self._gene_names, self, caseSensitivity=Qt.CaseSensitivity.CaseInsensitive)
+        completer.setFilterMode(Qt.MatchFlag.MatchContains)
+        completer.activated.connect(self._find_gene)
+        self.search = QLineEdit(placeholderText="Find a gene", clearButtonEnabled=True)
+        self.search.setFixedWidth(130)
+        self.search.setCompleter(completer)
+        self.search.returnPressed.connect(self._find_gene)
+        self.search_note = label(role="warning")
+        self.search.textChanged.connect(self.search_note.clear)
+        self.neighbourhood = QCheckBox("Only its neighbours")
+        self.neighbourhood.setToolTip(tip("Hide everything but the selected gene or edge and what it is joined to."))
+        self.neighbourhood.clicked.connect(session.show_neighbourhood_only)
+        self.against_truth = QCheckBox("Colour by truth")
+        self.against_truth.clicked.connect(session.colour_against_truth)
+        self.supported = hinted(QCheckBox(), "Hide the faint edges, which the tests cannot tell from chance.")
+        self.supported.clicked.connect(self._set_supported_only)
+        self.strength, self._least = QSlider(Qt.Orientation.Horizontal), label()
+        hinted(self.strength, "Hide the weaker edges. What is left is always part of what was there.")
+        self.strength.valueChanged.connect(self._set_least_strength)
+        self.reset_zoom = link("Reset zoom", self._unzoom)
+        self.reset_zoom.hide()
+        self.legend, self.gene_legend = Legend(), Legend()
+        self.style_menu, self.style_button = StyleMenu(session, self), QPushButton("Style")
+        self.style_button.setMenu(self.style_menu)
+        self.search.setAccessibleName("Find a gene")
+        self.strength.setAccessibleName("Least strength")
+        cells = QWidget()
+        self._grid = QGridLayout(cells)
+        self._grid.setContentsMargins(0, 0, 0, 0)
+        self._grid.setSpacing(4)
+        tools = row(
+            self.search,
+            self.neighbourhood,
+            self.against_truth,
+            self.search_note,
+            STRETCH,
+            self.reset_zoom,
+            self.style_button,
+        )
+        filters = row(self.supported, STRETCH, self._least, self.strength)
+        filters.setStretchFactor(self.strength, 4)
+        column(tools, filters, scrolling(cells), self.legend, self.gene_legend, parent=self, margin=2, gap=4)
+
+    def refresh(self) -> None:
+        results = self.session.results
+        if results is None:
+            return
+        if list(self.panels) != results.planned:
+            self._lay_out(grid_rows(results))
+        if not self.is_up_to_date(results.data):
+            self._gene_names.setStringList(sorted(results.data.genes))
+            self.search.clear()
+        self._zoom(self.session.zoom)
+        self.neighbourhood.setChecked(self.session.focus.neighbourhood_only)
+        self.against_truth.setChecked(self.session.focus.against_truth)
+        self.against_truth.setText("Colour by truth" if results.recipe.simulation else "Show reference")
+        self.against_truth.setVisible(results.truth is not None)
+        across = 1 if self.session.is_enlarged else np.sqrt(len(self.panels))
+        scale = round(float(np.clip(0.4 + min(self.width(), self.height()) / across / 550, 0.8, 1.5)), 1)
+        style = NetworkStyle.of(results, self.session.focus, self.theme.palette, scale, self._styled_genes(results))
+        self.gene_legend.show_entries(gene_legend(results, style))
+        self.gene_legend.setVisible(bool(self.gene_legend.entries))
+        self.legend.show_entries(style.legend())
+        self.supported.setText(f"Only edges that hold at {fdr_text(results.recipe.fdr)}")
+        self.supported.setChecked(results.recipe.supported_only)
+        self._least.setText(f"Strength ≥ {results.recipe.min_strength:.2f}")
+        with QSignalBlocker(self.strength):
+            self.strength.setMaximum(round(100 * max(style.strongest, results.recipe.min_strength)))
+            self.strength.setValue(round(100 * results.recipe.min_strength))
+        for key, panel in self.panels.items():
+            panel.setVisible(not self.session.is_enlarged or key == self.session.active)
+            panel.enlarge_button.setVisible(len(self.panels) > 1)
+            if not panel.isHidden():
+                panel.refresh(style, self.session.is_enlarged)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self.refresh()
+
+    def _styled_genes(self, results: Results) -> GeneStyle:
+        """While the gene tables are being worked out, genes keep the look they had."""
+        keys, columns = list(results.networks), (results.recipe.colour_by, results.recipe.size_by)
+        if not any(columns):
+            return PLAIN_GENES
+        inputs = (results.data, columns, self.theme.palette, [results.shown(key) for key in keys])
+        if inputs != self._styled_from and (set(MEASURES).isdisjoint(columns) or self.session.has_measures(keys)):
+            self._styled_from, self._gene_style = inputs, GeneStyle.of(results, keys, self.theme.palette)
+        return self._gene_style if self._styled_from[:1] == inputs[:1] else PLAIN_GENES
+
+    def _lay_out(self, rows: list[list[NetworkKey]]) -> None:
+        for panel in self.panels.values():
+            self._grid.removeWidget(panel)
+            panel.hide()
+            panel.deleteLater()
+        self.panels = {}
+        for r, keys in enumerate(rows):
+            for c, key in enumerate(keys):
+                self.panels[key] = panel = NetworkPanel(self.session, key)
+                panel.enlarge_requested.connect(self.session.toggle_enlarged)
+                panel.zoomed.connect(self._zoom)
+                self._grid.addWidget(panel, r, c)
+
+    def _set_supported_only(self) -> None:
+        self.session.show_with(supported_only=self.supported.isChecked())
+
+    def _set_least_strength(self, hundredths: int) -> None:
+        self.session.show_with(min_strength=hundredths / 100)
+
+    def _zoom(self, ranges: tuple[Range, Range] | None) -> None:
+        self.session.zoom = ranges
+        self.reset_zoom.setVisible(ranges is not None)
+        for panel in self.panels.values():
+            if panel.canvas.zoom != ranges:
+                panel.canvas.zoom = ranges
+                panel.canvas.fit_view()
+
+    def _unzoom(self) -> None:
+        self._zoom(None)
+
+    def _find_gene(self) -> None:
+        wanted = self.search.text().strip()
+        if self.session.results is None or not wanted:
+            return
+        genes = self.session.results.data.genes
+        matches = [gene for gene in genes if wanted.casefold() in gene.casefold()]
+        if matches:
+            self._unzoom()
+            self.session.select(genes.index(wanted if wanted in matches else min(matches, key=len)))
+        else:
+            self.search_note.setText("No such gene")

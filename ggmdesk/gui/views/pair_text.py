@@ -1,0 +1,37 @@
+"""A pair of genes and its evidence, in words."""
+
+import numpy as np
+
+from ggmdesk.analysis import NetworkKey, Results
+from ggmdesk.gui.widgets.tables import chance_text, interval_text, strength_text
+
+
+def strength_of(results: Results, key: NetworkKey, pair: tuple[int, ...]) -> str:
+    network = results.network(*key)
+    if (edge := network.edge_between(*pair)) is None:
+        return "No edge in this network"
+    if network.is_signed:
+        return f"Strength {strength_text(network.strengths[edge])}"
+    return f"Mutual information {network.weights[edge]:.2f}"
+
+
+def evidence_on(results: Results, key: NetworkKey, pair: tuple[int, ...]) -> list[str]:
+    evidence = results.evidence(key.group)
+    known = {name: values[0] for name, values in evidence.on(np.array([pair])).items()}
+    parts = [f"q {chance_text(known['q_value'])}"]
+    if "probability" in known:
+        parts.append(f"probability {known['probability']:.2f}")
+    if np.isfinite(known.get("ci_low", np.nan)):
+        parts.append(f"{evidence.interval_kind} interval {interval_text(known['ci_low'], known['ci_high'])}")
+    frequencies, edge = results.frequencies(key), results.network(*key).edge_between(*pair)
+    if frequencies is not None and edge is not None:
+        parts.append(f"stability {frequencies[edge]:.2f}")
+    return parts
+
+
+def pair_name(results: Results, pair: tuple[int, ...]) -> str:
+    return " – ".join(sorted(results.data.genes[gene] for gene in pair))
+
+
+def describe_pair(results: Results, key: NetworkKey, pair: tuple[int, ...]) -> str:
+    return "\n".join([pair_name(results, pair), strength_of(results, key, pair), *evidence_on(results, key, pair)])

@@ -1,0 +1,54 @@
+"""A file that goes with the table: a sample sheet, or a table about the genes."""
+
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtWidgets import QMenu, QPushButton, QWidget
+
+from ggmdesk.figures.labels import shortened
+from ggmdesk.gui.model.session import Session
+from ggmdesk.gui.widgets.basic import hinted, label, menu_text, row
+from ggmdesk.gui.widgets.dialogs import ask_open_path
+
+
+class Attachment(QWidget):
+    """``field`` names the recipe's path, and with ``_sheet`` after it, its sheet."""
+
+    def __init__(self, session: Session, field: str, title: str, hint: str) -> None:
+        super().__init__()
+        self._session, self._field, self._title = session, field, title
+        self.button, self.menu = hinted(QPushButton(), hint), QMenu(self)
+        self.button.setProperty("role", "field")
+        self.button.setMenu(self.menu)
+        self.menu.aboutToShow.connect(self.fill_menu)
+        row(label(title), self.button, parent=self).setStretch(1, 1)
+
+    def refresh(self) -> None:
+        path, sheet = self._current()
+        self.setVisible(self._session.recipe.simulation is None)
+        self.button.setText(menu_text(shortened(sheet or (path.name if path else "None"), 18)))
+
+    def fill_menu(self) -> None:
+        path, sheet = self._current()
+        self.menu.clear()
+        self.menu.addAction("Choose a file…", self.choose_file)
+        own = self._session.table.sheet if self._session.table else None
+        sheets = (
+            self._session.loaded.attached_sheets.get(self._field, ())
+            if path
+            else [s for s in self._session.loaded.sheets if s != own]
+        )
+        for name in sheets if len(sheets) > bool(path) else ():
+            self.menu.addAction(f"Sheet: {menu_text(name)}", partial(self._attach, path, name))
+        if path or sheet:
+            self.menu.addAction("Remove", partial(self._attach, None, None))
+
+    def choose_file(self) -> None:
+        if path := ask_open_path(self, self._title):
+            self._attach(path, None)
+
+    def _current(self) -> tuple[Path | None, str | None]:
+        return getattr(self._session.recipe, self._field), getattr(self._session.recipe, f"{self._field}_sheet")
+
+    def _attach(self, path: Path | None, sheet: str | None) -> None:
+        self._session.edit(**{self._field: path, f"{self._field}_sheet": sheet})

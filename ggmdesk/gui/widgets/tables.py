@@ -1,0 +1,71 @@
+"""Read-only tables in the window's style."""
+
+from collections.abc import Sequence
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QTableView, QTableWidget, QTableWidgetItem
+
+from ggmdesk.gui.widgets.basic import tip
+
+ROW_HEIGHT = 20
+
+
+def strength_text(strength: float) -> str:
+    """Blank for no edge. A weak edge never reads as zero."""
+    if strength != strength:
+        return ""
+    return (f"{strength:+.3f}" if abs(strength) >= 0.0005 else f"{strength:+.0e}").replace("-", "−")
+
+
+def chance_text(chance: float) -> str:
+    return "" if chance != chance else "<0.001" if chance < 0.001 else f"{chance:.3f}"
+
+
+def interval_text(low: float, high: float) -> str:
+    return "" if low != low else f"{low:+.2f} to {high:+.2f}".replace("-", "−")
+
+
+def alignment(is_name: bool) -> Qt.AlignmentFlag:
+    return (Qt.AlignmentFlag.AlignLeft if is_name else Qt.AlignmentFlag.AlignRight) | Qt.AlignmentFlag.AlignVCenter
+
+
+def style_table(table: QTableView) -> None:
+    table.setEditTriggers(QAbstractItemView.EditTrigger.NoEditTriggers)
+    table.setSelectionMode(QAbstractItemView.SelectionMode.SingleSelection)
+    table.setShowGrid(False)
+    table.setWordWrap(False)
+    table.setTabKeyNavigation(False)
+    table.setAlternatingRowColors(True)
+    table.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
+    table.horizontalHeader().setHighlightSections(False)
+    table.verticalHeader().setHighlightSections(False)
+    table.verticalHeader().setMinimumSectionSize(ROW_HEIGHT)
+    table.verticalHeader().setDefaultSectionSize(ROW_HEIGHT)
+
+
+class SmallTable(QTableWidget):
+    """A few rows of text."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        style_table(self)
+        self.horizontalHeader().setTextElideMode(Qt.TextElideMode.ElideRight)
+
+    def fill(
+        self, columns: Sequence[str], rows: Sequence[str], cells: Sequence[Sequence[str]], hints: Sequence[str] = ()
+    ) -> None:
+        self.setColumnCount(len(columns))
+        self.setRowCount(len(rows))
+        self.setHorizontalHeaderLabels(list(columns))
+        for place, hint in enumerate(hints):
+            if header := self.horizontalHeaderItem(place):
+                header.setToolTip(tip(hint))
+        self.setVerticalHeaderLabels(list(rows))
+        for r, texts in enumerate(cells):
+            for c, text in enumerate(texts):
+                item = QTableWidgetItem(text)
+                item.setTextAlignment(Qt.AlignmentFlag.AlignCenter)
+                self.setItem(r, c, item)
+
+    def shrink_to_rows(self, most: int = 6) -> None:
+        self.setFixedHeight(self.horizontalHeader().sizeHint().height() + ROW_HEIGHT * min(self.rowCount(), most) + 2)

@@ -1,0 +1,66 @@
+"""Every choice between a table as it was read and the datasets that are fitted."""
+
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BeforeValidator, Field, model_validator
+
+from ggmdesk.problems import Refusal
+from ggmdesk.settings import Option, Settings
+
+Transform = Literal["auto", "none", "log", "log-cpm", "normal-scores"]
+Repeats = Literal["keep", "highest", "mean", "sum"]
+# One name by itself stands for a list of one.
+Names = Annotated[tuple[str, ...], BeforeValidator(lambda given: (given,) if isinstance(given, str) else given)]
+
+TRANSFORMS = {
+    "auto": Option("Automatic", "Whichever of the others fits the values."),
+    "none": Option("None", "For values that are already normalised and logged."),
+    "log": Option("Log", "For intensities, concentrations and TPM."),
+    "log-cpm": Option("Log-CPM", "For read counts. It also takes out differences in sequencing depth."),
+    "normal-scores": Option("Normal scores", "Each gene's ranks as a bell curve. For values that a log does not fit."),
+}
+REPEATS = {
+    "keep": Option("Keep them all", "each is kept, and numbered"),
+    "highest": Option("Keep the highest", "the one with the highest mean is kept"),
+    "mean": Option("Average them", "they are averaged"),
+    "sum": Option("Add them up", "they are added up"),
+}
+
+
+class Preparation(Settings):
+    """Whatever is None is worked out from the table. `Recipe` describes each field."""
+
+    samples: Path | None = None
+    samples_sheet: str | None = None
+    annotation: Path | None = None
+    annotation_sheet: str | None = None
+    label_by: str | None = None
+    repeats: Repeats | None = None
+    leave_out: Names = ()
+    group: str | None = None
+    rename_groups: dict[str, str] = Field(default_factory=dict)
+    keep_groups: Names = ()
+    centre_within_groups: bool = True
+    paired_by: str | None = None
+    adjust: Names = ()
+    transform: Transform = "auto"
+    normalise: bool | None = None
+    min_count: float = Field(10, ge=0)
+    zero_is_missing: bool | None = None
+    missing: Literal["impute", "drop"] = "impute"
+    max_missing: float = Field(0.2, ge=0, le=0.9)
+    genes: Names = ()
+    gene_set: str | None = None
+    neighbors_of: str | None = None
+    top: int | None = Field(None, ge=0)
+
+    @model_validator(mode="after")
+    def _groups_need_a_column(self) -> Self:
+        if self.group is None and (self.paired_by or self.keep_groups or self.rename_groups):
+            raise Refusal("Only groups can be paired, chosen or renamed. Choose a column to group by (--group).")
+        return self
+
+
+def without_groups() -> dict[str, Any]:
+    return {"group": None, "rename_groups": {}, "keep_groups": (), "paired_by": None}
