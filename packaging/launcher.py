@@ -9,11 +9,8 @@ from platformdirs import user_cache_path
 
 from ggmdesk.cli import main
 
-caches = user_cache_path("ggmdesk", appauthor=False)
-# numba would write beside the kernels, and an installed application is not to be changed.
-os.environ.setdefault("NUMBA_CACHE_DIR", str(caches / "kernels"))
 # PyInstaller gives matplotlib a new folder at each start, in which it would list the fonts anew.
-os.environ["MPLCONFIGDIR"] = str(caches / "matplotlib")
+os.environ["MPLCONFIGDIR"] = str(user_cache_path("ggmdesk", appauthor=False) / "matplotlib")
 if sys.stderr is None:  # as in a Windows program without a console
     sys.stdout = sys.stderr = Path(os.devnull).open("w")  # noqa: SIM115
 multiprocessing.freeze_support()

@@ -1,16 +1,17 @@
-"""What every numba kernel shares: compiler options, vector arithmetic on padded rows, and LAPACK.
+"""What every numba kernel shares: compiler options, the disk cache, SIMD arithmetic on padded rows, and LAPACK.
 
-numba's disk cache notices edits to a kernel's own file only. After editing this package, delete the
-``__pycache__`` folders.
+A kernel may take functions and constants from this package and from the files beside its own. An edit to any of those
+compiles it again. With ``NUMBA_DISABLE_JIT=1`` it runs as plain Python, so it must keep within its arrays' bounds.
 """
 
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
+import numba
 import numpy as np
-from numba import njit
+from numba.extending import intrinsic
 
-from ggmdesk.kernels.compiling import compiled_apart
+from ggmdesk.kernels.compiling import Kernel
 
 Function = TypeVar("Function", bound=Callable)
 
@@ -20,19 +21,31 @@ as_index: Callable[[Any], int] = np.intp  # type: ignore[assignment]
 f32: Any = np.float32
 
 # Kernels never allocate, so reference counting is off: it costs more than the small inner loops do.
-_OPTIONS = {"_nrt": False, "error_model": "numpy", "fastmath": {"contract", "nsz"}}
+# Options that numba does not document are checked in tests/kernels/test_numba.py.
+_OPTIONS = {"_nrt": False, "no_cfunc_wrapper": True, "error_model": "numpy", "fastmath": {"contract", "nsz"}}
 
 
 def kernel(function: Function) -> Function:
     """Compile a serial function that Python calls. It releases the GIL and is cached on disk."""
-    return compiled_apart(njit(cache=True, nogil=True, no_cfunc_wrapper=True, **_OPTIONS)(function))
+    return _compiled(function, nogil=True)
 
 
 def brief_kernel(function: Function) -> Function:
     """Compile a kernel that is over sooner than the GIL could change hands, and so keeps it."""
-    return compiled_apart(njit(cache=True, no_cfunc_wrapper=True, **_OPTIONS)(function))
+    return _compiled(function, nogil=False)
+
+
+def _compiled(function: Function, nogil: bool) -> Function:
+    if numba.config.DISABLE_JIT:
+        return np.errstate(all="ignore")(function)  # compiled code overflows and divides by zero silently
+    return cast(Function, Kernel(function, _OPTIONS | {"nogil": nogil}))
 
 
 def inlined(function: Function) -> Function:
-    """Compile a helper that only kernels call."""
-    return njit(forceinline=True, no_cpython_wrapper=True, no_cfunc_wrapper=True, **_OPTIONS)(function)
+    """Compile a function that only kernels call, into each of them."""
+    return numba.njit(forceinline=True, no_cpython_wrapper=True, **_OPTIONS)(function)
+
+
+def intrinsic_for(in_python: Callable) -> Callable[[Callable], Any]:
+    """Define a numba intrinsic that does what ``in_python`` does. That stands in for it when the JIT is disabled."""
+    return lambda definition: in_python if numba.config.DISABLE_JIT else intrinsic(definition)

@@ -1,46 +1,105 @@
-"""Compiling in helper processes, which leave the result in numba's disk cache.
+"""Kernels are compiled in helper processes, and reach this one through numba's disk cache.
 
-In one process numba compiles one kernel at a time, and makes every other thread wait its turn.
+numba compiles one function at a time in a process, and holds the GIL for much of it. Here that would freeze the window
+and leave the other cores idle.
 """
 
-import sys
 import threading
-from functools import cache
+from collections.abc import Callable
+from contextlib import suppress
+from functools import update_wrapper
 from importlib import import_module
-from importlib.metadata import distribution
+from pickle import UnpicklingError
 from typing import Any
-from zlib import crc32
 
-from numba.core.compiler_lock import global_compiler_lock
+import numba
+from numba.core import event
 
+from ggmdesk.kernels.cache import KernelFolder, cache_root, folder_name
 from ggmdesk.processes import in_helper
 
 
-@cache
-def _installed_files() -> int:
-    return crc32((distribution("ggmdesk").read_text("RECORD") or "").encode())
+class _CacheMiss(Exception):
+    """numba did not find a signature on disk, and was about to compile it."""
 
 
-def compiled_apart(dispatcher: Any) -> Any:
-    compile_here, one_at_a_time, index = dispatcher.compile, threading.Lock(), dispatcher._cache._cache_file
-    # numba watches only the kernel's own file, and would keep old helpers through an upgrade.
-    # In a packaged application it watches the program, of which there can be two.
-    index._source_stamp = getattr(sys, "frozen", False) or index._source_stamp, _installed_files()
-
-    def compile_apart(signature: tuple) -> Any:
-        # Two signatures written to the cache at once could get each other's file.
-        with one_at_a_time:
-            with global_compiler_lock:
-                is_cached = signature in dispatcher.overloads or dispatcher._cache.load_overload(
-                    signature, dispatcher.targetctx
-                )
-            if not is_cached:
-                in_helper(_compile, dispatcher.__module__, dispatcher.__name__, signature)
-            return compile_here(signature)
-
-    dispatcher.compile, dispatcher.compile_here = compile_apart, compile_here
-    return dispatcher
+# The others are what numba raises if its files are damaged after their checksum was compared.
+_NOT_LOADED = (_CacheMiss, EOFError, UnpicklingError, OSError)
 
 
-def _compile(module: str, name: str, signature: tuple) -> None:
-    getattr(import_module(module), name).compile_here(signature)
+class _LoadOnly(event.Listener):
+    """Stops these dispatchers from compiling. numba sends the event only after it has searched its cache."""
+
+    def __init__(self) -> None:
+        self.dispatchers: set[Any] = set()
+
+    def on_start(self, compiling: Any) -> None:
+        if compiling.data["dispatcher"] in self.dispatchers:
+            raise _CacheMiss
+
+    def on_end(self, compiling: Any) -> None:
+        pass
+
+
+_load_only = _LoadOnly()
+event.register("numba:compile", _load_only)
+
+
+class Kernel:
+    """A module-level function that is compiled once for each combination of argument types, given by position.
+
+    ``dispatcher`` is numba's own object, or None before the first call.
+    """
+
+    def __init__(self, function: Callable, options: dict[str, Any]) -> None:
+        update_wrapper(self, function)
+        self._function, self._options, self._lock = function, options, threading.Lock()
+        self._folder_name = folder_name(function)  # now, while the sources are still those that were imported
+        self.dispatcher: Any = None
+
+    def __call__(self, *arguments: Any) -> Any:
+        if self.dispatcher is not None:
+            try:
+                return self.dispatcher(*arguments)
+            except _NOT_LOADED:
+                pass
+        with self._lock:
+            self._prepare(tuple(map(numba.typeof, arguments)))
+        return self.dispatcher(*arguments)
+
+    def _folder(self) -> KernelFolder | None:
+        root = cache_root()
+        return KernelFolder(root / self._folder_name) if root else None
+
+    def _prepare(self, signature: tuple) -> None:
+        if folder := self._folder():
+            if folder.is_intact() and self._load(folder, signature):
+                return
+            # The disk may be full, or unable to lock a file.
+            with suppress(OSError, NotImplementedError):
+                in_helper(_compile_into_cache, self._function.__module__, self._function.__name__, signature)
+                if self._load(folder, signature):
+                    return
+        # Nothing can be handed over on disk, so this process compiles for itself from now on.
+        if self.dispatcher is None or self.dispatcher in _load_only.dispatchers:
+            self.dispatcher = numba.njit(**self._options)(self._function)
+
+    def _load(self, folder: KernelFolder, signature: tuple) -> bool:
+        dispatcher = self.dispatcher
+        if dispatcher is None:
+            dispatcher = folder.dispatcher(self._function, self._options)
+            _load_only.dispatchers.add(dispatcher)
+        try:
+            dispatcher.compile(signature)
+        except _NOT_LOADED:
+            return False
+        self.dispatcher = dispatcher
+        return True
+
+
+def _compile_into_cache(module: str, name: str, signature: tuple) -> None:
+    kernel = getattr(import_module(module), name)
+    if folder := kernel._folder():
+        # Whoever waited for the lock finds the signature there, and only loads it.
+        with folder.writing():
+            folder.dispatcher(kernel._function, kernel._options).compile(signature)

@@ -5,12 +5,11 @@ from typing import Any
 import numpy as np
 from llvmlite import ir
 from numba import types
-from numba.extending import intrinsic
 
-from ggmdesk.kernels import f32, inlined
+from ggmdesk.kernels import f32, inlined, intrinsic_for
 
 
-@intrinsic
+@intrinsic_for(lambda bits: np.int32(bits).view(np.float32))
 def _float_with_bits(_: Any, bits: Any) -> Any:
     return types.float32(types.int32), lambda _context, builder, _, given: builder.bitcast(given[0], ir.FloatType())
 

@@ -9,9 +9,10 @@ import numpy as np
 from llvmlite import binding, ir
 from numba import types
 from numba.core import cgutils
-from numba.extending import get_cython_function_address, intrinsic
+from numba.extending import get_cython_function_address
+from scipy.linalg import lapack
 
-from ggmdesk.kernels import inlined
+from ggmdesk.kernels import inlined, intrinsic_for
 
 
 def _triangle_routine(name: str) -> Any:
@@ -19,7 +20,12 @@ def _triangle_routine(name: str) -> Any:
     symbol = f"ggmdesk_{name}"
     binding.add_symbol(symbol, get_cython_function_address("scipy.linalg.cython_lapack", name))
 
-    @intrinsic
+    def in_python(matrix: np.ndarray, size: int) -> int:
+        result, status = getattr(lapack, name)(matrix[:size, :size].T, lower=True)
+        np.copyto(matrix[:size, :size].T, result, where=np.tri(size, dtype=bool))
+        return status
+
+    @intrinsic_for(in_python)
     def routine(_: Any, matrix: Any, size: Any) -> Any:
         def generate(context: Any, builder: Any, _: Any, arguments: Any) -> Any:
             array = context.make_array(matrix)(context, builder, arguments[0])

@@ -6,10 +6,13 @@ LLVM's own vectoriser adds overlap checks and remainder loops that cost more tha
 
 from typing import Any
 
+import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
-from numba.extending import intrinsic, models, register_model
+from numba.extending import models, register_model
+
+from ggmdesk.kernels import intrinsic_for
 
 VECTOR_BYTES = 64
 
@@ -40,14 +43,22 @@ def _call(builder: Any, name: str, lanes: _Lanes, result: Any, arguments: Any) -
     return builder.call(function, arguments, fastmath=("reassoc", "nnan", "nsz"))
 
 
-@intrinsic
+def _width(array: np.ndarray) -> int:
+    return VECTOR_BYTES // array.itemsize
+
+
+def _store(array: np.ndarray, offset: int, vector: np.ndarray) -> None:
+    array.flat[offset : offset + len(vector)] = vector
+
+
+@intrinsic_for(_width)
 def width(_: Any, array: Any) -> Any:
     """How many of this array's numbers make one vector."""
     count = _Lanes(array.dtype).count
     return types.intp(array), lambda context, *_: context.get_constant(types.intp, count)
 
 
-@intrinsic
+@intrinsic_for(lambda array, offset: array.flat[offset : offset + _width(array)])
 def load(_: Any, array: Any, offset: Any) -> Any:
     """The vector that starts at a flat offset of a contiguous array."""
 
@@ -57,7 +68,7 @@ def load(_: Any, array: Any, offset: Any) -> Any:
     return _Lanes(array.dtype)(array, types.intp), generate
 
 
-@intrinsic
+@intrinsic_for(_store)
 def store(_: Any, array: Any, offset: Any, vector: Any) -> Any:
     def generate(context: Any, builder: Any, _: Any, arguments: Any) -> None:
         builder.store(arguments[2], _address(context, builder, array, *arguments[:2]), align=4)
@@ -65,7 +76,7 @@ def store(_: Any, array: Any, offset: Any, vector: Any) -> Any:
     return types.void(array, types.intp, vector), generate
 
 
-@intrinsic
+@intrinsic_for(lambda like, number: np.full(_width(like), number, like.dtype))
 def spread(_: Any, like: Any, number: Any) -> Any:
     """One number in every lane, in the precision of the array ``like``."""
     lanes = _Lanes(like.dtype)
@@ -78,7 +89,7 @@ def spread(_: Any, like: Any, number: Any) -> Any:
     return lanes(like, like.dtype), generate
 
 
-@intrinsic
+@intrinsic_for(lambda a, b, c: a * b + c)
 def multiply_add(_: Any, a: Any, b: Any, c: Any) -> Any:
     """a·b + c in each lane."""
 
@@ -88,7 +99,7 @@ def multiply_add(_: Any, a: Any, b: Any, c: Any) -> Any:
     return a(a, b, c), generate
 
 
-@intrinsic
+@intrinsic_for(np.sum)
 def total(_: Any, vector: Any) -> Any:
     """The sum of the lanes."""
 
@@ -99,7 +110,7 @@ def total(_: Any, vector: Any) -> Any:
     return vector.number(vector), generate
 
 
-@intrinsic
+@intrinsic_for(lambda a, b: np.where(a > b, a, b))
 def maximum(_: Any, a: Any, b: Any) -> Any:
     """The larger of a and b in each lane."""
 
@@ -109,25 +120,25 @@ def maximum(_: Any, a: Any, b: Any) -> Any:
     return a(a, b), generate
 
 
-@intrinsic
+@intrinsic_for(lambda a, b: np.where(a < b, a, b))
 def minimum(_: Any, a: Any, b: Any) -> Any:
     """The smaller of a and b in each lane."""
     return a(a, b), lambda _context, builder, _, both: builder.select(builder.fcmp_ordered("<", *both), *both)
 
 
-@intrinsic
+@intrinsic_for(np.subtract)
 def difference(_: Any, a: Any, b: Any) -> Any:
     """a − b in each lane."""
     return a(a, b), lambda _context, builder, _, both: builder.fsub(*both, flags=("nsz",))
 
 
-@intrinsic
+@intrinsic_for(np.abs)
 def magnitude(_: Any, a: Any) -> Any:
     """|a| in each lane."""
     return a(a), lambda _context, builder, _, given: _call(builder, "fabs", a, given[0].type, given)
 
 
-@intrinsic
+@intrinsic_for(lambda a, b: sum(1 << int(k) for k in np.flatnonzero(a > b)))
 def exceeds(_: Any, a: Any, b: Any) -> Any:
     """A bit for each lane in which a > b, the first lane's lowest."""
 
@@ -137,7 +148,7 @@ def exceeds(_: Any, a: Any, b: Any) -> Any:
     return types.int64(a, b), generate
 
 
-@intrinsic
+@intrinsic_for(lambda a, b, then, otherwise: np.where(a > b, then, otherwise))
 def if_above(_: Any, a: Any, b: Any, then: Any, otherwise: Any) -> Any:
     """In each lane, ``then`` if a > b."""
     return a(a, b, then, otherwise), lambda _context, builder, _, given: builder.select(
@@ -145,13 +156,13 @@ def if_above(_: Any, a: Any, b: Any, then: Any, otherwise: Any) -> Any:
     )
 
 
-@intrinsic
+@intrinsic_for(lambda bits: int(bits & -bits).bit_length() - 1)
 def lowest_bit(_: Any, bits: Any) -> Any:
     """The place of the lowest bit that is set."""
     return bits(bits), lambda _context, builder, _, given: builder.cttz(given[0], ir.IntType(1)(1))
 
 
-@intrinsic
+@intrinsic_for(np.max)
 def largest(_: Any, vector: Any) -> Any:
     """The largest of the lanes."""
 
@@ -161,7 +172,7 @@ def largest(_: Any, vector: Any) -> Any:
     return vector.number(vector), generate
 
 
-@intrinsic
+@intrinsic_for(np.divide)
 def quotient(_: Any, a: Any, b: Any) -> Any:
     """a / b in each lane."""
     return a(a, b), lambda _context, builder, _, arguments: builder.fdiv(*arguments)

@@ -37,7 +37,7 @@ def _number(text: np.ndarray, at: int, decimal: int) -> tuple[float, int]:
         first = at + 1 + (text[at + 1] == _MINUS or text[at + 1] == _PLUS)
         stop, exponent = first, 0
         while _ZERO <= text[stop] <= _ZERO + 9 and exponent < 1000:
-            stop, exponent = stop + 1, 10 * exponent + text[stop] - _ZERO
+            stop, exponent = stop + 1, 10 * exponent + as_index(text[stop]) - _ZERO
         if stop > first:
             at, power = stop, power + (-exponent if text[at + 1] == _MINUS else exponent)
     if not has_digit or abs(power) >= len(_POWERS):

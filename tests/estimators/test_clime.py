@@ -61,7 +61,7 @@ def test_every_column_is_feasible_and_optimal_even_where_the_optimum_is_not_uniq
     monkeypatch.setattr(solver, "_keep_smaller", record)
     correlation = np.corrcoef(values.T)
     A = ridged(correlation)
-    list(solver.solve_path(correlation, PENALTIES, solver.Cancel(), A[0, 0] - 1))
+    list(solver.solve_path(correlation, PENALTIES, solver.CancelToken(), A[0, 0] - 1))
     for penalty, columns in zip(PENALTIES, solved, strict=True):
         assert np.abs(columns @ A - np.eye(len(A))).max() <= penalty + 1e-9
         np.testing.assert_allclose(

@@ -34,11 +34,18 @@ def block_room(p: int) -> np.ndarray:
 
 
 @inlined
+def _entries(gram: np.ndarray, row: int, column: int) -> Any:
+    """``ROWS`` entries from gram[row, column] on. They are read by flat index, as they can run on into the next row."""
+    flat, at = gram.flat, row * gram.shape[1] + column
+    return flat[at], flat[at + 1], flat[at + 2], flat[at + 3], flat[at + 4], flat[at + 5], flat[at + 6], flat[at + 7]
+
+
+@inlined
 def _fits(gram: np.ndarray, beta: np.ndarray, low: int, size: int, first: int) -> Any:
     """Rows ``first:first + ROWS`` of gram · beta."""
     a = b = c = d = e = f = g = h = spread(beta, 0.0)
     for k in range(size):
-        own, row = load(beta, k * LANES), gram[np.uint32(low + k), np.uint32(low + first) :]
+        own, row = load(beta, k * LANES), _entries(gram, low + k, low + first)
         a, b = multiply_add(spread(beta, row[0]), own, a), multiply_add(spread(beta, row[1]), own, b)
         c, d = multiply_add(spread(beta, row[2]), own, c), multiply_add(spread(beta, row[3]), own, d)
         e, f = multiply_add(spread(beta, row[4]), own, e), multiply_add(spread(beta, row[5]), own, f)
@@ -57,8 +64,8 @@ def regress_block(gram: np.ndarray, room: np.ndarray, low: int, size: int, toler
         for first in range(0, size, ROWS):
             a, b, c, d, e, f, g, h = _fits(gram, beta, low, size, first)
             for step in range(ROWS):
-                at, gene = (first + step) * LANES, np.uint32(low + first + step)
-                old, penalty, row = load(beta, at), load(penalties, at), gram[gene, gene:]
+                at, gene = (first + step) * LANES, low + first + step
+                old, penalty, row = load(beta, at), load(penalties, at), _entries(gram, gene, gene)
                 lowest, highest = difference(load(targets, at), penalty), multiply_add(one, penalty, load(targets, at))
                 change = minimum(maximum(difference(zero, old), difference(lowest, a)), difference(highest, a))
                 store(beta, at, multiply_add(one, old, change))

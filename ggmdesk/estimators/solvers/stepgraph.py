@@ -36,9 +36,10 @@ _EXPLAINED = 1e-7  # a gene with less residual variance than this takes no furth
 # It is stopped after this many swaps in a row, plus one for each gene.
 _SPARE_SWAPS = 50
 
+# Arrays of these hold np.record, whose fields are attributes in plain Python as they are in a kernel.
 _GENE = np.dtype(
     [
-        ("size", np.intp),  # slots in use: 1 + neighbours
+        ("n_slots", np.intp),  # in use: 1 + neighbours
         ("room", np.intp),
         ("first_slot", np.intp),
         ("first_weight", np.intp),
@@ -84,13 +85,13 @@ def solve_path(
         padded_copy(correlation),
         padded(max_neighbors + 1, max_neighbors + 1),
         padded(_PIVOT + 1, p + 8),
-        np.zeros(p, _GENE),
-        np.zeros(1, _COUNTERS),
+        np.zeros(p, (np.record, _GENE)),
+        np.zeros(1, (np.record, _COUNTERS)),
         np.empty(0, np.uint32),
         np.empty(0),
         np.empty(0),
         np.empty(0),
-        np.empty(0, _STEP),
+        np.empty(0, (np.record, _STEP)),
     )
     search = _enlarged(search, max_neighbors)
     batch = Batch.empty(len(thresholds), p, p * max_neighbors // 2, with_regressions=True)
@@ -139,18 +140,18 @@ def _toggle(search: _Search, i: int, j: int, add: bool, max_neighbors: int) -> N
     gene, used, members = search.genes[i], search.counters[0], search.members
     gene.pending = 1
     if not add:
-        gene.size -= 1
-        members[_slot_of(members, gene.first_slot, j)] = members[gene.first_slot + gene.size]
+        gene.n_slots -= 1
+        members[_slot_of(members, gene.first_slot, j)] = members[gene.first_slot + gene.n_slots]
         return
-    if gene.size == gene.room:
+    if gene.n_slots == gene.room:
         gene.room = min(max(6, gene.room * 3 // 2), max_neighbors + 1)
-        for x in range(gene.size):
+        for x in range(gene.n_slots):
             members[used.slots + x] = members[gene.first_slot + x]
         gene.first_slot, gene.first_weight = used.slots, used.weights
         used.slots += gene.room
         used.weights += gene.room * gene.room
-    members[gene.first_slot + gene.size] = j
-    gene.size += 1
+    members[gene.first_slot + gene.n_slots] = j
+    gene.n_slots += 1
 
 
 @inlined
@@ -158,7 +159,7 @@ def _regress(search: _Search, i: int, max_neighbors: int) -> None:
     """Refit gene i on its neighbours, and on all but one of them."""
     S, covariances, block, vectors, genes, counters, members, variances, _, weights, _ = search
     gene = genes[i]
-    k = gene.size
+    k = gene.n_slots
     own, own_weights = members[gene.first_slot :], weights[gene.first_weight :]
     row, pivot_row = vectors[_ROW], vectors[_PIVOT]
     for r in range(k):
@@ -203,7 +204,7 @@ def _regress(search: _Search, i: int, max_neighbors: int) -> None:
 @inlined
 def _find_weakest(search: _Search, i: int) -> None:
     gene, weakest = search.genes[i], np.inf
-    for slot in range(gene.first_slot + 1, gene.first_slot + gene.size):
+    for slot in range(gene.first_slot + 1, gene.first_slot + gene.n_slots):
         if abs(search.strengths[slot]) < weakest:
             weakest, gene.weakest_slot = abs(search.strengths[slot]), slot
     search.vectors[_WEAKEST, i] = -weakest
@@ -214,23 +215,23 @@ def _rate_edges(search: _Search, i: int) -> None:
     """Renew the backward step's correlation on each edge of gene i."""
     S, _, _, vectors, genes, _, members, variances, strengths, weights, _ = search
     gene, row, p = genes[i], vectors[_ROW], len(genes)
-    k, own = gene.size, members[gene.first_slot :]
+    k, own = gene.n_slots, members[gene.first_slot :]
     for r in range(1, k):
         other = genes[own[r]]
         slot = _slot_of(members, other.first_slot, i)
         theirs = members[other.first_slot :]
-        their_weights = weights[other.first_weight + (slot - other.first_slot) * other.size :]
+        their_weights = weights[other.first_weight + (slot - other.first_slot) * other.n_slots :]
         own_weights = weights[gene.first_weight + r * k :]
         covariance = 0.0
         # Whole rows in vectors beat picking out single entries unless the genes are many.
-        if p < 12 * other.size:
+        if p < 12 * other.n_slots:
             combine_rows(row, own_weights, S, own, k, 0, p)
-            for c in range(other.size):
+            for c in range(other.n_slots):
                 covariance += their_weights[c] * row[theirs[c]]
         else:
             for a in range(k):
                 partial_sum = 0.0
-                for c in range(other.size):
+                for c in range(other.n_slots):
                     partial_sum += their_weights[c] * S[own[a], theirs[c]]
                 covariance += own_weights[a] * partial_sum
         strength = covariance / np.sqrt(variances[gene.first_slot + r] * variances[slot])
@@ -255,10 +256,10 @@ def _best_candidate(search: _Search) -> int:
         if gene.scanned >= max(gene.refitted, genes[gene.partner].refitted):
             return i
         own = members[gene.first_slot :]
-        combine_rows(row, weights[gene.first_weight :], covariances, own, gene.size, 0, p)
+        combine_rows(row, weights[gene.first_weight :], covariances, own, gene.n_slots, 0, p)
         for m in range(p):
             row[m] = abs(row[m]) * scale[m]
-        for x in range(gene.size):
+        for x in range(gene.n_slots):
             row[own[x]] = 0.0
         gene.partner, gene.scanned = first_largest(row, p), counters[0].clock
         best[i] = row[gene.partner] * scale[i]
@@ -355,11 +356,11 @@ def _record(search: _Search, edge_index: np.ndarray, on_edges: np.ndarray, diago
     for i in range(len(genes)):
         gene = genes[i]
         diagonal[i] = 1 / vectors[_VARIANCE, i]
-        for slot in range(gene.first_slot + 1, gene.first_slot + gene.size):
+        for slot in range(gene.first_slot + 1, gene.first_slot + gene.n_slots):
             j = members[slot]
             if j > i:
                 covariance = 0.0
-                for x in range(gene.size):
+                for x in range(gene.n_slots):
                     covariance += weights[gene.first_weight + x] * covariances[members[gene.first_slot + x], j]
                 other = genes[j]
                 back = _slot_of(members, other.first_slot, i) - other.first_slot
@@ -388,7 +389,7 @@ def _solve_batch(
             vectors[_WEAKEST, i] = -np.inf
         for i in range(p):
             gene = genes[i]
-            gene.size = gene.room = gene.refitted = 1
+            gene.n_slots = gene.room = gene.refitted = 1
             gene.first_slot = gene.first_weight = members[i] = i
             weights[i] = vectors[_VARIANCE, i] = vectors[_SCALE, i] = 1.0
             vectors[_BEST, i] = np.inf
