@@ -14,25 +14,26 @@ from ggmdesk.problems import Refusal
 
 Result = TypeVar("Result")
 
-_MOST_HELPERS = 6  # each takes 200 MB
+_MAX_HELPERS = 6  # each takes 200 MB
 _IDLE_SECONDS = 120
 # A helper that has been idle ends, and loky remarks on it if a job arrives just then.
 warnings.filterwarnings("ignore", "A worker stopped while some jobs")
 
 
 def n_helpers() -> int:
-    return min(usable_cores(), _MOST_HELPERS)
+    """Return how many helper processes may run at once."""
+    return min(usable_cores(), _MAX_HELPERS)
 
 
 def in_helper(work: Callable[..., Result], *arguments: object) -> Result:
-    """Wait for ``work(*arguments)``. A process that is itself somebody's worker does it there and then."""
+    """Run ``work(*arguments)`` in a helper and wait for it. A process that is itself a worker runs it directly."""
     if current_process().name != "MainProcess":
         return work(*arguments)
     from loky import get_reusable_executor
 
     # loky's own way to start them needs a Python to run, but spares scripts the guard around their main code.
     context = get_context("spawn") if getattr(sys, "frozen", False) else None
-    helpers = get_reusable_executor(n_helpers(), context, timeout=_IDLE_SECONDS, initializer=_settle_in)
+    helpers = get_reusable_executor(n_helpers(), context, timeout=_IDLE_SECONDS, initializer=_initialise_helper)
     try:
         helpers.submit(int)  # loky notices the death of a restarted helper only from the next job on
         return helpers.submit(work, *arguments).result()
@@ -42,6 +43,6 @@ def in_helper(work: Callable[..., Result], *arguments: object) -> Result:
         ) from error
 
 
-def _settle_in() -> None:
+def _initialise_helper() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent answers it
     gc.set_threshold(50_000)

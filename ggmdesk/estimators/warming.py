@@ -15,6 +15,7 @@ _warm: set[str] = set()
 
 
 def warm_up(methods: Iterable[Method], cancel: CancelToken, first: Sequence[Job] = ()) -> None:
+    """Call the methods' kernels once on tiny data, several at a time. The ``first`` jobs go ahead of them."""
     tasks: list[Job] = [partial(_warm_one, method) for method in methods if method.name not in _warm]
     with Pool(n_helpers(), cancel) as pool:
         pool.job_group().map([*first, *tasks])

@@ -7,7 +7,10 @@ from ggmdesk.kernels import inlined
 
 @inlined
 def factor(matrix: np.ndarray, size: int) -> None:
-    """Replace the lower triangle of the matrix's corner by L, where the corner is LLᵀ."""
+    """Replace the lower triangle of matrix[:size, :size] by its Cholesky factor L, row by row.
+
+    A pivot that rounding has made too small is raised to 1e-14.
+    """
     for a in range(size):
         for b in range(a + 1):
             rest = matrix[a, b]
@@ -18,7 +21,7 @@ def factor(matrix: np.ndarray, size: int) -> None:
 
 @inlined
 def solve_lower(factored: np.ndarray, size: int, vector: np.ndarray) -> None:
-    """vector ← L⁻¹ vector"""
+    """Replace vector[:size] by L⁻¹ vector, by forward substitution with the L that `factor` left."""
     for a in range(size):
         rest = vector[a]
         for k in range(a):
@@ -28,7 +31,7 @@ def solve_lower(factored: np.ndarray, size: int, vector: np.ndarray) -> None:
 
 @inlined
 def solve_upper(factored: np.ndarray, size: int, vector: np.ndarray) -> None:
-    """vector ← L⁻ᵀ vector"""
+    """Replace vector[:size] by L⁻ᵀ vector, by back substitution with the L that `factor` left."""
     for a in range(size - 1, -1, -1):
         vector[a] /= factored[a, a]
         for k in range(a):

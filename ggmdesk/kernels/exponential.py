@@ -15,10 +15,13 @@ def _float_with_bits(_: Any, bits: Any) -> Any:
 
 
 @inlined
-def quick_exp(x: float) -> float:
-    """Good to about five digits. Arguments beyond ±60 count as ±60."""
+def fast_exp(x: float) -> float:
+    """Approximate exp(x) to about five digits, by range reduction and a Taylor series.
+
+    Arguments beyond ±60 count as ±60.
+    """
     power = min(max(x, f32(-60)), f32(60)) * f32(1.442695041)
-    whole = np.floor(power + f32(0.5))
-    r = (power - whole) * f32(0.693147181)
+    exponent = np.floor(power + f32(0.5))
+    r = (power - exponent) * f32(0.693147181)
     series = f32(1) + r * (f32(1) + r * (f32(1 / 2) + r * (f32(1 / 6) + r * (f32(1 / 24) + r * f32(1 / 120)))))
-    return _float_with_bits(np.int32((np.int32(whole) + 127) << 23)) * series
+    return _float_with_bits(np.int32((np.int32(exponent) + 127) << 23)) * series

@@ -50,7 +50,10 @@ invert_factored = _triangle_routine("dpotri")
 
 @inlined
 def factor_log_determinant(matrix: np.ndarray, size: int) -> float:
-    """Replace the upper triangle by its Cholesky factor; give log det, or −∞ if not positive definite."""
+    """Replace the upper triangle of matrix[:size, :size] by its Cholesky factor, and return the log determinant.
+
+    That is −∞ if the matrix is not positive definite. `invert_factored` then turns the factor into the inverse.
+    """
     if _cholesky(matrix, size) != 0:
         return -np.inf
     half = 0.0

@@ -1,6 +1,7 @@
-"""Arithmetic on matrix rows that are padded to whole vectors.
+"""BLAS-like arithmetic on matrix rows that are padded to whole SIMD vectors.
 
-A range ``start:stop`` begins on a vector boundary and runs on to the next boundary at or after ``stop``.
+Each ``matrix`` comes from `padded`, and each ``out`` or ``vector`` that is read in whole vectors is a row of one. A
+range ``start:stop`` begins on a vector boundary and runs on to the next boundary at or after ``stop``.
 """
 
 import numpy as np
@@ -9,19 +10,23 @@ from numpy.typing import DTypeLike
 from ggmdesk.kernels import as_index, inlined
 from ggmdesk.kernels.simd import (
     VECTOR_BYTES,
-    largest,
+    broadcast,
     load,
     maximum,
     multiply_add,
-    spread,
+    reduce_max,
+    reduce_sum,
     store,
-    total,
-    width,
+    vector_length,
 )
 
 
 def padded(n_rows: int, n_columns: int, dtype: DTypeLike = np.float64) -> np.ndarray:
-    """Zeros in aligned rows of an odd number of vectors, so that a column spreads over the whole cache."""
+    """Allocate zeros of shape (n_rows, at least n_columns), in aligned rows of whole vectors.
+
+    The number of vectors in a row is odd, so that a column's entries do not compete for the same sets of the CPU's
+    cache.
+    """
     row_bytes = (-(-n_columns * np.dtype(dtype).itemsize // VECTOR_BYTES) | 1) * VECTOR_BYTES
     memory = np.zeros(n_rows * row_bytes + VECTOR_BYTES, np.uint8)
     skip = -memory.__array_interface__["data"][0] % VECTOR_BYTES
@@ -29,6 +34,7 @@ def padded(n_rows: int, n_columns: int, dtype: DTypeLike = np.float64) -> np.nda
 
 
 def padded_copy(matrix: np.ndarray) -> np.ndarray:
+    """Copy an (n, p) matrix into the first p columns of a `padded` one, in double precision."""
     copy = padded(*matrix.shape)
     copy[:, : matrix.shape[1]] = matrix
     return copy
@@ -36,52 +42,53 @@ def padded_copy(matrix: np.ndarray) -> np.ndarray:
 
 @inlined
 def add_row(out: np.ndarray, weight: float, matrix: np.ndarray, row: int, start: int, stop: int) -> None:
-    """out += weight · matrix[row]"""
-    factor = spread(matrix, weight)
+    """Add weight · matrix[row, start:stop] to out[start:stop], as BLAS's axpy does."""
+    factor = broadcast(matrix, weight)
     origin = row * matrix.shape[1]
     while start < stop:
         store(out, start, multiply_add(factor, load(matrix, origin + start), load(out, start)))
-        start += width(matrix)
+        start += vector_length(matrix)
 
 
 @inlined
 def dot_row(matrix: np.ndarray, row: int, vector: np.ndarray, stop: int) -> float:
-    sums = spread(matrix, 0.0)
+    """Return matrix[row, :stop] · vector[:stop]."""
+    sums = broadcast(matrix, 0.0)
     origin = row * matrix.shape[1]
     start = 0
     while start < stop:
         sums = multiply_add(load(matrix, origin + start), load(vector, start), sums)
-        start += width(matrix)
-    return total(sums)
+        start += vector_length(matrix)
+    return reduce_sum(sums)
 
 
 @inlined
 def dot_rows(out: np.ndarray, matrix: np.ndarray, count: int, vector: np.ndarray, stop: int) -> None:
-    """out[k] = matrix[k] · vector over k < count"""
+    """Set out[:count] to matrix[:count, :stop] · vector[:stop], as BLAS's gemv does."""
     stride = matrix.shape[1]
     for row in range(0, count - 3, 4):
-        a = b = c = d = spread(matrix, 0.0)
+        a = b = c = d = broadcast(matrix, 0.0)
         start, origin = 0, row * stride
         while start < stop:
-            own, at = load(vector, start), origin + start
-            a, b = multiply_add(load(matrix, at), own, a), multiply_add(load(matrix, at + stride), own, b)
-            c = multiply_add(load(matrix, at + 2 * stride), own, c)
-            d = multiply_add(load(matrix, at + 3 * stride), own, d)
-            start += width(matrix)
-        out[row], out[row + 1], out[row + 2], out[row + 3] = total(a), total(b), total(c), total(d)
+            part, at = load(vector, start), origin + start
+            a, b = multiply_add(load(matrix, at), part, a), multiply_add(load(matrix, at + stride), part, b)
+            c = multiply_add(load(matrix, at + 2 * stride), part, c)
+            d = multiply_add(load(matrix, at + 3 * stride), part, d)
+            start += vector_length(matrix)
+        out[row], out[row + 1], out[row + 2], out[row + 3] = reduce_sum(a), reduce_sum(b), reduce_sum(c), reduce_sum(d)
     for row in range(count - count % 4, count):
         out[row] = dot_row(matrix, row, vector, stop)
 
 
 @inlined
 def add_outer(matrix: np.ndarray, scale: float, weights: np.ndarray, count: int, vector: np.ndarray, stop: int) -> None:
-    """matrix[k] += scale · weights[k] · vector over k < count"""
-    step, stride, start = width(matrix), matrix.shape[1], 0
-    factor, zero = spread(matrix, scale), spread(matrix, 0.0)
+    """Add scale · weights[:count] ⊗ vector[:stop] to matrix[:count, :stop], as BLAS's ger does."""
+    step, stride, start = vector_length(matrix), matrix.shape[1], 0
+    factor, zero = broadcast(matrix, scale), broadcast(matrix, 0.0)
     while start + step < stop:
         a, b = multiply_add(factor, load(vector, start), zero), multiply_add(factor, load(vector, start + step), zero)
         for k in range(count):
-            weight, at = spread(matrix, weights[k]), k * stride + start
+            weight, at = broadcast(matrix, weights[k]), k * stride + start
             store(matrix, at, multiply_add(weight, a, load(matrix, at)))
             store(matrix, at + step, multiply_add(weight, b, load(matrix, at + step)))
         start += 2 * step
@@ -89,7 +96,7 @@ def add_outer(matrix: np.ndarray, scale: float, weights: np.ndarray, count: int,
         a = multiply_add(factor, load(vector, start), zero)
         for k in range(count):
             at = k * stride + start
-            store(matrix, at, multiply_add(spread(matrix, weights[k]), a, load(matrix, at)))
+            store(matrix, at, multiply_add(broadcast(matrix, weights[k]), a, load(matrix, at)))
 
 
 @inlined
@@ -102,14 +109,14 @@ def combine_rows(
     start: int,
     stop: int,
 ) -> None:
-    """out = Σ weights[k] · matrix[rows[k]] over k < count"""
-    step = width(matrix)
+    """Set out[start:stop] to weights[:count] · matrix[rows[:count], start:stop]."""
+    step = vector_length(matrix)
     stride = matrix.shape[1]
     # Four sums at a time stay in registers and hide the latency of each other's additions.
     while start + 3 * step < stop:
-        a = b = c = d = spread(matrix, 0.0)
+        a = b = c = d = broadcast(matrix, 0.0)
         for k in range(count):
-            factor = spread(matrix, weights[k])
+            factor = broadcast(matrix, weights[k])
             at = rows[k] * stride + start
             a = multiply_add(factor, load(matrix, at), a)
             b = multiply_add(factor, load(matrix, at + step), b)
@@ -122,10 +129,11 @@ def combine_rows(
         start += 4 * step
     if start < stop:
         # The last one to three likewise. Any that are not there repeat the first.
-        second, third = start + step * (start + step < stop), start + 2 * step * (start + 2 * step < stop)
-        a = b = c = spread(matrix, 0.0)
+        second = start + step if start + step < stop else start
+        third = start + 2 * step if start + 2 * step < stop else start
+        a = b = c = broadcast(matrix, 0.0)
         for k in range(count):
-            factor, at = spread(matrix, weights[k]), rows[k] * stride
+            factor, at = broadcast(matrix, weights[k]), rows[k] * stride
             a = multiply_add(factor, load(matrix, at + start), a)
             b = multiply_add(factor, load(matrix, at + second), b)
             c = multiply_add(factor, load(matrix, at + third), c)
@@ -135,13 +143,13 @@ def combine_rows(
 
 
 @inlined
-def first_largest(values: np.ndarray, stop: int) -> int:
-    """The first place of the maximum. The padding after ``stop`` must not hold a larger value."""
+def argmax(values: np.ndarray, stop: int) -> int:
+    """Return the first index of the maximum of values[:stop]. The padding must not hold a larger value."""
     highest = load(values, 0)
-    for start in range(width(values), stop, width(values)):
+    for start in range(vector_length(values), stop, vector_length(values)):
         highest = maximum(highest, load(values, start))
-    best = largest(highest)
-    place = np.uint32(0)
-    while values[place] < best:
-        place += np.uint32(1)
-    return as_index(place)
+    best = reduce_max(highest)
+    index = np.uint32(0)
+    while values[index] < best:
+        index += np.uint32(1)
+    return as_index(index)

@@ -10,12 +10,15 @@ from ggmdesk.kernels import kernel
 
 
 def name_ranks(genes: Sequence[str]) -> np.ndarray:
-    """Each gene's place in the alphabet. Work done in that order does not depend on the table's."""
+    """Return each gene's rank in alphabetical order, (p,). Work done in that order does not depend on the table's."""
     return np.argsort(np.argsort(np.array(genes, dtype=object)))
 
 
 def modules_of(genes: Sequence[str], edge_index: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    """Louvain communities, numbered from 1 by size. A gene without edges gets 0."""
+    """Return each gene's Louvain community (Blondel et al. 2008), numbered from 1 by size, or 0 if it has no edges.
+
+    ``edge_index`` is (n_edges, 2), and ``weights`` is (n_edges,) and not negative.
+    """
     import networkx  # slow to import
 
     rank, graph = name_ranks(genes), networkx.Graph()
@@ -30,24 +33,32 @@ def modules_of(genes: Sequence[str], edge_index: np.ndarray, weights: np.ndarray
 
 
 def betweenness(n_genes: int, edge_index: np.ndarray, cancel: CancelToken) -> np.ndarray:
-    """The share of shortest paths between other genes that pass through each. Every edge is one step."""
+    """Return the share of shortest paths between other genes that pass through each, (n_genes,).
+
+    ``edge_index`` is (n_edges, 2). Every edge is one step.
+    """
     both = np.concatenate([edge_index, edge_index[:, ::-1]])
-    links = sparse.csr_array((np.ones(len(both), bool), both.T), (n_genes, n_genes))
-    totals, whole, real = np.zeros(n_genes), np.empty((2, n_genes), np.int32), np.empty((2, n_genes))
-    _count_paths(links.indptr.astype(np.uint32), links.indices.astype(np.uint32), whole, real, totals, cancel.flag)
+    adjacency = sparse.csr_array((np.ones(len(both), bool), both.T), (n_genes, n_genes))
+    totals, workspace = np.zeros(n_genes), (np.empty((2, n_genes), np.int32), np.empty((2, n_genes)))
+    _count_paths(
+        adjacency.indptr.astype(np.uint32), adjacency.indices.astype(np.uint32), *workspace, totals, cancel.flag
+    )
     cancel.check()
     return totals / max((n_genes - 1) * (n_genes - 2), 1)
 
 
 @kernel
 def _count_paths(
-    starts: np.ndarray, neighbours: np.ndarray, whole: np.ndarray, real: np.ndarray, totals: np.ndarray,
-    stop: np.ndarray,
+    starts: np.ndarray, neighbours: np.ndarray, integers: np.ndarray, floats: np.ndarray, totals: np.ndarray,
+    cancelled: np.ndarray,
 ) -> None:  # fmt: skip
-    """Brandes (2001). networkx takes half a minute over it at 2,000 genes."""
-    queue, distance, n_paths, credit = whole[0], whole[1], real[0], real[1]
+    """Add each gene's betweenness to ``totals`` (p,), by the algorithm of Brandes (2001) on a graph in CSR form.
+
+    ``integers`` and ``floats`` are (2, p) workspaces. networkx takes half a minute over this at 2,000 genes.
+    """
+    queue, distance, n_paths, dependency = integers[0], integers[1], floats[0], floats[1]
     for source in range(len(totals)):
-        if stop[0]:
+        if cancelled[0]:
             return
         for gene in range(len(totals)):
             distance[gene], n_paths[gene] = -1, 0.0
@@ -59,9 +70,9 @@ def _count_paths(
                 if distance[other] < 0:
                     distance[other], queue[tail], tail = distance[gene] + 1, other, tail + 1
                 n_paths[other] += n_paths[gene] * (distance[other] == distance[gene] + 1)
-        for place in range(tail - 1, 0, -1):
-            gene, beyond = queue[place], 0.0
+        for index in range(tail - 1, 0, -1):
+            gene, beyond = queue[index], 0.0
             for other in neighbours[starts[gene] : starts[gene + 1]]:
-                beyond += credit[other] if distance[other] == distance[gene] + 1 else 0.0
+                beyond += dependency[other] if distance[other] == distance[gene] + 1 else 0.0
             totals[gene] += n_paths[gene] * beyond
-            credit[gene] = 1 / n_paths[gene] + beyond
+            dependency[gene] = 1 / n_paths[gene] + beyond

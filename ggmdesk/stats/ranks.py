@@ -12,26 +12,29 @@ from ggmdesk.stats.correlation import correlate, from_products, standardise
 
 CorrelationKind = Literal["pearson", "normal-scores", "spearman", "kendall"]
 
-_MOST_KENDALL_SAMPLES = 20_000
+_MAX_KENDALL_SAMPLES = 20_000
 _SIGNS_AT_A_TIME = 2_000_000
-_LEAST_EIGENVALUE = 1e-4
+_MIN_EIGENVALUE = 1e-4
 
 
 def ranks_of(values: np.ndarray, ties: str = "average") -> np.ndarray:
-    """In each column, from 1."""
+    """Rank each column of (n, p) values, from 1."""
     from scipy.stats import rankdata  # slow to import, and most analyses never need it
 
     return rankdata(values, ties, axis=0)
 
 
 def normal_scores(values: np.ndarray) -> np.ndarray:
-    """Each column's ranks as quantiles of the normal distribution, centred. Ties share a score."""
+    """Turn each column of (n, p) values into centred normal quantiles of its ranks. Ties share a score."""
     scores = ndtri(ranks_of(values) / (len(values) + 1))
     return scores - scores.mean(axis=0)
 
 
 def correlation_of(standardised: np.ndarray, kind: CorrelationKind, cancel: CancelToken) -> np.ndarray:
-    """The correlation matrix. For normal scores, the values have to be those scores already."""
+    """Return the (p, p) correlations of (n, p) values. For normal scores, the values have to be those already.
+
+    Spearman's and Kendall's go through the sine that makes them estimate Pearson's in a Gaussian copula.
+    """
     if kind == "spearman":
         return _positive_definite(2 * np.sin(np.pi / 6 * correlate(standardise(ranks_of(standardised)))))
     if kind == "kendall":
@@ -42,8 +45,8 @@ def correlation_of(standardised: np.ndarray, kind: CorrelationKind, cancel: Canc
 def _kendall(values: np.ndarray, cancel: CancelToken) -> np.ndarray:
     """τ-b, which is the correlation between the signs of the differences between samples."""
     n, p = values.shape
-    if n > _MOST_KENDALL_SAMPLES:
-        raise Refusal(f"Kendall's τ takes at most {_MOST_KENDALL_SAMPLES:,} samples. Use Spearman or normal scores.")
+    if n > _MAX_KENDALL_SAMPLES:
+        raise Refusal(f"Kendall's τ takes at most {_MAX_KENDALL_SAMPLES:,} samples. Use Spearman or normal scores.")
     ranks, products = ranks_of(values).astype(np.float32), np.zeros((p, p))
     step = max(1, _SIGNS_AT_A_TIME // (n * p))
     for first in range(0, n - 1, step):
@@ -59,5 +62,5 @@ def _positive_definite(correlation: np.ndarray) -> np.ndarray:
     if lapack.dpotrf(correlation)[1] == 0:
         return correlation
     eigenvalues, vectors = np.linalg.eigh(correlation)
-    root = vectors * np.sqrt(np.maximum(eigenvalues, _LEAST_EIGENVALUE))
+    root = vectors * np.sqrt(np.maximum(eigenvalues, _MIN_EIGENVALUE))
     return from_products(root @ root.T)

@@ -6,12 +6,15 @@ from ggmdesk.jobs import CancelToken
 from ggmdesk.kernels import cholesky, kernel
 from ggmdesk.kernels.rows import combine_rows, padded, padded_copy
 
-_MOST_SWEEPS = 200
+_MAX_SWEEPS = 200
 
 
 def refit_on_edges(correlation: np.ndarray, edge_index: np.ndarray, n_samples: int, cancel: CancelToken) -> np.ndarray:
-    """The maximum-likelihood precision matrix that is zero off the edges. It is positive definite."""
-    precision, has_converged = _regress(correlation, edge_index, n_samples, _MOST_SWEEPS, cancel)
+    """Return the maximum-likelihood (p, p) precision matrix that is zero off the (n_edges, 2) edges.
+
+    This is covariance selection (Dempster 1972). The result is positive definite.
+    """
+    precision, has_converged = _regress(correlation, edge_index, n_samples, _MAX_SWEEPS, cancel)
     if not has_converged:
         precision += max(1e-4 - np.linalg.eigvalsh(precision)[0], 0) * np.eye(len(precision))
     return precision
@@ -20,12 +23,15 @@ def refit_on_edges(correlation: np.ndarray, edge_index: np.ndarray, n_samples: i
 def regress_on_neighbours(
     correlation: np.ndarray, edge_index: np.ndarray, n_samples: int, cancel: CancelToken
 ) -> np.ndarray:
-    """The precision matrix that least squares implies. It is far quicker than the refit, but can be indefinite."""
+    """Return the (p, p) precision matrix that least squares on the (n_edges, 2) edges implies.
+
+    It is far quicker than the refit, but can be indefinite.
+    """
     return _regress(correlation, edge_index, n_samples, 0, cancel)[0]
 
 
 def _regress(
-    correlation: np.ndarray, edge_index: np.ndarray, n_samples: int, most_sweeps: int, cancel: CancelToken
+    correlation: np.ndarray, edge_index: np.ndarray, n_samples: int, max_sweeps: int, cancel: CancelToken
 ) -> tuple[np.ndarray, bool]:
     p = len(correlation)
     # With no more samples than genes the maximum need not exist, unless the correlations are shrunk.
@@ -35,10 +41,10 @@ def _regress(
     genes, neighbours = np.concatenate([edge_index, edge_index[:, ::-1]]).T
     order, degrees = np.argsort(genes, kind="stable"), np.bincount(genes, minlength=p)
     genes, neighbours = genes[order], neighbours[order].astype(np.uint32)
-    targets, coefficients, most = W[genes, neighbours], np.zeros(len(genes)), degrees.max()
-    scratch = np.empty((most, most)), padded(1, p)[0]
+    targets, coefficients, max_degree = W[genes, neighbours], np.zeros(len(genes)), degrees.max()
+    workspace = np.empty((max_degree, max_degree)), padded(1, p)[0]
     starts = np.append(0, degrees.cumsum())
-    change = _sweep(W, starts, neighbours, targets, coefficients, *scratch, most_sweeps, cancel.flag)
+    change = _sweep(W, starts, neighbours, targets, coefficients, *workspace, max_sweeps, cancel.flag)
     cancel.check()
     diagonal = 1 / np.maximum(1 - np.bincount(genes, coefficients * targets, p), 1e-12)
     precision = np.diag(diagonal)
@@ -51,17 +57,18 @@ def _regress(
 @kernel
 def _sweep(
     W: np.ndarray, starts: np.ndarray, neighbours: np.ndarray, targets: np.ndarray, coefficients: np.ndarray,
-    square: np.ndarray, row: np.ndarray, most_sweeps: int, stop: np.ndarray,
+    square: np.ndarray, row: np.ndarray, max_sweeps: int, cancelled: np.ndarray,
 ) -> float:  # fmt: skip
-    """Regress each gene within the fitted covariance W, and renew its row (Hastie et al. 2009, algorithm 17.1).
+    """Regress each gene within the fitted covariance W, and update its row (Hastie et al. 2009, algorithm 17.1).
 
-    With no sweeps allowed, W stays as it is.
+    W is padded (p, p). Gene j's ``neighbours``, ``targets`` and ``coefficients`` are at ``starts[j]:starts[j + 1]``.
+    With no sweeps allowed, W stays as it is. Return the last sweep's largest change.
     """
     p, change = len(W), 0.0
-    for _ in range(max(most_sweeps, 1)):
+    for _ in range(max(max_sweeps, 1)):
         change = 0.0
         for j in range(p):
-            if stop[0]:
+            if cancelled[0]:
                 return np.inf
             near, beta = neighbours[starts[j] : starts[j + 1]], coefficients[starts[j] : starts[j + 1]]
             for a in range(len(near)):
@@ -71,7 +78,7 @@ def _sweep(
             cholesky.factor(square, len(near))
             cholesky.solve_lower(square, len(near), beta)
             cholesky.solve_upper(square, len(near), beta)
-            if most_sweeps:
+            if max_sweeps:
                 combine_rows(row, beta, W, near, len(near), 0, p)
                 row[j] = 1.0
                 for i in range(p):

@@ -10,21 +10,21 @@ from ggmdesk.kernels import as_index, inlined, kernel
 
 ROW, COLUMN, START, STOP = range(4)
 _BLANK, _TAB, _LINE_END, _QUOTE, _MINUS, _PLUS, _ZERO, _N, _A, _E = b' \t\n"-+0NAe'
-_FULL = 10**17  # later digits would not fit a 64-bit integer, nor change a double
+_MAX_MANTISSA = 10**17  # later digits would not fit a 64-bit integer, nor change a double
 _POWERS = np.array([float(10**k) for k in range(309)])
 
 
 @inlined
-def _number(text: np.ndarray, at: int, decimal: int) -> tuple[float, int]:
+def _parse_number(text: np.ndarray, at: int, decimal: int) -> tuple[float, int]:
     """The number that starts here and where it stops, or NaN."""
     is_negative = text[at] == _MINUS
     at += is_negative or text[at] == _PLUS
-    whole, power, has_point, has_digit = 0, 0, False, False
+    mantissa, power, has_point, has_digit = 0, 0, False, False
     while True:
         digit = as_index(text[np.uint64(at)]) - _ZERO
         if np.uint64(digit) < 10:
-            if whole < _FULL:
-                whole, power = 10 * whole + digit, power - has_point
+            if mantissa < _MAX_MANTISSA:
+                mantissa, power = 10 * mantissa + digit, power - has_point
             else:
                 power += not has_point
             has_digit = True
@@ -42,7 +42,7 @@ def _number(text: np.ndarray, at: int, decimal: int) -> tuple[float, int]:
             at, power = stop, power + (-exponent if text[at + 1] == _MINUS else exponent)
     if not has_digit or abs(power) >= len(_POWERS):
         return np.nan, at
-    size = whole / _POWERS[-power] if power < 0 else whole * _POWERS[power]
+    size = mantissa / _POWERS[-power] if power < 0 else mantissa * _POWERS[power]
     return -size if is_negative else size, at
 
 
@@ -56,17 +56,18 @@ def scan(
     text: np.ndarray, separator: int, decimal: int, is_name: np.ndarray, numbers: np.ndarray, widths: np.ndarray,
     spans: np.ndarray,
 ) -> tuple[int, int, int]:  # fmt: skip
-    """Fill rows of ``numbers`` from UTF-8 that ends in a line end. Gives the rows, spans and bytes that are complete.
+    """Fill ``numbers`` (rows, columns) from UTF-8 bytes that end in a line end.
 
-    ``spans`` gets the cells that are not plain numbers, and all those in name columns. ``widths`` gets each row's
-    number of cells, up to its last that is not empty. A row is incomplete if a quotation mark in it is still open.
+    ``spans`` (any, 4) gets the row, column, start and stop of cells that are not plain numbers, and of all those in
+    columns for which ``is_name``. ``widths`` (rows,) gets each row's number of cells, up to its last that is not empty.
+    Return how many rows, spans and bytes are complete. A row is incomplete if a quotation mark in it is still open.
     """
     row = column = at = n_spans = done_spans = done = 0
     width = len(is_name)
     widths[0] = 0
     while at < len(text):
         start = at
-        value, at = _number(text, at, decimal if decimal != separator else -1)
+        value, at = _parse_number(text, at, decimal if decimal != separator else -1)
         # Most cells are a bare number with more cells after it.
         if text[np.uint64(at)] == separator and value == value and column < width and not is_name[np.uint64(column)]:
             numbers[np.uint64(row), np.uint64(column)] = value
@@ -76,7 +77,7 @@ def scan(
         while text[at] == _BLANK or (separator == _BLANK and text[at] == _TAB):
             at += 1
         start, is_quoted = at, text[at] == _QUOTE
-        value, at = _number(text, at + is_quoted, decimal if is_quoted or decimal != separator else -1)
+        value, at = _parse_number(text, at + is_quoted, decimal if is_quoted or decimal != separator else -1)
         is_plain = value == value
         if at == start and text[at] == _N and text[at + 1] == _A:
             at, is_plain = at + 2, True

@@ -52,13 +52,13 @@ def test_any_input_matches_highs(values, penalty):
 
 @hard_inputs
 def test_every_column_is_feasible_and_optimal_even_where_the_optimum_is_not_unique(values, monkeypatch):
-    solved, keep_smaller = [], solver._keep_smaller
+    solved, symmetrise = [], solver._symmetrise
 
     def record(columns, *rest):
         solved.extend(columns.copy())
-        keep_smaller(columns, *rest)
+        symmetrise(columns, *rest)
 
-    monkeypatch.setattr(solver, "_keep_smaller", record)
+    monkeypatch.setattr(solver, "_symmetrise", record)
     correlation = np.corrcoef(values.T)
     A = ridged(correlation)
     list(solver.solve_path(correlation, PENALTIES, solver.CancelToken(), A[0, 0] - 1))

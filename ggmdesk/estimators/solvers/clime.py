@@ -17,14 +17,24 @@ from ggmdesk.kernels.lapack import factor_log_determinant
 from ggmdesk.kernels.rows import (
     add_outer,
     add_row,
+    argmax,
     combine_rows,
     dot_row,
     dot_rows,
-    first_largest,
     padded,
     padded_copy,
 )
-from ggmdesk.kernels.simd import exceeds, load, lowest_bit, maximum, multiply_add, quotient, spread, store, width
+from ggmdesk.kernels.simd import (
+    broadcast,
+    divide,
+    greater_mask,
+    load,
+    maximum,
+    multiply_add,
+    store,
+    trailing_zeros,
+    vector_length,
+)
 from ggmdesk.network.estimate import Estimate
 
 _TINY = 1e-10  # slopes below this are rounding noise, and pivoting on one would ruin N
@@ -33,7 +43,7 @@ _TOLERANCE = 1e-7
 # Each call rebuilds every column's N, so it covers several penalties, unless one too many could take long.
 _PENALTIES_PER_CALL, _FEW_GENES = 3, 300
 
-# Rows of the scratch matrix.
+# Rows of ``_Basis.vectors``.
 _B, _DB, _Y, _DY, _Q, _DQ, _G, _DG, _U, _V, _GATHERED, _RATES, _S, _T = range(14)
 
 
@@ -43,39 +53,44 @@ class _Basis(NamedTuple):
     vectors: np.ndarray
     nonzero: np.ndarray
     tight: np.ndarray
-    counting: np.ndarray  # 0, 1, 2, …
+    all_rows: np.ndarray  # 0, 1, 2, …
 
 
 def solve_path(
     correlation: np.ndarray, penalties: Sequence[float], cancel: CancelToken, ridge: float
 ) -> Iterator[Estimate]:
-    """Solve at each of the falling penalties."""
+    """Yield CLIME's estimate (Cai, Liu and Luo 2011) from a (p, p) correlation matrix at each decreasing penalty.
+
+    ``ridge`` is added to the diagonal. Each column is solved by the parametric simplex method.
+    """
     p = len(correlation)
     A = padded_copy(correlation)
     np.fill_diagonal(A, 1 + ridge)
-    N, vectors, counting = padded(p, p), padded(_T + 1, p + 16), np.arange(p, dtype=np.uint32)
+    N, vectors, all_rows = padded(p, p), padded(_T + 1, p + 16), np.arange(p, dtype=np.uint32)
     members, signs = np.empty((p, 2, p), np.uint32), np.empty((p, 2, p), np.int8)
     sizes, reached = np.zeros(p, np.intp), 1.0
     batch = Batch.empty(len(penalties), p, p * (p - 1) // 2, _PENALTIES_PER_CALL + 1 if p <= _FEW_GENES else 1)
-    left = np.minimum(penalties, 1.0)
-    while len(left):
+    remaining = np.minimum(penalties, 1.0)
+    while len(remaining):
         # The last penalty never gets a call to itself: its N are the largest.
-        targets, left = np.split(left, [batch.size if len(left) <= batch.size else max(1, batch.size - 1)])
+        targets, remaining = np.split(
+            remaining, [batch.size if len(remaining) <= batch.size else max(1, batch.size - 1)]
+        )
         columns = np.zeros((len(targets), p, p))
-        violation, work = _solve(A, N, vectors, counting, members, signs, sizes, reached, targets, columns, cancel.flag)
+        violation, work = _solve(A, N, vectors, all_rows, members, signs, sizes, reached, targets, columns, cancel.flag)
         cancel.check()
-        _keep_smaller(columns, violation, *batch)
+        _symmetrise(columns, violation, *batch)
         batch.scalars[:, WORK] = work / len(targets)
         reached = float(targets[-1])
         yield from batch.estimates(len(targets))
 
 
 @kernel
-def _keep_smaller(
-    columns: np.ndarray, violation: float, edge_index: np.ndarray, on_edges: np.ndarray, diagonals: np.ndarray,
+def _symmetrise(
+    columns: np.ndarray, violation: float, edge_index: np.ndarray, edge_values: np.ndarray, diagonals: np.ndarray,
     scalars: np.ndarray,
 ) -> None:  # fmt: skip
-    """Fill the batch with the smaller in magnitude of ω_ij and ω_ji. It uses up ``columns``."""
+    """Fill the batch with the smaller in magnitude of ω_ij and ω_ji. ``columns`` (k, p, p) is overwritten."""
     for k in range(len(columns)):
         square, p = columns[k], columns.shape[1]
         n_edges = 0
@@ -86,7 +101,7 @@ def _keep_smaller(
                 if upper != 0:
                     lower = square[i, j]
                     smaller = upper if abs(upper) <= abs(lower) else lower
-                    square[j, i] = on_edges[k, VALUE, n_edges] = smaller
+                    square[j, i] = edge_values[k, VALUE, n_edges] = smaller
                     edge_index[k, n_edges, 0], edge_index[k, n_edges, 1] = j, i
                     n_edges += abs(smaller) > _ZERO
         scalars[k, N_EDGES], scalars[k, LOG_DETERMINANT] = n_edges, factor_log_determinant(square, p)
@@ -96,7 +111,7 @@ def _keep_smaller(
 @inlined
 def _refactor(basis: _Basis, k: int, j: int, penalty: float) -> None:
     """Work out N, b, db, y, q and g afresh from the index sets, which sheds any drift."""
-    A, N, vectors, nonzero, tight, counting = basis
+    A, N, vectors, nonzero, tight, all_rows = basis
     b, db, y, q, g = vectors[_B], vectors[_DB], vectors[_Y], vectors[_Q], vectors[_G]
     s, t, pivot_row, factors = vectors[_S], vectors[_T], vectors[_V], vectors[_GATHERED]
     p = len(A)
@@ -131,7 +146,7 @@ def _refactor(basis: _Basis, k: int, j: int, penalty: float) -> None:
         if tight[c] == j:
             for r in range(k):
                 b[r] += N[r, c]
-    combine_rows(y, s, N, counting, k, 0, k)
+    combine_rows(y, s, N, all_rows, k, 0, k)
     combine_rows(g, y, A, tight, k, 0, p)
     combine_rows(q, b, A, nonzero, k, 0, p)
     for x in range(p):
@@ -143,21 +158,23 @@ def _refactor(basis: _Basis, k: int, j: int, penalty: float) -> None:
 
 
 @inlined
-def _first_to_zero(values: np.ndarray, slopes: np.ndarray, signs: np.ndarray, k: int, step: float) -> tuple[float, int]:
+def _ratio_test_to_zero(
+    values: np.ndarray, slopes: np.ndarray, signs: np.ndarray, k: int, step: float
+) -> tuple[float, int]:
     """Shorten the step to where one of values + step · slopes loses its sign."""
-    found, zero = -1, spread(values, 0.0)
-    for at in range(0, k, width(values)):
-        ahead = multiply_add(spread(values, step), load(slopes, at), load(values, at))
-        bits = exceeds(zero, multiply_add(load(signs, at), ahead, zero)) & ~(-1 << min(k - at, 32))
+    found, zero = -1, broadcast(values, 0.0)
+    for at in range(0, k, vector_length(values)):
+        ahead = multiply_add(broadcast(values, step), load(slopes, at), load(values, at))
+        bits = greater_mask(zero, multiply_add(load(signs, at), ahead, zero)) & ~(-1 << min(k - at, 32))
         while bits:
-            x, bits = np.uint32(at + lowest_bit(bits)), bits & (bits - 1)
+            x, bits = np.uint32(at + trailing_zeros(bits)), bits & (bits - 1)
             if signs[x] * (values[x] + step * slopes[x]) < 0 and signs[x] * slopes[x] < -_TINY:
                 step, found = max(-values[x] / slopes[x], 0.0), as_index(x)
     return step, found
 
 
 @inlined
-def _first_to_bound(
+def _ratio_test_to_bound(
     values: np.ndarray,
     slopes: np.ndarray,
     rates: np.ndarray,
@@ -170,14 +187,14 @@ def _first_to_bound(
 
     A rate is speed over gap. Of tied gaps the fastest wins, which is also the safest pivot.
     """
-    plus, minus, least_gap = spread(rates, 1.0), spread(rates, -1.0), spread(rates, 1e-16)
-    limit, base_speed = spread(rates, bound), spread(rates, closing - _TINY)
-    for x in range(0, p, width(rates)):
+    plus, minus, min_gap = broadcast(rates, 1.0), broadcast(rates, -1.0), broadcast(rates, 1e-16)
+    limit, base_speed = broadcast(rates, bound), broadcast(rates, closing - _TINY)
+    for x in range(0, p, vector_length(rates)):
         value, slope = load(values, x), load(slopes, x)
-        up = quotient(multiply_add(plus, slope, base_speed), maximum(multiply_add(minus, value, limit), least_gap))
-        down = quotient(multiply_add(minus, slope, base_speed), maximum(multiply_add(plus, value, limit), least_gap))
+        up = divide(multiply_add(plus, slope, base_speed), maximum(multiply_add(minus, value, limit), min_gap))
+        down = divide(multiply_add(minus, slope, base_speed), maximum(multiply_add(plus, value, limit), min_gap))
         store(rates, x, maximum(up, down))
-    found = first_largest(rates, p)
+    found = argmax(rates, p)
     if not rates[found] * step > 1:
         return step, -1, 0.0
     rises = (closing + slopes[found]) * (bound + values[found]) > (closing - slopes[found]) * (bound - values[found])
@@ -189,9 +206,9 @@ def _first_to_bound(
 def _pivot(basis: _Basis, k: int, penalty: float, leaving: int, binding: int, side: float) -> int:
     """Restore optimality once coefficient ``leaving`` has hit zero or constraint ``binding`` its bound.
 
-    Gives the new size of the basis, or −1 if rounding has left no way on.
+    Return the new size of the basis, or −1 if rounding has left no way on.
     """
-    A, N, vectors, nonzero, tight, counting = basis
+    A, N, vectors, nonzero, tight, all_rows = basis
     b, db, y, dy = vectors[_B], vectors[_DB], vectors[_Y], vectors[_DY]
     q, g, dg, s, t = vectors[_Q], vectors[_G], vectors[_DG], vectors[_S], vectors[_T]
     u, v, gathered = vectors[_U], vectors[_V], vectors[_GATHERED]
@@ -202,7 +219,7 @@ def _pivot(basis: _Basis, k: int, penalty: float, leaving: int, binding: int, si
     if grows:
         for x in range(k):
             gathered[x] = A[binding, nonzero[x]]
-        combine_rows(v, gathered, N, counting, k, 0, k)
+        combine_rows(v, gathered, N, all_rows, k, 0, k)
         tight[k], dy[k] = binding, side
     else:
         side = s[leaving]
@@ -217,8 +234,8 @@ def _pivot(basis: _Basis, k: int, penalty: float, leaving: int, binding: int, si
         dg[nonzero[x]] = 0.0
     if not grows:
         g[nonzero[leaving]], dg[nonzero[leaving]] = side, -side
-    step, released = _first_to_zero(y, dy, t, k, 1e14)
-    step, entering, sign = _first_to_bound(g, dg, vectors[_RATES], p, 1.0, 0.0, step)
+    step, released = _ratio_test_to_zero(y, dy, t, k, 1e14)
+    step, entering, sign = _ratio_test_to_bound(g, dg, vectors[_RATES], p, 1.0, 0.0, step)
     if entering < 0 and released < 0:
         return -1
     add_row(y, step, vectors, _DY, 0, k)
@@ -272,23 +289,26 @@ def _pivot(basis: _Basis, k: int, penalty: float, leaving: int, binding: int, si
 
 @kernel
 def _solve(
-    A: np.ndarray, N: np.ndarray, vectors: np.ndarray, counting: np.ndarray, members: np.ndarray,
-    signs: np.ndarray, sizes: np.ndarray, start: float, targets: np.ndarray, columns: np.ndarray,
-    stop: np.ndarray,
+    A: np.ndarray, N: np.ndarray, vectors: np.ndarray, all_rows: np.ndarray, members: np.ndarray, signs: np.ndarray,
+    sizes: np.ndarray, start: float, targets: np.ndarray, columns: np.ndarray, cancelled: np.ndarray,
 ) -> tuple[float, float]:  # fmt: skip
-    """Carry every column's basis from λ = ``start`` through the targets; give the worst infeasibility and the work."""
+    """Carry every column's basis from λ = ``start`` through the k targets, writing ``columns`` (k, p, p).
+
+    ``members`` and ``signs`` (p, 2, p) and ``sizes`` (p,) keep the bases between calls. Return the worst infeasibility,
+    and the number of multiplications.
+    """
     p = len(A)
     b, db, q, dq, s, t = vectors[_B], vectors[_DB], vectors[_Q], vectors[_DQ], vectors[_S], vectors[_T]
     violation = work = 0.0
     for j in range(p):
         nonzero, tight = members[j, 0], members[j, 1]
-        basis = _Basis(A, N, vectors, nonzero, tight, counting)
+        basis = _Basis(A, N, vectors, nonzero, tight, all_rows)
         k, penalty, target = sizes[j], start, np.intp(0)
         for x in range(k):
             s[x], t[x] = signs[j, 0, x], signs[j, 1, x]
         refactor_at = 0
         for pivots in range(100 * p + 1000):
-            if stop[0]:
+            if cancelled[0]:
                 return np.inf, work
             work += k * (2 * p + 3 * k)
             if pivots >= refactor_at:
@@ -299,8 +319,8 @@ def _solve(
                 dq[x] = -dq[x]
             for x in range(k):
                 dq[tight[x]] = 0.0
-            step, leaving = _first_to_zero(b, db, s, k, penalty - targets[-1])
-            step, binding, side = _first_to_bound(q, dq, vectors[_RATES], p, penalty, 1.0, step)
+            step, leaving = _ratio_test_to_zero(b, db, s, k, penalty - targets[-1])
+            step, binding, side = _ratio_test_to_bound(q, dq, vectors[_RATES], p, penalty, 1.0, step)
             arrived = leaving < 0 and binding < 0
             while target < len(targets) and (arrived or targets[target] >= penalty - step):
                 for x in range(k):

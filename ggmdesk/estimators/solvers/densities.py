@@ -15,12 +15,14 @@ _INDEPENDENT_SHARE = 0.02  # mixed in, so that one stray held-out sample cannot 
 
 @dataclass(frozen=True, eq=False)
 class PairDensities:
-    weights: np.ndarray  # genes × cells × samples: each sample's kernel, summing to 1 over the cells
-    cells: np.ndarray  # genes × samples: where each sample itself lies
+    """The bivariate densities of forest density estimation (Liu et al. 2011), kept as one factor for each gene."""
+
+    weights: np.ndarray  # (p, cells, n): each sample's kernel, summing to 1 over the cells
+    cells: np.ndarray  # (p, n): the cell in which each sample itself lies
 
     @classmethod
     def of(cls, values: np.ndarray, smoothing: float) -> Self:
-        """The bandwidth is ``smoothing`` times n^(−1/6), on ranks that run from 0 to 1."""
+        """Smooth (n, p) values. The bandwidth is ``smoothing`` times n^(−1/6), on ranks that run from 0 to 1."""
         n = len(values)
         ranks = ((ranks_of(values).T - 0.5) / n).astype(np.float32)
         centres = (np.arange(_CELLS, dtype=np.float32)[:, None] + 0.5) / _CELLS
@@ -30,10 +32,11 @@ class PairDensities:
         return cls(weights / weights.sum(axis=1, keepdims=True), (ranks * _CELLS).astype(int))
 
     def part(self, samples: np.ndarray) -> "PairDensities":
+        """Keep only the samples with these indices."""
         return PairDensities(self.weights.take(samples, axis=2), self.cells[:, samples])
 
     def mutual_information(self, cancel: CancelToken) -> np.ndarray:
-        """Genes × genes, in nats. Only the upper triangle is sure to be filled."""
+        """Return the (p, p) mutual information in nats. Only the upper triangle is sure to be filled."""
         p, _, n = self.weights.shape
         flat, margins = self.weights.reshape(-1, n), self.weights.mean(axis=2)
         entropies = -(margins * np.log(margins)).sum(axis=1)
@@ -48,7 +51,7 @@ class PairDensities:
         return information
 
     def gains(self, edge_index: np.ndarray, held_out: "PairDensities") -> np.ndarray:
-        """The mean log-likelihood that each edge adds to held-out samples."""
+        """Return the mean log-likelihood that each of the (n_edges, 2) edges adds to held-out samples."""
         first, second = self.weights[edge_index[:, 0]], self.weights[edge_index[:, 1]]
         joint = first @ second.transpose(0, 2, 1) / first.shape[2]
         ratios = joint / (joint.sum(axis=1, keepdims=True) * joint.sum(axis=2, keepdims=True))

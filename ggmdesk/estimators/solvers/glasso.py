@@ -10,34 +10,43 @@ from typing import NamedTuple
 import numpy as np
 
 from ggmdesk.estimators.solvers.batch import CONVERGED, LOG_DETERMINANT, N_EDGES, VALUE, VIOLATION, Batch
-from ggmdesk.estimators.solvers.lasso import Scratch, regress
-from ggmdesk.estimators.solvers.lasso_block import BETA, FIT, LANES, PENALTY, ROWS, TARGET, block_room, regress_block
+from ggmdesk.estimators.solvers.lasso import LassoWorkspace, solve_lasso
+from ggmdesk.estimators.solvers.lasso_block import (
+    BETA,
+    BLOCK_GENES,
+    BLOCK_ROWS,
+    FIT,
+    PENALTY,
+    TARGET,
+    block_workspace,
+    solve_lasso_block,
+)
 from ggmdesk.jobs import CancelToken
 from ggmdesk.kernels import inlined, kernel
 from ggmdesk.kernels.lapack import factor_log_determinant, invert_factored
 from ggmdesk.kernels.rows import padded
 from ggmdesk.kernels.simd import (
-    difference,
-    exceeds,
-    if_above,
-    largest,
+    absolute,
+    broadcast,
+    greater_mask,
     load,
-    lowest_bit,
-    magnitude,
     maximum,
     minimum,
     multiply_add,
-    spread,
+    reduce_max,
+    select_greater,
     store,
-    width,
+    subtract,
+    trailing_zeros,
+    vector_length,
 )
 from ggmdesk.network.estimate import Estimate
 
-_INNER_SHARE = 0.07  # of the last sweep's change; solving a column more exactly than that is wasted
-_LONGEST_STEP = 0.45  # ratio of successive penalties; longer steps get stepping stones
+_INNER_TOLERANCE = 0.07  # of the last sweep's change; solving a column more exactly than that is wasted
+_MIN_PENALTY_RATIO = 0.45  # a longer step along the path goes through intermediate penalties
 
 
-class _Effort(NamedTuple):
+class _Limits(NamedTuple):
     max_sweeps: int
     max_passes: int
     max_relaxation: float
@@ -46,8 +55,8 @@ class _Effort(NamedTuple):
 
 # Single precision and over-relaxation suit nearly every input. The result is checked in double
 # precision, and where it falls short the rest of the path is solved without either.
-_QUICK = _Effort(max_sweeps=80, max_passes=200, max_relaxation=1.45, may_give_up=True)
-_CAREFUL = _Effort(max_sweeps=1000, max_passes=2000, max_relaxation=1.0, may_give_up=False)
+_SINGLE_PRECISION = _Limits(max_sweeps=80, max_passes=200, max_relaxation=1.45, may_give_up=True)
+_DOUBLE_PRECISION = _Limits(max_sweeps=1000, max_passes=2000, max_relaxation=1.0, may_give_up=False)
 
 
 class _State(NamedTuple):
@@ -57,7 +66,7 @@ class _State(NamedTuple):
     packed: np.ndarray
     vectors: np.ndarray
     active: np.ndarray
-    counting: np.ndarray
+    all_rows: np.ndarray
 
 
 class _Solution(NamedTuple):
@@ -71,7 +80,11 @@ class _Solution(NamedTuple):
 def solve_path(
     correlation: np.ndarray, penalties: Sequence[float], cancel: CancelToken, tolerance: float | None = None
 ) -> Iterator[Estimate]:
-    """Solve at each of the falling penalties, until the optimality conditions hold to ``tolerance``."""
+    """Yield the graphical lasso's estimate from a (p, p) correlation matrix at each decreasing penalty.
+
+    The diagonal is not penalised. Each solve starts from the last, and goes on until the optimality conditions hold to
+    ``tolerance``. Splitting into components follows Witten, Friedman and Simon (2011) and Mazumder and Hastie (2012).
+    """
     p = len(correlation)
     order, links = np.arange(p), np.zeros(p)
     _order_by_single_linkage(correlation, order, links)
@@ -80,34 +93,42 @@ def solve_path(
         padded(p, p),
         Batch.empty(len(penalties), p, p * (p - 1) // 2),
     )
-    effort, state, reached = _QUICK, _start(S, np.float32), float(links.max())
-    room: np.ndarray | None = block_room(p)
-    left = np.array(penalties, float)
-    while len(left):
-        targets = left[: batch.size]
-        goals = np.full_like(targets, tolerance) if tolerance else np.minimum(1e-4, targets / 100)
+    limits, state, reached = _SINGLE_PRECISION, _initial_state(S, np.float32), float(links.max())
+    workspace: np.ndarray | None = block_workspace(p)
+    remaining = np.array(penalties, float)
+    while len(remaining):
+        targets = remaining[: batch.size]
+        tolerances = np.full_like(targets, tolerance) if tolerance else np.minimum(1e-4, targets / 100)
         done = _solve_batch(
-            *state, room, S, square, order, links, reached, targets, goals, *effort, *batch, cancel.flag
+            *state, workspace, S, square, order, links, reached, targets, tolerances, *limits, *batch, cancel.flag
         )
         cancel.check()
         yield from batch.estimates(done)
-        left, reached = left[done:], min(reached, targets[-1])
+        remaining, reached = remaining[done:], min(reached, targets[-1])
         if done < len(targets):
-            effort, state, room, reached = _CAREFUL, _start(S, np.float64), None, float(links.max())
+            limits, state, workspace, reached = (
+                _DOUBLE_PRECISION,
+                _initial_state(S, np.float64),
+                None,
+                float(links.max()),
+            )
 
 
-def _start(S: np.ndarray, dtype: type) -> _State:
+def _initial_state(S: np.ndarray, dtype: type) -> _State:
     """The solution at the largest useful penalty: W = I and no coefficients."""
     p = len(S)
-    rounded, W, B = padded(p, p, dtype), padded(p + ROWS + 1, p, dtype), padded(p, p, dtype)
+    rounded, W, B = padded(p, p, dtype), padded(p + BLOCK_ROWS + 1, p, dtype), padded(p, p, dtype)
     rounded[:, :p] = S
     np.fill_diagonal(W[:p], 1)
-    return _State(rounded, W, B, *Scratch.empty(p, dtype))
+    return _State(rounded, W, B, *LassoWorkspace.empty(p, dtype))
 
 
 @kernel
 def _order_by_single_linkage(S: np.ndarray, order: np.ndarray, links: np.ndarray) -> None:
-    """Prim's order. A component at λ starts wherever a gene's strongest link to earlier ones is ≤ λ."""
+    """Put ``order`` (p,) in the order of Prim's algorithm on |S|, with each gene's strongest link to earlier ones.
+
+    A component at λ starts wherever ``links`` (p,) is ≤ λ.
+    """
     p = len(order)
     for i in range(p):
         best = i
@@ -121,81 +142,82 @@ def _order_by_single_linkage(S: np.ndarray, order: np.ndarray, links: np.ndarray
 
 
 @inlined
-def _renew(state: _State, j: int, low: int, high: int, penalty: float, relaxation: float) -> float:
-    """Set gene j's row and column of W from its fit, and give the change."""
-    W, zero = state.W, spread(state.W, 0.0)
+def _update_covariance(state: _State, j: int, low: int, high: int, penalty: float, relaxation: float) -> float:
+    """Set gene j's row and column of W from its fit, and return the change."""
+    W, zero = state.W, broadcast(state.W, 0.0)
     s, w, beta, fit = state.S[j], W[j], state.B[j], state.vectors[0]
-    moved, fit[j] = zero, s[j]
+    max_change, fit[j] = zero, s[j]
     # Only entries without a coefficient are free to overshoot, and only once there is over-relaxation.
-    bound, free_up_to = spread(W, penalty), spread(W, 0.0 if relaxation > 1 else -1.0)
-    negligible = spread(W, np.finfo(W.dtype).eps ** 2)  # smaller entries would decay into slow subnormals
-    for at in range(low - low % width(W), high, width(W)):
+    bound, free_up_to = broadcast(W, penalty), broadcast(W, 0.0 if relaxation > 1 else -1.0)
+    negligible = broadcast(W, np.finfo(W.dtype).eps ** 2)  # smaller entries would decay into slow subnormals
+    for at in range(low - low % vector_length(W), high, vector_length(W)):
         old, new, target = load(w, at), load(fit, at), load(s, at)
-        change = difference(new, old)
-        moved = maximum(moved, magnitude(change))
-        relaxed = multiply_add(spread(W, relaxation), change, old)
-        relaxed = minimum(maximum(relaxed, difference(target, bound)), multiply_add(spread(W, 1.0), bound, target))
-        entry = if_above(magnitude(load(beta, at)), free_up_to, new, relaxed)
-        store(w, at, if_above(magnitude(entry), negligible, entry, zero))
+        change = subtract(new, old)
+        max_change = maximum(max_change, absolute(change))
+        relaxed = multiply_add(broadcast(W, relaxation), change, old)
+        relaxed = minimum(maximum(relaxed, subtract(target, bound)), multiply_add(broadcast(W, 1.0), bound, target))
+        entry = select_greater(absolute(load(beta, at)), free_up_to, new, relaxed)
+        store(w, at, select_greater(absolute(entry), negligible, entry, zero))
     for i in range(np.uint32(low), np.uint32(high)):
         W[i, j] = w[i]
-    return largest(moved)
+    return reduce_max(max_change)
 
 
 @inlined
 def _sweep(
-    state: _State, room: np.ndarray | None, by_blocks: bool, low: int, high: int, penalty: float, tolerance: float,
-    max_passes: int, relaxation: float, stop: np.ndarray,
+    state: _State, workspace: np.ndarray | None, by_blocks: bool, low: int, high: int, penalty: float, tolerance: float,
+    max_passes: int, relaxation: float, cancelled: np.ndarray,
 ) -> float:  # fmt: skip
-    """Regress each gene of a component on the rest. Gives the largest change in W."""
-    S, W, B, packed, vectors, active, counting = state
+    """Regress each gene of a component on the rest. Return the largest change in W."""
+    S, W, B, packed, vectors, active, all_rows = state
     size, fit, change = high - low, vectors[0], 0.0
     # Genes that are solved together miss each other's updates, so they are taken from far apart in the order.
-    n_blocks = -(-size // LANES) if by_blocks else size
+    n_blocks = -(-size // BLOCK_GENES) if by_blocks else size
     for first in range(low, low + n_blocks):
-        if stop[0]:
+        if cancelled[0]:
             break
-        if room is not None and by_blocks:
-            _fill(room, state, range(first, high, n_blocks), low, size, penalty)
-            regress_block(W, room, low, size, tolerance, max_passes)
-        for lane, j in enumerate(range(first, high, n_blocks)):
+        if workspace is not None and by_blocks:
+            _fill_block(workspace, state, range(first, high, n_blocks), low, size, penalty)
+            solve_lasso_block(W, workspace, low, size, tolerance, max_passes)
+        for slot, j in enumerate(range(first, high, n_blocks)):
             # Whole vectors, so that the fit is zero for other components' genes in them.
-            for at in range(low - low % width(W), high, width(W)):
+            for at in range(low - low % vector_length(W), high, vector_length(W)):
                 store(fit, at, load(W[j], at))
-            if room is not None and by_blocks:
+            if workspace is not None and by_blocks:
                 own_fit, beta = fit[low:], B[j, low:]
                 for i in range(np.uint32(size)):
-                    own_fit[i], beta[i] = room[FIT, i, lane], room[BETA, i, lane]
+                    own_fit[i], beta[i] = workspace[FIT, i, slot], workspace[BETA, i, slot]
             else:
-                scratch = Scratch(packed, vectors, active, counting)
-                regress(W, S[j], B[j], j, low, high, penalty, tolerance, max_passes, 50, scratch)
-            change = max(change, _renew(state, j, low, high, penalty, relaxation))
+                buffers = LassoWorkspace(packed, vectors, active, all_rows)
+                solve_lasso(W, S[j], B[j], j, low, high, penalty, tolerance, max_passes, 50, buffers)
+            change = max(change, _update_covariance(state, j, low, high, penalty, relaxation))
     return change
 
 
 @inlined
-def _fill(room: np.ndarray, state: _State, genes: range, low: int, size: int, penalty: float) -> None:
-    for i in range(size + ROWS):
-        store(room[TARGET], i * LANES, spread(room, 0.0))
-        store(room[BETA], i * LANES, spread(room, 0.0))
-        store(room[PENALTY], i * LANES, spread(room, penalty if i < size else np.inf))
-    for lane, j in enumerate(genes):
+def _fill_block(workspace: np.ndarray, state: _State, genes: range, low: int, size: int, penalty: float) -> None:
+    """Copy these genes' targets, coefficients and penalties into the block lasso's workspace."""
+    for i in range(size + BLOCK_ROWS):
+        store(workspace[TARGET], i * BLOCK_GENES, broadcast(workspace, 0.0))
+        store(workspace[BETA], i * BLOCK_GENES, broadcast(workspace, 0.0))
+        store(workspace[PENALTY], i * BLOCK_GENES, broadcast(workspace, penalty if i < size else np.inf))
+    for slot, j in enumerate(genes):
         s, beta = state.S[j, low:], state.B[j, low:]
         for i in range(np.uint32(size)):
-            room[TARGET, i, lane], room[BETA, i, lane] = s[i], beta[i]
-        room[PENALTY, j - low, lane] = np.inf
+            workspace[TARGET, i, slot], workspace[BETA, i, slot] = s[i], beta[i]
+        workspace[PENALTY, j - low, slot] = np.inf
 
 
 @inlined
 def _record_precision(W: np.ndarray, B: np.ndarray, out: _Solution, low: int, high: int, first: int) -> int:
-    """Write the component's Ω, made symmetric, to ``out`` from edge ``first`` on; give the next free edge."""
+    """Write the component's Ω, made symmetric, to ``out`` from edge ``first`` on; return the next free edge."""
     diagonal, edge = out.diagonal, first
     for j in range(low, high):
         variance = 1.0
-        for at in range(low - low % width(B), high, width(B)):
-            bits = exceeds(magnitude(load(B[j], at)), spread(B, 0.0))
+        for at in range(low - low % vector_length(B), high, vector_length(B)):
+            bits = greater_mask(absolute(load(B[j], at)), broadcast(B, 0.0))
             while bits:
-                i, bits = at + lowest_bit(bits), bits & (bits - 1)
+                i, bits = at + trailing_zeros(bits), bits & (bits - 1)
                 variance -= np.float64(B[j, i]) * W[j, i]
         diagonal[j] = 1 / variance if variance > 1e-14 else 1.0
     for j in range(low, high):
@@ -207,7 +229,9 @@ def _record_precision(W: np.ndarray, B: np.ndarray, out: _Solution, low: int, hi
 
 
 @inlined
-def _check(out: _Solution, low: int, high: int, first: int, last: int, penalty: float) -> tuple[float, float]:
+def _check_optimality(
+    out: _Solution, low: int, high: int, first: int, last: int, penalty: float
+) -> tuple[float, float]:
     """log det of the component's Ω, and its largest violation of the optimality conditions."""
     S, square, edge_index, values, diagonal = out
     size = high - low
@@ -235,10 +259,10 @@ def _check(out: _Solution, low: int, high: int, first: int, last: int, penalty: 
 
 @inlined
 def _solve(
-    state: _State, room: np.ndarray | None, out: _Solution, links: np.ndarray, penalty: float, previous: float,
-    tolerance: float, max_sweeps: int, max_passes: int, max_relaxation: float, stop: np.ndarray,
+    state: _State, workspace: np.ndarray | None, out: _Solution, links: np.ndarray, penalty: float, previous: float,
+    tolerance: float, max_sweeps: int, max_passes: int, max_relaxation: float, cancelled: np.ndarray,
 ) -> tuple[int, float, float]:  # fmt: skip
-    """Move from the solution at ``previous`` to ``penalty``. Gives edges, log det Ω and the violation."""
+    """Move from the solution at ``previous`` to ``penalty``. Return n_edges, log det Ω and the violation."""
     S, W, B, diagonal = state.S, state.W, state.B, out.diagonal
     number = W.dtype.type
     resolution = 4 * np.finfo(W.dtype).eps
@@ -259,15 +283,24 @@ def _solve(
             for i in range(np.uint32(low), np.uint32(high)):
                 W[j, i] = S[j, i] + shrink * (W[j, i] - S[j, i])
                 n_active += B[j, i] != 0
-        by_blocks = room is not None and size > LANES and n_active > size * size * size / (2.5 * size + 200)
+        by_blocks = workspace is not None and size > BLOCK_GENES and n_active > size * size * size / (2.5 * size + 200)
         change, check_at, relaxation = max(previous - penalty, tolerance), tolerance, 1.0
         last, log_determinant, violation = n_edges, -np.inf, np.inf
         for sweep in range(max_sweeps):
-            before, inner = change, number(max(_INNER_SHARE * min(change, penalty), resolution))
+            before, inner = change, number(max(_INNER_TOLERANCE * min(change, penalty), resolution))
             change = _sweep(
-                state, room, by_blocks, low, high, number(penalty), inner, max_passes, number(relaxation), stop
+                state,
+                workspace,
+                by_blocks,
+                low,
+                high,
+                number(penalty),
+                inner,
+                max_passes,
+                number(relaxation),
+                cancelled,
             )
-            if stop[0]:
+            if cancelled[0]:
                 return 0, 0.0, np.inf
             by_blocks &= sweep < 2 or change < 0.8 * before
             if sweep >= 2 and relaxation == 1 and 0.4 * before < change < before:
@@ -276,17 +309,17 @@ def _solve(
             # The check costs p³, so it waits until the change in W suggests that it will pass.
             if change <= check_at or exhausted:
                 last = _record_precision(W, B, out, low, high, n_edges)
-                log_determinant, violation = _check(out, low, high, n_edges, last, penalty)
+                log_determinant, violation = _check_optimality(out, low, high, n_edges, last, penalty)
                 if violation <= tolerance or exhausted:
                     break
                 check_at = change * max(0.7 * tolerance / violation, 0.01)
         # Even an unconverged estimate is positive definite.
-        lift = 1e-6
-        while log_determinant == -np.inf and lift < 1e30:
+        jitter = 1e-6
+        while log_determinant == -np.inf and jitter < 1e30:
             for j in range(low, high):
-                diagonal[j] *= 1 + lift
-            log_determinant, violation = _check(out, low, high, n_edges, last, penalty)
-            lift *= 10
+                diagonal[j] *= 1 + jitter
+            log_determinant, violation = _check_optimality(out, low, high, n_edges, last, penalty)
+            jitter *= 10
         n_edges = last
         total_log_determinant += log_determinant
         worst = max(worst, violation)
@@ -296,28 +329,42 @@ def _solve(
 @kernel
 def _solve_batch(
     S: np.ndarray, W: np.ndarray, B: np.ndarray, packed: np.ndarray, vectors: np.ndarray, active: np.ndarray,
-    counting: np.ndarray, room: np.ndarray | None, exact_S: np.ndarray, square: np.ndarray, order: np.ndarray,
-    links: np.ndarray, reached: float, targets: np.ndarray, goals: np.ndarray, max_sweeps: int, max_passes: int,
-    max_relaxation: float, may_give_up: bool, edge_index: np.ndarray, on_edges: np.ndarray, diagonals: np.ndarray,
-    scalars: np.ndarray, stop: np.ndarray,
+    all_rows: np.ndarray, workspace: np.ndarray | None, exact_S: np.ndarray, square: np.ndarray, order: np.ndarray,
+    links: np.ndarray, reached: float, targets: np.ndarray, tolerances: np.ndarray, max_sweeps: int, max_passes: int,
+    max_relaxation: float, may_give_up: bool, edge_index: np.ndarray, edge_values: np.ndarray, diagonals: np.ndarray,
+    scalars: np.ndarray, cancelled: np.ndarray,
 ) -> int:  # fmt: skip
-    """Go on from the solution at ``reached`` through the targets. Gives how many were solved."""
-    state = _State(S, W, B, packed, vectors, active, counting)
+    """Go on from the solution at ``reached`` through the k targets, and return how many were solved.
+
+    The arguments are the fields of `_State`, `_Limits` and `Batch`. S, W and B are padded (p, p) matrices in Prim's
+    order; the batch gets the genes' own order.
+    """
+    state = _State(S, W, B, packed, vectors, active, all_rows)
     for k in range(len(targets)):
-        out = _Solution(exact_S, square, edge_index[k], on_edges[k, VALUE], diagonals[k])
+        out = _Solution(exact_S, square, edge_index[k], edge_values[k, VALUE], diagonals[k])
         while True:
-            penalty = max(targets[k], reached * _LONGEST_STEP)
-            goal = goals[k] if penalty == targets[k] else penalty / 20
+            penalty = max(targets[k], reached * _MIN_PENALTY_RATIO)
+            tolerance = tolerances[k] if penalty == targets[k] else penalty / 20
             n_edges, log_determinant, violation = _solve(
-                state, room, out, links, penalty, reached, goal, max_sweeps, max_passes, max_relaxation, stop
+                state,
+                workspace,
+                out,
+                links,
+                penalty,
+                reached,
+                tolerance,
+                max_sweeps,
+                max_passes,
+                max_relaxation,
+                cancelled,
             )
-            if stop[0] or (may_give_up and not violation <= goal):
+            if cancelled[0] or (may_give_up and not violation <= tolerance):
                 return k
             reached = min(penalty, reached)
             if penalty == targets[k]:
                 break
         scalars[k, N_EDGES], scalars[k, LOG_DETERMINANT] = n_edges, log_determinant
-        scalars[k, VIOLATION], scalars[k, CONVERGED] = violation, violation <= goal
+        scalars[k, VIOLATION], scalars[k, CONVERGED] = violation, violation <= tolerance
         for edge in range(n_edges):
             edge_index[k, edge, 0], edge_index[k, edge, 1] = (
                 order[edge_index[k, edge, 0]],

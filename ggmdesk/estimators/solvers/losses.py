@@ -1,4 +1,4 @@
-"""How badly an estimate describes held-out samples. ``held_out`` has a padded row for each gene."""
+"""How badly an estimate describes held-out samples. ``held_out`` is (p, n_samples), with padded rows."""
 
 import numpy as np
 
@@ -8,13 +8,13 @@ from ggmdesk.network.estimate import Estimate
 
 
 def likelihood_loss(estimate: Estimate, held_out: np.ndarray, n_samples: int) -> float:
-    """(tr(SΩ) − log det Ω) / p, which is infinite unless Ω is positive definite."""
+    """Return (tr(SΩ) − log det Ω) / p, which is infinite unless Ω is positive definite."""
     trace = _quadratic_form(held_out, estimate.edge_index, estimate.values, estimate.diagonal) / n_samples
     return (trace - estimate.log_determinant) / len(held_out)
 
 
 def prediction_loss(estimate: Estimate, held_out: np.ndarray, n_samples: int) -> float:
-    """The mean squared error of predicting each gene from its neighbours."""
+    """Return the mean squared error of predicting each gene from its neighbours."""
     assert estimate.coefficients is not None
     return _squared_error(held_out, held_out.copy(), estimate.edge_index, estimate.coefficients) / (
         n_samples * len(held_out)
@@ -23,6 +23,7 @@ def prediction_loss(estimate: Estimate, held_out: np.ndarray, n_samples: int) ->
 
 @brief_kernel
 def _quadratic_form(held_out: np.ndarray, edge_index: np.ndarray, values: np.ndarray, diagonal: np.ndarray) -> float:
+    """Return the sum of xᵀΩx over the samples, where Ω has ``values`` (n_edges,) and ``diagonal`` (p,)."""
     n_genes, n_columns = held_out.shape
     total = 0.0
     for i in range(n_genes):
@@ -40,6 +41,10 @@ def _quadratic_form(held_out: np.ndarray, edge_index: np.ndarray, values: np.nda
 def _squared_error(
     held_out: np.ndarray, residuals: np.ndarray, edge_index: np.ndarray, coefficients: np.ndarray
 ) -> float:
+    """Return the residual sum of squares, given the ``coefficients`` (2, n_edges) of each end on the other.
+
+    ``residuals`` starts as a copy of ``held_out``.
+    """
     n_genes, n_columns = held_out.shape
     for edge in range(len(edge_index)):
         for side in range(2):

@@ -27,7 +27,7 @@ from ggmdesk.estimators.solvers.batch import (
 )
 from ggmdesk.jobs import CancelToken
 from ggmdesk.kernels import as_index, inlined, kernel
-from ggmdesk.kernels.rows import add_outer, combine_rows, first_largest, padded, padded_copy
+from ggmdesk.kernels.rows import add_outer, argmax, combine_rows, padded, padded_copy
 from ggmdesk.network.estimate import Estimate
 
 _RIDGE = 1e-10  # keeps regressions on collinear genes finite
@@ -40,7 +40,7 @@ _SPARE_SWAPS = 50
 _GENE = np.dtype(
     [
         ("n_slots", np.intp),  # in use: 1 + neighbours
-        ("room", np.intp),
+        ("capacity", np.intp),
         ("first_slot", np.intp),
         ("first_weight", np.intp),
         ("refitted", np.intp),  # the clock when the gene's regression last changed
@@ -77,7 +77,10 @@ class _Search(NamedTuple):
 def solve_path(
     correlation: np.ndarray, thresholds: Sequence[tuple[float, float]], cancel: CancelToken, max_neighbors: int
 ) -> Iterator[Estimate]:
-    """Search at each (forward, backward) pair of thresholds. Neither may rise from one pair to the next."""
+    """Yield StepGraph's estimate (Zamar, Ruiz, Lafit and Nogales 2021) at each (forward, backward) pair of thresholds.
+
+    ``correlation`` is (p, p). Neither threshold may rise from one pair to the next.
+    """
     p = len(correlation)
     max_neighbors = min(max_neighbors, p - 1)
     search = _Search(
@@ -95,19 +98,19 @@ def solve_path(
     )
     search = _enlarged(search, max_neighbors)
     batch = Batch.empty(len(thresholds), p, p * max_neighbors // 2, with_regressions=True)
-    left = np.array(thresholds, float)
-    while len(left):
-        targets = left[: batch.size]
+    remaining = np.array(thresholds, float)
+    while len(remaining):
+        targets = remaining[: batch.size]
         done = _solve_batch(*search, targets, max_neighbors, *batch, cancel.flag)
         cancel.check()
         yield from batch.estimates(done)
-        left = left[done:]
+        remaining = remaining[done:]
         if done < len(targets):
             search = _enlarged(search, max_neighbors)
 
 
 def _enlarged(search: _Search, max_neighbors: int) -> _Search:
-    """Give every store room for twice what it holds."""
+    """Grow every buffer to twice what it holds."""
     # On few genes, coming back for more would cost as much as the search.
     p, used = max(len(search.genes), 200), search.counters[0]
     slots = 2 * used["slots"] + 16 * p + 8 * (max_neighbors + 1)
@@ -143,13 +146,13 @@ def _toggle(search: _Search, i: int, j: int, add: bool, max_neighbors: int) -> N
         gene.n_slots -= 1
         members[_slot_of(members, gene.first_slot, j)] = members[gene.first_slot + gene.n_slots]
         return
-    if gene.n_slots == gene.room:
-        gene.room = min(max(6, gene.room * 3 // 2), max_neighbors + 1)
+    if gene.n_slots == gene.capacity:
+        gene.capacity = min(max(6, gene.capacity * 3 // 2), max_neighbors + 1)
         for x in range(gene.n_slots):
             members[used.slots + x] = members[gene.first_slot + x]
         gene.first_slot, gene.first_weight = used.slots, used.weights
-        used.slots += gene.room
-        used.weights += gene.room * gene.room
+        used.slots += gene.capacity
+        used.weights += gene.capacity * gene.capacity
     members[gene.first_slot + gene.n_slots] = j
     gene.n_slots += 1
 
@@ -211,8 +214,8 @@ def _find_weakest(search: _Search, i: int) -> None:
 
 
 @inlined
-def _rate_edges(search: _Search, i: int) -> None:
-    """Renew the backward step's correlation on each edge of gene i."""
+def _score_edges(search: _Search, i: int) -> None:
+    """Update the backward step's correlation on each edge of gene i."""
     S, _, _, vectors, genes, _, members, variances, strengths, weights, _ = search
     gene, row, p = genes[i], vectors[_ROW], len(genes)
     k, own = gene.n_slots, members[gene.first_slot :]
@@ -251,7 +254,7 @@ def _best_candidate(search: _Search) -> int:
     _, covariances, _, vectors, genes, counters, members, _, _, weights, _ = search
     row, scale, best, p = vectors[_ROW], vectors[_SCALE], vectors[_BEST], len(genes)
     while True:
-        i = first_largest(best, p)
+        i = argmax(best, p)
         gene = genes[i]
         if gene.scanned >= max(gene.refitted, genes[gene.partner].refitted):
             return i
@@ -261,7 +264,7 @@ def _best_candidate(search: _Search) -> int:
             row[m] = abs(row[m]) * scale[m]
         for x in range(gene.n_slots):
             row[own[x]] = 0.0
-        gene.partner, gene.scanned = first_largest(row, p), counters[0].clock
+        gene.partner, gene.scanned = argmax(row, p), counters[0].clock
         best[i] = row[gene.partner] * scale[i]
 
 
@@ -295,9 +298,9 @@ def _swaps_in_a_row(steps: np.ndarray, count: int) -> int:
 
 @inlined
 def _search(
-    search: _Search, forward: float, backward: float, max_neighbors: int, changed: np.ndarray, stop: np.ndarray
+    search: _Search, forward: float, backward: float, max_neighbors: int, changed: np.ndarray, cancelled: np.ndarray
 ) -> bool:
-    """Search on until no pair reaches ``forward``. False if it was stopped or ran out of room."""
+    """Search on until no pair reaches ``forward``. False if it was stopped or a buffer is full."""
     _, _, _, vectors, genes, counters, members, _, _, weights, steps = search
     p, used = len(genes), counters[0]
     shared = 0
@@ -319,15 +322,15 @@ def _search(
         for x in range(n_changed):
             _regress(search, changed[x], max_neighbors)
         for x in range(n_changed):
-            _rate_edges(search, changed[x])
+            _score_edges(search, changed[x])
         full = (
             used.steps == len(steps)
             or used.slots + 2 * widest > len(members)
             or used.weights + 2 * widest * widest > len(weights)
         )
-        if full or stop[0]:
+        if full or cancelled[0]:
             return False
-        i = first_largest(vectors[_WEAKEST], p)
+        i = argmax(vectors[_WEAKEST], p)
         removed_at = -vectors[_WEAKEST, i]
         after_addition = used.steps > 0 and steps[used.steps - 1].removed_at == _ADDED
         if after_addition and removed_at <= backward:
@@ -350,7 +353,8 @@ def _search(
 
 
 @inlined
-def _record(search: _Search, edge_index: np.ndarray, on_edges: np.ndarray, diagonal: np.ndarray) -> int:
+def _record(search: _Search, edge_index: np.ndarray, edge_values: np.ndarray, diagonal: np.ndarray) -> int:
+    """Write the present graph into one entry of the batch, and return its number of edges."""
     _, covariances, _, vectors, genes, _, members, _, strengths, weights, _ = search
     n_edges = 0
     for i in range(len(genes)):
@@ -365,10 +369,10 @@ def _record(search: _Search, edge_index: np.ndarray, on_edges: np.ndarray, diago
                 other = genes[j]
                 back = _slot_of(members, other.first_slot, i) - other.first_slot
                 edge_index[n_edges, 0], edge_index[n_edges, 1] = i, j
-                on_edges[VALUE, n_edges] = covariance * diagonal[i] / vectors[_VARIANCE, j]
-                on_edges[PARTIAL_CORRELATION, n_edges] = strengths[slot]
-                on_edges[FORWARD_COEFFICIENT, n_edges] = -weights[gene.first_weight + slot - gene.first_slot]
-                on_edges[BACKWARD_COEFFICIENT, n_edges] = -weights[other.first_weight + back]
+                edge_values[VALUE, n_edges] = covariance * diagonal[i] / vectors[_VARIANCE, j]
+                edge_values[PARTIAL_CORRELATION, n_edges] = strengths[slot]
+                edge_values[FORWARD_COEFFICIENT, n_edges] = -weights[gene.first_weight + slot - gene.first_slot]
+                edge_values[BACKWARD_COEFFICIENT, n_edges] = -weights[other.first_weight + back]
                 n_edges += 1
     return n_edges
 
@@ -376,11 +380,14 @@ def _record(search: _Search, edge_index: np.ndarray, on_edges: np.ndarray, diago
 @kernel
 def _solve_batch(
     S: np.ndarray, covariances: np.ndarray, block: np.ndarray, vectors: np.ndarray, genes: np.ndarray,
-    counters: np.ndarray, members: np.ndarray, variances: np.ndarray, strengths: np.ndarray,
-    weights: np.ndarray, steps: np.ndarray, thresholds: np.ndarray, max_neighbors: int, edge_index: np.ndarray,
-    on_edges: np.ndarray, diagonals: np.ndarray, scalars: np.ndarray, stop: np.ndarray,
+    counters: np.ndarray, members: np.ndarray, variances: np.ndarray, strengths: np.ndarray, weights: np.ndarray,
+    steps: np.ndarray, thresholds: np.ndarray, max_neighbors: int, edge_index: np.ndarray, edge_values: np.ndarray,
+    diagonals: np.ndarray, scalars: np.ndarray, cancelled: np.ndarray,
 ) -> int:  # fmt: skip
-    """Search at each pair of thresholds. Gives how many were done before it was stopped or ran out of room."""
+    """Search at each of the (k, 2) thresholds, and return how many were done before a cancel or a full buffer.
+
+    The other arguments are the fields of `_Search` and `Batch`.
+    """
     search = _Search(S, covariances, block, vectors, genes, counters, members, variances, strengths, weights, steps)
     p, used = len(genes), counters[0]
     if used.clock == 0:
@@ -389,14 +396,14 @@ def _solve_batch(
             vectors[_WEAKEST, i] = -np.inf
         for i in range(p):
             gene = genes[i]
-            gene.n_slots = gene.room = gene.refitted = 1
+            gene.n_slots = gene.capacity = gene.refitted = 1
             gene.first_slot = gene.first_weight = members[i] = i
             weights[i] = vectors[_VARIANCE, i] = vectors[_SCALE, i] = 1.0
             vectors[_BEST, i] = np.inf
     for k in range(len(thresholds)):
-        if not _search(search, thresholds[k, 0], thresholds[k, 1], max_neighbors, edge_index[k].reshape(-1), stop):
+        if not _search(search, thresholds[k, 0], thresholds[k, 1], max_neighbors, edge_index[k].reshape(-1), cancelled):
             return k
-        scalars[k, N_EDGES] = _record(search, edge_index[k], on_edges[k], diagonals[k])
+        scalars[k, N_EDGES] = _record(search, edge_index[k], edge_values[k], diagonals[k])
         scalars[k, LOG_DETERMINANT], scalars[k, VIOLATION] = np.nan, 0.0
         scalars[k, WORK], used.work = used.work, 0
         scalars[k, CONVERGED] = _swaps_in_a_row(steps, used.steps) < _SPARE_SWAPS + p

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ggmdesk.estimators.solvers.bayes.gaussian import (
-    MOST_PENDING,
+    MAX_PENDING,
     Gaussian,
     add_pending,
     change_prior,
@@ -14,30 +14,34 @@ from ggmdesk.estimators.solvers.bayes.gaussian import (
     open_column,
 )
 from ggmdesk.kernels import as_index, f32, inlined, kernel
-from ggmdesk.kernels.exponential import quick_exp
+from ggmdesk.kernels.exponential import fast_exp
 from ggmdesk.kernels.rows import dot_row, padded
 
 # The kinds of entry. The slab has two narrow parts, one for each sign, and a broad one around zero.
 NO_EDGE, ABOVE, BELOW, BROAD = range(4)
 # What the prior odds of an edge depend on; then the slab's parameters. These are the rows of the scores.
-DENSITY, HUBS, ANY_SHARED, OVERLAP, SIGN_SHARE, BROAD_SHARE, SIZE, SPREAD, BROAD_SPREAD = range(9)
+DENSITY, HUBS, ANY_SHARED, OVERLAP, SIGN_SHARE, BROAD_SHARE, SIZE, NARROW_SD, BROAD_SD = range(9)
 N_EFFECTS, N_PARAMETERS = 4, 9
 # What is summed for each pair: the conditional probability, and the count and moments of drawn strengths.
 PROBABILITY, DRAWS, STRENGTH, SQUARED_STRENGTH = range(4)
 
-_AHEAD = 32  # odds are worked out this many at a time, since a changed edge outdates those after it
+_ODDS_AT_A_TIME = 32  # and no more, since a changed edge invalidates the odds after it
 
 
 class Prior(NamedTuple):
-    effects: np.ndarray  # on the log odds of an edge
-    means: np.ndarray  # of each kind of entry, in the pair's unit
+    """The spike-and-slab prior: logistic odds of an edge, and a mixture of three normals for its entry of Ω."""
+
+    effects: np.ndarray  # (4,), on the log odds of an edge
+    means: np.ndarray  # (4,), of each kind of entry, in the pair's unit
     variances: np.ndarray
     log_shares: np.ndarray
-    units: np.ndarray  # a pair's unit is the product of its genes'
+    units: np.ndarray  # (p,); a pair's unit is the product of its genes'
 
 
 class Graph(NamedTuple):
-    kinds: np.ndarray
+    """A chain's present graph, with the buffers for visiting one gene."""
+
+    kinds: np.ndarray  # (p, p)
     degrees: np.ndarray
     neighbours: np.ndarray
     log_degree: np.ndarray  # log(1 + d) for each d
@@ -50,6 +54,7 @@ class Graph(NamedTuple):
 
     @classmethod
     def empty(cls, p: int) -> "Graph":
+        """Start p genes with no edges."""
         shared, other_degrees, other_logs = padded(3, p, f32)
         return cls(
             np.zeros((p, p), np.uint8), np.zeros(p, np.int32), np.zeros(p, np.uint32),
@@ -61,13 +66,14 @@ class Graph(NamedTuple):
 class PriorGradient(NamedTuple):
     """What one sweep says about the prior's parameters. Each pair is counted from both ends."""
 
-    gradient: np.ndarray
-    information: np.ndarray
+    gradient: np.ndarray  # (N_PARAMETERS,), of the log marginal likelihood
+    information: np.ndarray  # the sum of the scores' outer products
     expected: np.ndarray  # the effects' features, summed over the edges that the prior expects
     expected_information: np.ndarray
 
     @classmethod
     def empty(cls) -> "PriorGradient":
+        """Start every sum at zero."""
         return cls(*(np.zeros((size,) * order) for size in (N_PARAMETERS, N_EFFECTS) for order in (1, 2)))
 
 
@@ -86,7 +92,9 @@ def _features(g: Gaussian, graph: Graph, degree: int, i: int) -> tuple[float, fl
 
 
 @inlined
-def _weigh(g: Gaussian, graph: Graph, prior: Prior, j: int, degree: int, base: float, start: int, stop: int) -> None:
+def _edge_odds(
+    g: Gaussian, graph: Graph, prior: Prior, j: int, degree: int, base: float, start: int, stop: int
+) -> None:
     """The odds of each kind of edge between gene j and the genes ``start:stop``."""
     size, narrow, broad = f32(prior.means[ABOVE]), f32(prior.variances[ABOVE]), f32(prior.variances[BROAD])
     by_hubs, by_any, by_overlap = f32(prior.effects[HUBS]), f32(prior.effects[ANY_SHARED]), f32(prior.effects[OVERLAP])
@@ -105,9 +113,9 @@ def _weigh(g: Gaussian, graph: Graph, prior: Prior, j: int, degree: int, base: f
         above, below = even + odd + shares[0], even - odd + shares[1]
         wide = log_odds + half * broad * slope * slope * of_broad * of_broad + shares[2]
         excess = max(max(max(above, below), wide) - f32(30), f32(0))  # the edge is certain, but not its kind
-        graph.odds[ABOVE, i] = of_narrow * quick_exp(above - excess)
-        graph.odds[BELOW, i] = of_narrow * quick_exp(below - excess)
-        graph.odds[BROAD, i] = of_broad * quick_exp(wide - excess)
+        graph.odds[ABOVE, i] = of_narrow * fast_exp(above - excess)
+        graph.odds[BELOW, i] = of_narrow * fast_exp(below - excess)
+        graph.odds[BROAD, i] = of_broad * fast_exp(wide - excess)
 
 
 @inlined
@@ -120,53 +128,57 @@ def _score(
     degree: int,
     base: float,
     usual_hubs: float,
-    lesson: PriorGradient,
+    gradient: PriorGradient,
 ) -> None:
+    """Store the derivatives of pair (j, i)'s log evidence with respect to the prior's parameters."""
     scores, odds, effects = graph.scores, graph.odds, prior.effects
     hubs, any_shared, overlap = _features(g, graph, degree, i)
     log_odds = base + effects[HUBS] * hubs + effects[ANY_SHARED] * any_shared + effects[OVERLAP] * overlap
-    expected = 1 / (1 + quick_exp(f32(-log_odds)))
+    expected = 1 / (1 + fast_exp(f32(-log_odds)))
     share = 1 / (1.0 + odds[ABOVE, i] + odds[BELOW, i] + odds[BROAD, i])
     deviation = np.sqrt(expected * (1 - expected))
     for row, feature in enumerate((f32(1), f32(hubs - usual_hubs), any_shared, overlap)):
         scores[row, i], scores[N_PARAMETERS + row, i] = feature * (1 - share - expected), feature * deviation
-        lesson.expected[row] += feature * expected
+        gradient.expected[row] += feature * expected
     curvature, slope = evidence(g, i, prior.units[j] * prior.units[i])
-    scores[SIZE, i] = scores[SPREAD, i] = scores[BROAD_SPREAD, i] = 0
+    scores[SIZE, i] = scores[NARROW_SD, i] = scores[BROAD_SD, i] = 0
     for kind in (ABOVE, BELOW, BROAD):
         mean, variance, weight = prior.means[kind], prior.variances[kind], odds[kind, i] * share
         shrinkage = 1 / (1 + variance * curvature)
-        pull = (slope - mean * curvature) * shrinkage
-        scores[SIZE, i] += weight * pull * mean
-        scores[BROAD_SPREAD if kind == BROAD else SPREAD, i] += weight * variance * (pull**2 - curvature * shrinkage)
+        mean_score = (slope - mean * curvature) * shrinkage
+        scores[SIZE, i] += weight * mean_score * mean
+        scores[BROAD_SD if kind == BROAD else NARROW_SD, i] += (
+            weight * variance * (mean_score**2 - curvature * shrinkage)
+        )
     above, below, broad = (
-        quick_exp(f32(prior.log_shares[ABOVE])),
-        quick_exp(f32(prior.log_shares[BELOW])),
-        quick_exp(f32(prior.log_shares[BROAD])),
+        fast_exp(f32(prior.log_shares[ABOVE])),
+        fast_exp(f32(prior.log_shares[BELOW])),
+        fast_exp(f32(prior.log_shares[BROAD])),
     )
     scores[SIGN_SHARE, i] = share * (odds[ABOVE, i] * below - odds[BELOW, i] * above) / (above + below)
     scores[BROAD_SHARE, i] = share * odds[BROAD, i] - (1 - share) * broad
 
 
 @inlined
-def _add_scores(scores: np.ndarray, j: int, p: int, lesson: PriorGradient) -> None:
+def _add_scores(scores: np.ndarray, j: int, p: int, gradient: PriorGradient) -> None:
+    """Add gene j's scores to the gradient, and their outer products to the information."""
     for a in range(len(scores)):
         scores[a, j] = 0
     for a in range(N_PARAMETERS):
         total = 0.0
         for i in range(p):
             total += scores[a, i]
-        lesson.gradient[a] += total
+        gradient.gradient[a] += total
         for b in range(N_PARAMETERS):
-            lesson.information[a, b] += dot_row(scores, a, scores[b], p)
+            gradient.information[a, b] += dot_row(scores, a, scores[b], p)
     for a in range(N_EFFECTS):
         for b in range(N_EFFECTS):
-            lesson.expected_information[a, b] += dot_row(scores, N_PARAMETERS + a, scores[N_PARAMETERS + b], p)
+            gradient.expected_information[a, b] += dot_row(scores, N_PARAMETERS + a, scores[N_PARAMETERS + b], p)
 
 
 @inlined
 def _set_kind(g: Gaussian, graph: Graph, prior: Prior, n: float, j: int, i: int, kind: int, n_terms: int) -> int:
-    """Gives the change in gene j's degree."""
+    """Change the kind of entry (j, i), and return the change in gene j's degree."""
     unit, change = prior.units[j] * prior.units[i], int(kind != NO_EDGE) - int(g.prior_variances[i] > 0)
     change_prior(g, n, i, prior.means[kind] * unit, prior.variances[kind] * unit * unit, n_terms)
     graph.kinds[j, i] = kind
@@ -187,7 +199,7 @@ def _base_odds(graph: Graph, prior: Prior) -> tuple[float, float]:
     for i in range(p):
         graph.other_logs[i] = graph.log_degree[graph.degrees[i]]
     for i in range(p):
-        graph.odds[NO_EDGE, i] = quick_exp(by_hubs * graph.other_logs[i])
+        graph.odds[NO_EDGE, i] = fast_exp(by_hubs * graph.other_logs[i])
     for i in range(p):
         total += graph.odds[NO_EDGE, i]
         weighted += graph.odds[NO_EDGE, i] * graph.other_logs[i]
@@ -197,9 +209,9 @@ def _base_odds(graph: Graph, prior: Prior) -> tuple[float, float]:
 @inlined
 def _redraw_edges(
     g: Gaussian, graph: Graph, prior: Prior, n: float, j: int, n_terms: int, probabilities: np.ndarray,
-    lesson: PriorGradient, learns: bool, rng: np.random.Generator,
+    gradient: PriorGradient, learns: bool, rng: np.random.Generator,
 ) -> int:  # fmt: skip
-    """Visit each other gene in turn. Gives gene j's new degree; its neighbours are left in the graph."""
+    """Visit each other gene in turn. Return gene j's new degree; its neighbours are left in the graph."""
     p, kinds, odds, degree = len(graph.degrees), graph.kinds[j], graph.odds, 0
     base, usual_hubs = _base_odds(graph, prior)
     for i in range(p):
@@ -212,24 +224,24 @@ def _redraw_edges(
             degree += _set_kind(g, graph, prior, n, j, i, as_index(kinds[i]), n_terms)
             n_terms += 1
     # One draw decides how far non-edges stay so: for as long as their chances multiply to more than it.
-    staying, bar, i, ready = 1.0, rng.random(), -1, 0
+    survival, threshold, i, ready = 1.0, rng.random(), -1, 0
     while i < p - 1:
         i += 1
         if i >= ready:
-            ready = min(p, i + _AHEAD)
-            _weigh(g, graph, prior, j, degree, base, i, ready)
+            ready = min(p, i + _ODDS_AT_A_TIME)
+            _edge_odds(g, graph, prior, j, degree, base, i, ready)
         if i == j:
             continue
         total = np.float64(odds[ABOVE, i] + odds[BELOW, i] + odds[BROAD, i])
         against = 1 / (1 + total)
         probabilities[i] += total * against
         if learns:
-            _score(g, graph, prior, j, i, degree, base, usual_hubs, lesson)
+            _score(g, graph, prior, j, i, degree, base, usual_hubs, gradient)
         if kinds[i] == NO_EDGE:
-            staying *= against
-            if staying > bar:
+            survival *= against
+            if survival > threshold:
                 continue
-            staying, bar, draw = 1.0, rng.random(), rng.random() * total
+            survival, threshold, draw = 1.0, rng.random(), rng.random() * total
         else:
             draw = rng.random() * (1 + total)
         narrow = odds[ABOVE, i] + odds[BELOW, i]
@@ -250,24 +262,30 @@ def _redraw_edges(
 @kernel
 def sweep(
     S: np.ndarray, n: float, g: Gaussian, graph: Graph, prior: Prior, n_sweeps: int, sums: np.ndarray,
-    lesson: PriorGradient, learns: bool, rng: np.random.Generator, stop: np.ndarray,
+    gradient: PriorGradient, learns: bool, rng: np.random.Generator, cancelled: np.ndarray,
 ) -> None:  # fmt: skip
-    """Add to the ``sums``, from both ends of each pair. If it ``learns``, the last sweep adds to the lesson."""
+    """Run ``n_sweeps`` of the column-wise Gibbs sampler, after Wang (2015), on (p, p) correlations S.
+
+    ``n`` is their degrees of freedom. Each sweep adds to ``sums`` (4, p, p), from both ends of each pair. If it
+    ``learns``, the last sweep also adds to ``gradient``.
+    """
     p, n_pending = len(S), 0
     for count in range(n_sweeps):
-        is_lesson = learns and count == n_sweeps - 1
+        adds_gradient = learns and count == n_sweeps - 1
         for j in range(p):
-            if stop[0]:
+            if cancelled[0]:
                 return
             open_column(g, S[j], n, j, n_pending)
-            degree = _redraw_edges(g, graph, prior, n, j, n_pending + 1, sums[PROBABILITY, j], lesson, is_lesson, rng)
+            degree = _redraw_edges(
+                g, graph, prior, n, j, n_pending + 1, sums[PROBABILITY, j], gradient, adds_gradient, rng
+            )
             close_column(g, n, j, graph.neighbours[:degree], n_pending + 1, rng)
             n_pending += 2
-            if n_pending == MOST_PENDING:
+            if n_pending == MAX_PENDING:
                 add_pending(g, n_pending)
                 n_pending = 0
-            if is_lesson:
-                _add_scores(graph.scores, j, p, lesson)
+            if adds_gradient:
+                _add_scores(graph.scores, j, p, gradient)
             for i in graph.neighbours[:degree]:
                 strength = -g.precision[j, i] / np.sqrt(g.precision[j, j] * g.precision[i, i])
                 sums[DRAWS, j, i] += 1

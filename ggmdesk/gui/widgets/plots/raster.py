@@ -13,7 +13,7 @@ _CHANNELS, _HALVES = np.uint64(0x00FF00FF00FF00FF), np.uint64(0x0080008000800080
 
 
 class Strokes(NamedTuple):
-    """Lengths are in the image's pixels."""
+    """Lines that share one pen. Lengths are in the image's pixels."""
 
     lines: np.ndarray  # (n, 2 ends, xy)
     colour: str
@@ -24,6 +24,7 @@ class Strokes(NamedTuple):
 
 
 def stroked(batches: Sequence[Strokes], width: int, height: int) -> QImage:
+    """Draw antialiased lines on a transparent image, which is one pixel wider and taller than asked for."""
     image = QImage(width + 1, height + 1, QImage.Format.Format_ARGB32_Premultiplied)
     image.fill(0)
     pixels = np.frombuffer(image.bits(), np.uint32).reshape(height + 1, width + 1)
@@ -33,28 +34,34 @@ def stroked(batches: Sequence[Strokes], width: int, height: int) -> QImage:
 
 
 def try_stroking() -> None:
+    """Call the kernel once, so that it is ready before the first drawing."""
     stroked([Strokes(np.zeros((1, 2, 2)), "black", 1, 1)], 1, 1)
 
 
 @inlined
-def _spaced(pixel: int) -> np.uint64:
-    """A byte of room above each channel, so that one multiplication serves all four."""
+def _unpack_channels(pixel: int) -> np.uint64:
+    """Put a spare byte above each channel, so that one multiplication serves all four."""
     return (np.uint64(pixel) | np.uint64(pixel) << np.uint64(24)) & _CHANNELS
 
 
 @inlined
 def _blend(pixels: np.ndarray, at: int, ink: np.uint64, in_256ths: int) -> None:
-    share, place = np.uint64(in_256ths), np.uint64(at)
-    mixed = (_spaced(pixels.flat[place]) * (np.uint64(256) - share) + ink * share + _HALVES) >> np.uint64(8) & _CHANNELS
-    pixels.flat[place] = np.uint32(mixed | mixed >> np.uint64(24))
+    alpha, index = np.uint64(in_256ths), np.uint64(at)
+    mixed = (_unpack_channels(pixels.flat[index]) * (np.uint64(256) - alpha) + ink * alpha + _HALVES) >> np.uint64(
+        8
+    ) & _CHANNELS
+    pixels.flat[index] = np.uint32(mixed | mixed >> np.uint64(24))
 
 
 @brief_kernel
 def _stroke(
     pixels: np.ndarray, lines: np.ndarray, colour: int, width: float, opacity: float, dash: float, gap: float
 ) -> None:
-    """Step along each line's longer axis u, and ink the pixels that it covers across it, in v."""
-    ink, (n_rows, n_columns) = _spaced(colour), pixels.shape
+    """Blend (n, 2 ends, xy) lines into (rows, columns) premultiplied ARGB pixels, in the manner of Wu (1991).
+
+    It steps along each line's longer axis u, and inks the pixels that the line covers across it, in v.
+    """
+    ink, (n_rows, n_columns) = _unpack_channels(colour), pixels.shape
     for k in range(len(lines)):
         is_steep = abs(lines[k, 1, 1] - lines[k, 0, 1]) > abs(lines[k, 1, 0] - lines[k, 0, 0])
         u, v = (1, 0) if is_steep else (0, 1)
@@ -84,12 +91,12 @@ def _stroke(
             if not is_smooth:
                 _blend(pixels, origin + (border + 2**31 >> 32) * v_step, ink, strength * (phase < drawn))
             elif phase < drawn:
-                place, cover = origin + (border >> 32) * v_step, 65536 - (border >> 16 & 65535)
-                _blend(pixels, place, ink, strength * cover + 32768 >> 16)
+                index, cover = origin + (border >> 32) * v_step, 65536 - (border >> 16 & 65535)
+                _blend(pixels, index, ink, strength * cover + 32768 >> 16)
                 left = span - cover
                 while left > 65536:
-                    place, left = place + v_step, left - 65536
-                    _blend(pixels, place, ink, strength)
-                _blend(pixels, place + v_step, ink, strength * left + 32768 >> 16)
+                    index, left = index + v_step, left - 65536
+                    _blend(pixels, index, ink, strength)
+                _blend(pixels, index + v_step, ink, strength * left + 32768 >> 16)
             border += rise
             phase += 65536 - period * (phase + 65536 >= period)
