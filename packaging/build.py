@@ -15,13 +15,14 @@ BUILD, DIST = ROOT / "build", ROOT / "dist"
 
 
 def run(*command: object) -> None:
+    """Run a command in the build folder, out of reach of the checkout's modules."""
     environment = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
     subprocess.run(list(map(str, command)), check=True, cwd=BUILD, env=environment)
 
 
 def main() -> None:
     # An environment of its own keeps whatever else is installed out of the application.
-    venv.create(BUILD / "venv", clear=True, with_pip=True)
+    venv.create(BUILD / "venv", clear=True, with_pip=True, symlinks=sys.platform != "win32")
     python = BUILD / "venv" / ("Scripts" if sys.platform == "win32" else "bin") / "python"
     run(python, "-m", "pip", "install", "--quiet", f"{ROOT}[h5ad]", "pyinstaller>=6.16,<7")
     run(python, HERE / "extras.py", BUILD / "made")

@@ -18,6 +18,7 @@ _PATIENCE_SECONDS = 180
 
 
 def fit(program: Path, home: Path, environment: dict[str, str]) -> None:
+    """Fit the example on the command line, and export a figure."""
     shutil.copy(EXAMPLE, home / "table.csv")
     for arguments in ("fit table.csv --out out --figures none", "export out/analysis.ggm networks.pdf"):
         subprocess.run([program, *arguments.split()], cwd=home, env=environment, check=True, timeout=_PATIENCE_SECONDS)
@@ -59,8 +60,7 @@ def main() -> None:
         if sys.platform == "linux":
 
             def kernels() -> dict[Path, int]:
-                places = home, program.parents[1] / "lib"  # the second is a virtual environment's
-                return {path: path.stat().st_mtime_ns for place in places for path in place.rglob("*.nbc")}
+                return {path: path.stat().st_mtime_ns for path in home.rglob("*.nbc")}
 
             compiled = kernels()
             (home / "elsewhere").mkdir()

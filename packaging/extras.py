@@ -13,20 +13,23 @@ from PySide6.QtGui import QImageReader
 from ggmdesk.resources import resource
 
 _NOTICES = "THIRD-PARTY-LICENCES.txt"
+_LICENCES = Path(__file__).parent / "licences"
 _IS_LICENCE = re.compile(r"licen[cs]e|copying|notice", re.IGNORECASE)
 _ABOUT = """ggmdesk comes with the following software, each under its own licence.
 
 Qt and PySide6 are used under the GNU Lesser General Public License, version 3. They are separate files that you may
-replace. Their source is at https://download.qt.io/official_releases/, and the licence at
-https://www.gnu.org/licenses/lgpl-3.0.txt, which adds to https://www.gnu.org/licenses/gpl-3.0.txt.
+replace. Their source is at https://download.qt.io/official_releases/. That licence comes first below, with the GNU
+General Public License, to which it adds.
 """
 
 
 def section(title: str, *texts: str) -> str:
+    """Put texts under a ruled title."""
     return "\n\n".join([f"\n\n{'=' * 100}\n{title}\n{'=' * 100}", *texts])
 
 
 def of_package(package: Distribution) -> str:
+    """Return the section that holds an installed package's licence files."""
     about = package.metadata
     named = about.get_all("License-Expression") or about.get_all("License") or []
     files = [file for file in package.files or () if _IS_LICENCE.search(str(file)) and ".py" not in file.suffix]
@@ -36,6 +39,7 @@ def of_package(package: Distribution) -> str:
 
 
 def make(folder: Path) -> None:
+    """Write the icon and the licences into the folder."""
     folder.mkdir(exist_ok=True)
     icon = QImageReader(str(resource("icon.svg")))
     icon.setScaledSize(QSize(512, 512))
@@ -43,13 +47,15 @@ def make(folder: Path) -> None:
     packages = [own for own in distributions() if own.name not in ("ggmdesk", "pip")]
     places = Path(sysconfig.get_path("stdlib")), Path(sys.base_prefix)
     python = next(path for place in places if (path := place / "LICENSE.txt").exists())
-    texts = [section(f"Python {sys.version.split()[0]}", python.read_text("utf-8"))]
+    # PySide6's wheels hold no licence text, and the LGPL asks for a copy of both.
+    texts = [section(name, (_LICENCES / f"{name}.txt").read_text("utf-8")) for name in ("LGPL-3.0", "GPL-3.0")]
+    texts += [section(f"Python {sys.version.split()[0]}", python.read_text("utf-8"))]
     texts += map(of_package, sorted(packages, key=lambda own: own.name.lower()))
     (folder / _NOTICES).write_text(_ABOUT + "".join(texts), "utf-8")
 
 
 def add_system_libraries(application: Path) -> None:
-    """Those that PyInstaller took from Debian or Ubuntu, and the licences that their notices refer to."""
+    """Append the licences of the libraries that PyInstaller took from Debian or Ubuntu."""
     patterns = [f"*/{path.name}" for path in (application / "_internal").glob("lib*.so*") if not path.is_symlink()]
     owners = subprocess.run(["dpkg", "--search", *patterns], capture_output=True, text=True).stdout
     names = sorted({line.partition(":")[0] for line in owners.splitlines() if not line.startswith("diversion")})

@@ -17,7 +17,7 @@ analysis = Analysis(
     ],
     excludes=["dask", "distributed", "ggmdesk.scikit", "sklearn", "tkinter", "OpenGL", "pytest", "IPython", "readline"],
     hooksconfig={"matplotlib": {"backends": ["Agg", "PDF", "PS", "SVG"]}},
-    # numba keeps a kernel on disk only if it can see its source.
+    # The cache of kernels is named by a digest of their sources.
     module_collection_mode={"ggmdesk": "py"},
 )
 # With it, the GTK of the system that builds would meet the themes and modules of the one that runs.
@@ -40,6 +40,7 @@ if sys.platform == "darwin":
         version=version("ggmdesk"),
         info_plist={
             "LSBackgroundOnly": False,
+            "NSHighResolutionCapable": True,
             "CFBundleDocumentTypes": [
                 {"CFBundleTypeName": "ggmdesk project", "CFBundleTypeRole": "Editor", "LSItemContentTypes": [project]}
             ],
