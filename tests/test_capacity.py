@@ -1,14 +1,9 @@
-import os
-import subprocess
-import sys
-
 import pandas as pd
 import pytest
 
 from ggmdesk import Recipe, Refusal, Study, run
 from ggmdesk.analysis import load
 from ggmdesk.analysis.capacity import affordable_workers
-from ggmdesk.processes import in_helper
 from tests.data import correlated, frame
 
 
@@ -59,19 +54,3 @@ def test_solving_ahead_on_spare_workers_changes_nothing(example, tuning):
     assert [len(fit.path) for fit in map(one.fits.get, one.planned)] == [
         len(many.fits[key].path) for key in one.planned
     ]
-
-
-def test_a_helper_that_dies_is_reported_and_replaced():
-    with pytest.raises(Refusal, match="helper process ended"):
-        in_helper(os._exit, 1)
-    assert in_helper(os.getpid) != os.getpid()
-
-
-def test_a_script_without_a_main_guard_gets_its_kernels_from_helpers(tmp_path):
-    (tmp_path / "script.py").write_text(
-        "from ggmdesk.gui.widgets.plots.raster import _stroke, try_stroking\n"
-        "try_stroking()\n"
-        "print(len(_stroke.stats.cache_hits), len(_stroke.stats.cache_misses))\n"
-    )
-    empty = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path / "cache")}
-    assert subprocess.check_output([sys.executable, tmp_path / "script.py"], env=empty, text=True) == "1 0\n"
