@@ -21,6 +21,7 @@ def run(*command: object) -> None:
 
 
 def main() -> None:
+    """Install ggmdesk afresh, freeze it, and pack it in this system's way."""
     # An environment of its own keeps whatever else is installed out of the application.
     venv.create(BUILD / "venv", clear=True, with_pip=True, symlinks=sys.platform != "win32")
     python = BUILD / "venv" / ("Scripts" if sys.platform == "win32" else "bin") / "python"

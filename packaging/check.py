@@ -50,6 +50,7 @@ def open_example(program: Path, home: Path, environment: dict[str, str]) -> None
 
 
 def main() -> None:
+    """Try the program in an empty home folder."""
     program = Path(sys.argv[1]).resolve()
     with tempfile.TemporaryDirectory() as folder:
         home, kept = Path(folder), ("DISPLAY", "XAUTHORITY", "SYSTEMROOT", "LOCALAPPDATA", "TEMP", "USERPROFILE")

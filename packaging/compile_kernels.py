@@ -47,6 +47,7 @@ def every_kernel() -> Iterator[tuple[str, Kernel]]:
 
 
 def main() -> None:
+    """Call every kernel once, and fail if one was missed."""
     if cache_root() is None:
         sys.exit("No folder for the cache can be written to. Name one in NUMBA_CACHE_DIR.")
     warm_up([method() for method in METHODS.values()], CancelToken(), _OTHER_CALLS)

@@ -17,7 +17,6 @@ from typing import Any, ClassVar, Self
 import llvmlite
 import numba
 import numpy as np
-from filelock import FileLock
 from platformdirs import user_cache_path
 
 _VERSIONS_KEPT = 8  # of each kernel, so that installations side by side do not evict each other
@@ -102,6 +101,8 @@ class KernelFolder:
     @contextmanager
     def writing(self) -> Iterator[None]:
         """Lock the folder against other writers, empty it if it is damaged, and record its checksum afterwards."""
+        from filelock import FileLock  # slow to import, and only helpers write
+
         self.ensure_cache_path()
         with FileLock(self.path / "lock"):
             if not self.is_intact():
@@ -124,17 +125,22 @@ class KernelFolder:
 
     @classmethod
     def from_function(cls, _function: Callable, _source: str) -> Self:
+        """Give numba the folder for which `dispatcher` was called."""
         return cls._offered
 
     def ensure_cache_path(self) -> None:
+        """Make the folder."""
         self.path.parent.mkdir(0o700, parents=True, exist_ok=True)  # a cleaner may have removed it
         self.path.mkdir(exist_ok=True)
 
     def get_cache_path(self) -> str:
+        """Return the folder's path."""
         return str(self.path)
 
     def get_source_stamp(self) -> str:
+        """Return what marks the files as current. The folder's name already says that."""
         return self.path.name
 
     def get_disambiguator(self) -> str:
+        """Return a constant, since no other function shares the folder."""
         return "0"

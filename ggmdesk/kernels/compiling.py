@@ -34,6 +34,7 @@ class _LoadOnly(event.Listener):
         self.dispatchers: set[Any] = set()
 
     def on_start(self, compiling: Any) -> None:
+        """Unwind out of numba, which frees its compiler lock while a helper does the work."""
         if compiling.data["dispatcher"] in self.dispatchers:
             raise _CacheMiss
 

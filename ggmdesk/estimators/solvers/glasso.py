@@ -106,12 +106,8 @@ def solve_path(
         yield from batch.estimates(done)
         remaining, reached = remaining[done:], min(reached, targets[-1])
         if done < len(targets):
-            limits, state, workspace, reached = (
-                _DOUBLE_PRECISION,
-                _initial_state(S, np.float64),
-                None,
-                float(links.max()),
-            )
+            limits, state, reached = _DOUBLE_PRECISION, _initial_state(S, np.float64), float(links.max())
+            workspace = None
 
 
 def _initial_state(S: np.ndarray, dtype: type) -> _State:
@@ -289,17 +285,9 @@ def _solve(
         for sweep in range(max_sweeps):
             before, inner = change, number(max(_INNER_TOLERANCE * min(change, penalty), resolution))
             change = _sweep(
-                state,
-                workspace,
-                by_blocks,
-                low,
-                high,
-                number(penalty),
-                inner,
-                max_passes,
-                number(relaxation),
+                state, workspace, by_blocks, low, high, number(penalty), inner, max_passes, number(relaxation),
                 cancelled,
-            )
+            )  # fmt: skip
             if cancelled[0]:
                 return 0, 0.0, np.inf
             by_blocks &= sweep < 2 or change < 0.8 * before
@@ -346,18 +334,9 @@ def _solve_batch(
             penalty = max(targets[k], reached * _MIN_PENALTY_RATIO)
             tolerance = tolerances[k] if penalty == targets[k] else penalty / 20
             n_edges, log_determinant, violation = _solve(
-                state,
-                workspace,
-                out,
-                links,
-                penalty,
-                reached,
-                tolerance,
-                max_sweeps,
-                max_passes,
-                max_relaxation,
+                state, workspace, out, links, penalty, reached, tolerance, max_sweeps, max_passes, max_relaxation,
                 cancelled,
-            )
+            )  # fmt: skip
             if cancelled[0] or (may_give_up and not violation <= tolerance):
                 return k
             reached = min(penalty, reached)
