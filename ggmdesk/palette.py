@@ -8,12 +8,15 @@ DASHES = (2.2, 1.4)  # on and off, in line widths
 
 
 def blend(first: str, second: str, share: float) -> str:
+    """Interpolate between two #RRGGBB colours, from ``first`` at a share of 0 to ``second`` at 1."""
     channels = zip(bytes.fromhex(first[1:]), bytes.fromhex(second[1:]), strict=True)
     return "#" + bytes(round(a + (b - a) * share) for a, b in channels).hex()
 
 
 @dataclass(frozen=True)
 class Palette:
+    """Holds a theme's #RRGGBB colours by role. ``paper`` is a figure's background and ``ink`` its text."""
+
     paper: str
     window: str
     border: str
@@ -43,14 +46,17 @@ class Palette:
     groups: tuple[str, ...] = ("#E69F00", "#56B4E9", "#009E73", "#CC79A7", "#B8A800", "#8A8F98")
 
     def along_ramp(self, share: float) -> str:
-        place = share * (len(self.ramp) - 1)
-        lower = min(int(place), len(self.ramp) - 2)
-        return blend(self.ramp[lower], self.ramp[lower + 1], place - lower)
+        """Interpolate the sequential colour map at a share from 0 to 1."""
+        position = share * (len(self.ramp) - 1)
+        lower = min(int(position), len(self.ramp) - 2)
+        return blend(self.ramp[lower], self.ramp[lower + 1], position - lower)
 
     def of_groups(self, names: Iterable[str]) -> dict[str, str]:
+        """Give each distinct name a colour, in order of first appearance. Colours repeat when they run out."""
         return dict(zip(dict.fromkeys(names), cycle(self.groups)))
 
     def of_sign(self, strength: float) -> str:
+        """Return the colour of an edge of this signed strength. Zero counts as negative."""
         return self.positive if strength > 0 else self.negative
 
 

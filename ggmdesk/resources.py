@@ -6,11 +6,14 @@ from pathlib import Path
 
 
 def resource(name: str) -> Path:
+    """Return the installed location of a file, given its path under the project's resources folder."""
     return Path(str(files("ggmdesk_resources").joinpath(name)))
 
 
 @dataclass(frozen=True)
 class Example:
+    """Describes a bundled table. ``group`` is the sample annotation to group it by, if it has one."""
+
     title: str
     description: str
     file: str
@@ -18,6 +21,7 @@ class Example:
 
     @property
     def path(self) -> Path:
+        """This is where the table is installed."""
         return resource(f"examples/{self.file}")
 
 

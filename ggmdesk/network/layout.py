@@ -17,15 +17,15 @@ LAYOUTS: dict[Layout, Option] = {
     "circle": Option("In a circle", "Genes of one module are neighbours on the circle."),
     "modules": Option("By module", "Each module of the selected network gets a place of its own."),
 }
-_MOST_IN_A_RING = 14
+_MAX_RING_SIZE = 14
 
 
 def shared_layout(
     genes: Sequence[str], networks: Sequence[Network], cancel: CancelToken, layout: Layout = "force"
 ) -> np.ndarray:
-    """(n_genes, 2) positions within ±1. They depend on the genes' names and edges, not on their order.
+    """Return (n_genes, 2) positions within ±1, which depend on the genes' names and edges but not on their order.
 
-    Genes that no network joins wait in rows at the bottom. By module, the first network alone counts.
+    Genes that are isolated in every network go in rows at the bottom. The layout by module uses only the first network.
     """
     networks, rank = networks[:1] if layout == "modules" else networks, name_ranks(genes)
     edge_index, weights = _summed_edges(networks, rank)
@@ -38,16 +38,16 @@ def shared_layout(
         positions[joined[np.argsort(modules, kind="stable")]] = _ring(len(joined))
     elif len(joined):
         positions[joined] = _by_module(networks[0].modules[np.argsort(rank)][joined], edge_index, weights, cancel)
-    return _with_rest_parked(positions, joined)[rank]
+    return _with_isolated_below(positions, joined)[rank]
 
 
 def _summed_edges(networks: Sequence[Network], rank: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Strongest first, between the genes' ranks."""
-    pairs, place = np.unique(
+    """Return the union of the edges, as pairs of name ranks, and their summed strengths, strongest first."""
+    pairs, inverse = np.unique(
         np.concatenate([np.empty(0, np.int64), *(network.pairs for network in networks)]), return_inverse=True
     )
     strengths = np.concatenate([np.empty(0), *(np.abs(network.strengths) for network in networks)])
-    weights = np.bincount(place, strengths, len(pairs)).round(3)  # the layout would magnify rounding noise
+    weights = np.bincount(inverse, strengths, len(pairs)).round(3)  # the layout would magnify rounding noise
     edge_index = np.sort(rank[pair_edge_index(pairs, len(rank))], axis=1)
     order = np.lexsort((edge_index[:, 1], edge_index[:, 0], -weights))
     return edge_index[order], weights[order]
@@ -59,24 +59,24 @@ def _ring(count: int) -> np.ndarray:
 
 
 def _by_module(modules: np.ndarray, edge_index: np.ndarray, weights: np.ndarray, cancel: CancelToken) -> np.ndarray:
-    """Squares with areas in proportion to the modules, shelved from the largest down."""
+    """Give each module a square with an area in proportion to its size, packed on shelves from the largest down."""
     sides = np.sqrt(np.bincount(modules)[1:] + 1.0)
     # Each shelf is as tall as its first square. The width is the one that makes the whole most nearly square.
-    shelvings = [_shelved(sides, width) for width in np.linspace(1, 1.7, 15) * np.sqrt(sides @ sides)]
-    centres = min(shelvings, key=lambda centres: (np.abs(centres) + sides[:, None] / 2).max())
+    packings = [_shelf_pack(sides, width) for width in np.linspace(1, 1.7, 15) * np.sqrt(sides @ sides)]
+    centres = min(packings, key=lambda centres: (np.abs(centres) + sides[:, None] / 2).max())
     positions = np.empty((len(modules), 2))
     for number, (centre, side) in enumerate(zip(centres, sides, strict=True), 1):
         members, inside = np.flatnonzero(modules == number), (modules[edge_index] == number).all(axis=1)
-        own = _ring(len(members))
+        local = _ring(len(members))
         if len(members) > 3:
-            free = by_forces(len(members), np.searchsorted(members, edge_index[inside]), weights[inside], cancel)
-            own = free if len(members) > _MOST_IN_A_RING else own[np.arctan2(*free.T).argsort().argsort()]
-        positions[members] = centre + own * (0.44 * side - 0.42)
+            by_force = by_forces(len(members), np.searchsorted(members, edge_index[inside]), weights[inside], cancel)
+            local = by_force if len(members) > _MAX_RING_SIZE else local[np.arctan2(*by_force.T).argsort().argsort()]
+        positions[members] = centre + local * (0.44 * side - 0.42)
     positions -= (positions.min(axis=0) + positions.max(axis=0)) / 2
     return positions / np.maximum(np.abs(positions).max(axis=0), np.abs(positions).max() / 1.5)
 
 
-def _shelved(sides: np.ndarray, width: float) -> np.ndarray:
+def _shelf_pack(sides: np.ndarray, width: float) -> np.ndarray:
     centres, top, first = np.empty((len(sides), 2)), 0.0, 0
     while first < len(sides):
         rights = sides[first:].cumsum()
@@ -87,17 +87,17 @@ def _shelved(sides: np.ndarray, width: float) -> np.ndarray:
     return centres - (0, top / 2)
 
 
-def _with_rest_parked(positions: np.ndarray, joined: np.ndarray) -> np.ndarray:
-    parked = np.delete(np.arange(len(positions)), joined)
-    if not len(parked):
+def _with_isolated_below(positions: np.ndarray, joined: np.ndarray) -> np.ndarray:
+    isolated = np.delete(np.arange(len(positions)), joined)
+    if not len(isolated):
         return positions
-    n_columns = min(len(parked), int(np.ceil(0.9 * np.sqrt(len(positions)))))
-    rows, columns = np.divmod(np.arange(len(parked)), n_columns)
-    # A parked gene needs about half the room of a joined one.
-    height = 2 * len(parked) / (len(parked) + 2 * len(joined))
+    n_columns = min(len(isolated), int(np.ceil(0.9 * np.sqrt(len(positions)))))
+    rows, columns = np.divmod(np.arange(len(isolated)), n_columns)
+    # An isolated gene needs about half the area of a connected one.
+    height = 2 * len(isolated) / (len(isolated) + 2 * len(joined))
     spacing = max(height / (rows[-1] + 1), min(0.12, 0.8 / np.sqrt(len(positions))))
     used = min(spacing * (rows[-1] + 1.5), 1.5)
     positions[:, 1] = 1 - (1 - positions[:, 1]) * (1 - used / 2)
-    positions[parked, 0] = (2 * columns + 1) / n_columns - 1
-    positions[parked, 1] = (rows[-1] - rows) * (used / (rows[-1] + 1.5) if len(joined) else spacing) - 1
+    positions[isolated, 0] = (2 * columns + 1) / n_columns - 1
+    positions[isolated, 1] = (rows[-1] - rows) * (used / (rows[-1] + 1.5) if len(joined) else spacing) - 1
     return positions

@@ -12,23 +12,28 @@ from ggmdesk.simulation.models import FITTED, GraphModel
 from ggmdesk.simulation.outcomes import StudyResults
 
 _MULTIPLES = (0.5, 1, 2, 4, 8)
-_ENOUGH_FOUND, _FEW_FALSE = 0.8, 0.2
+_MIN_SENSITIVITY, _MAX_FALSE_SHARE = 0.8, 0.2
 
 
 def generic_model(p: int) -> GraphModel:
-    """About three neighbours to a gene."""
+    """Return a sparse graph model with about three neighbours to a gene, for use instead of a fitted network."""
     return GraphModel(family="NN", parameter=min(4, p - 1))
 
 
 def design_around(model: GraphModel, p: int, n: int, methods: Sequence[Method], seed: int) -> Design:
-    least = max([MIN_SAMPLES, *(method.folds for method in methods if isinstance(method, PenalisedMethod))])
-    sizes = sorted({max(least, round(n * multiple)) for multiple in _MULTIPLES})
+    """Design a study at half to eight times ``n`` samples, with fewer replicates for larger networks."""
+    min_samples = max([MIN_SAMPLES, *(method.folds for method in methods if isinstance(method, PenalisedMethod))])
+    sizes = sorted({max(min_samples, round(n * multiple)) for multiple in _MULTIPLES})
     # A large network's scores are already averages over many edges.
     replicates = 20 if p <= 60 else 8 if p <= 200 else 3
     return Design(models=[model], p=p, n=sizes, methods=methods, replicates=replicates, seed=seed)
 
 
 def assumption(model: GraphModel, name: str, n_holding: int) -> str:
+    """Say which network the study takes as true, and warn if the data support under half of its edges.
+
+    ``name`` labels the fitted network, and ``n_holding`` counts its edges that hold at the false discovery rate.
+    """
     if model.family != FITTED:
         return "This takes a generic sparse graph as true: about three neighbours to a gene. Yours may differ."
     text = (
@@ -41,8 +46,10 @@ def assumption(model: GraphModel, name: str, n_holding: int) -> str:
 
 
 def advice(results: StudyResults) -> str:
-    cells, aim = results.summary, f"{_ENOUGH_FOUND:.0%} of the edges with at most {_FEW_FALSE:.0%} false"
-    good = cells[(cells.sensitivity >= _ENOUGH_FOUND) & (cells.false_share <= _FEW_FALSE)].sort_values(
+    """Name the smallest sample size at which some method finds enough edges with few false ones, if any does."""
+    cells = results.summary
+    aim = f"{_MIN_SENSITIVITY:.0%} of the edges with at most {_MAX_FALSE_SHARE:.0%} false"
+    good = cells[(cells.sensitivity >= _MIN_SENSITIVITY) & (cells.false_share <= _MAX_FALSE_SHARE)].sort_values(
         ["n", "false_share"]
     )
     if good.empty:
@@ -54,22 +61,18 @@ def advice(results: StudyResults) -> str:
 
 
 def verdicts(results: StudyResults, n: int) -> list[str]:
-    """A sentence for each method, at the user's sample size and at the largest."""
+    """Return a sentence for each method, on its scores with the user's ``n`` samples and with the most tried."""
     sentences = []
     for method in results.design.methods:
         cells = results.summary[results.summary.method == method.name].set_index("n")
         if n not in cells.index:
             continue
-        own, most = cells.loc[n], cells.loc[cells.index.max()]
-        sentence = (
-            f"With your {n:,} samples, {METHODS[method.name].label} would find {own.sensitivity:.0%} of the edges"
-        )
-        sentence += (
-            f", and {own.false_share:.0%} of those it draws would be false"
-            if own.sensitivity or own.false_share
-            else ""
-        )
-        if most.name > n:
-            sentence += f" (with {most.name:,}: {most.sensitivity:.0%} found, {most.false_share:.0%} false)"
+        current, largest = cells.loc[n], cells.loc[cells.index.max()]
+        label = METHODS[method.name].label
+        sentence = f"With your {n:,} samples, {label} would find {current.sensitivity:.0%} of the edges"
+        if current.sensitivity or current.false_share:
+            sentence += f", and {current.false_share:.0%} of those it draws would be false"
+        if largest.name > n:
+            sentence += f" (with {largest.name:,}: {largest.sensitivity:.0%} found, {largest.false_share:.0%} false)"
         sentences.append(f"{sentence}.")
     return sentences

@@ -9,9 +9,11 @@ from scipy.spatial import KDTree
 
 @dataclass(frozen=True)
 class Family:
+    """Describes a kind of true graph with one parameter. ``graph`` and ``objection`` take p and that parameter."""
+
     label: str
     parameter: str  # what its one number means
-    usual_values: tuple[float, ...]
+    usual_values: tuple[float, ...]  # the defaults of the study form
     graph: Callable[[int, float, np.random.Generator], np.ndarray]  # the upper triangle of the adjacency matrix
     objection: Callable[[int, float], str]  # why a value is impossible with p genes, or ""
 
@@ -33,9 +35,9 @@ def _random(p: int, probability: float, rng: np.random.Generator) -> np.ndarray:
 
 
 def _hubs(p: int, n_hubs: float, rng: np.random.Generator) -> np.ndarray:
-    together = _blocks(p, n_hubs, rng)
-    is_first_of_its_block = together.sum(axis=0) == 0
-    return together & is_first_of_its_block[:, None]
+    same_block = _blocks(p, n_hubs, rng)
+    is_first_of_its_block = same_block.sum(axis=0) == 0
+    return same_block & is_first_of_its_block[:, None]
 
 
 def _band(p: int, width: float, _: np.random.Generator) -> np.ndarray:

@@ -18,22 +18,31 @@ _HEADER = [*Trial._fields, *Outcome._fields, *derived_columns(np.empty((0, 4)))]
 
 
 def stored_design(folder: Path) -> Design:
+    """Read the design of the study in a folder, and refuse a folder that has none."""
     return Design.from_file(folder / DESIGN_FILE, "a folder that a study was run in")
 
 
 def read_study(folder: Path) -> StudyResults:
+    """Read the fits that a folder holds so far, without locking it. Damaged lines are skipped."""
     return StudyResults(stored_design(folder), _read_outcomes(folder / REPLICATES_FILE))
 
 
 def replicates_text(results: StudyResults) -> str:
+    """Return the content of replicates.csv, with the same line ends on every system."""
     return results.replicates.to_csv(index=False, lineterminator="\n")
 
 
 def design_text(design: Design) -> str:
+    """Return the content of design.json."""
     return design.model_dump_json(indent=2) + "\n"
 
 
 class Journal:
+    """Records a study's fits on disk as they finish, so that it can be resumed. Get one from `open_journal`.
+
+    If the folder holds an earlier run, ``design`` is the union of both designs and ``outcomes`` starts with its fits.
+    """
+
     def __init__(self, folder: Path, design: Design) -> None:
         self._path = folder / REPLICATES_FILE
         self.design, self.outcomes = design, {}
@@ -49,6 +58,7 @@ class Journal:
         self.tidy()
 
     def add(self, trial: Trial, outcome: Outcome) -> None:
+        """Keep an outcome, and append its line to the file at once."""
         self.outcomes[trial] = outcome
         derived = [float(column[0]) for column in derived_columns(np.array([outcome[:4]])).values()]
         try:
@@ -65,6 +75,7 @@ class Journal:
 
 @contextmanager
 def open_journal(folder: Path, design: Design) -> Iterator[Journal]:
+    """Make and lock the folder, and yield its journal. A second study in the same folder is refused."""
     make_folder(folder)
     try:
         # The system frees this lock however its process dies. The wait is for a run that has just been cancelled.

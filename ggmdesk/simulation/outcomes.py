@@ -18,6 +18,8 @@ _SCORES = ["sensitivity", "specificity", "mcc"]
 
 
 class Outcome(NamedTuple):
+    """Holds what a study keeps of one fit: its confusion matrix, the chosen penalty and whether it converged."""
+
     tp: int
     fp: int
     fn: int
@@ -27,6 +29,7 @@ class Outcome(NamedTuple):
 
 
 def replicate_table(outcomes: dict[Trial, Outcome]) -> pd.DataFrame:
+    """Return a row for each fit, with its trial, its outcome, the true density and the scores."""
     table = pd.DataFrame(
         [trial + outcome for trial, outcome in outcomes.items()], columns=[*Trial._fields, *Outcome._fields]
     )
@@ -34,7 +37,7 @@ def replicate_table(outcomes: dict[Trial, Outcome]) -> pd.DataFrame:
 
 
 def derived_columns(counts: np.ndarray) -> dict[str, np.ndarray]:
-    """The true density and the scores, from rows of tp, fp, fn and tn."""
+    """Return the true density and each score as a (k,) array, from (k, 4) counts of tp, fp, fn and tn."""
     return {"density": (counts[:, 0] + counts[:, 2]) / counts.sum(axis=1), **scores(counts)}
 
 
@@ -44,7 +47,7 @@ def _in_cell(table: pd.DataFrame, *cell: object) -> pd.DataFrame:
 
 @dataclass(frozen=True, eq=False)
 class StudyResults:
-    """``replicates``, ``summary`` and ``d_min()`` are the tables that ``ggmdesk study`` writes."""
+    """Holds a study's outcomes. ``replicates``, ``summary`` and ``d_min()`` are the tables that it writes."""
 
     design: Design
     outcomes: dict[Trial, Outcome]
@@ -52,13 +55,13 @@ class StudyResults:
 
     @cached_property
     def replicates(self) -> pd.DataFrame:
-        """A row for each fit."""
+        """This table has a row for each fit, sorted by method, model and sample size."""
         table = replicate_table(self.outcomes)
         return table.sort_values(["method", "family", "density", "parameter", "n", "replicate"], ignore_index=True)
 
     @cached_property
     def summary(self) -> pd.DataFrame:
-        """A row for each method, model and sample size, with means and SDs over the replicates."""
+        """This table has a row for each method, model and sample size, with means and SDs over the replicates."""
         cells = self.replicates.groupby(["method", "family", "parameter", "density", "n"], sort=False)
         table = cells[_SCORES].mean()
         table["tau"] = table[["sensitivity", "specificity"]].min(axis=1)
@@ -67,7 +70,10 @@ class StudyResults:
         return table.assign(replicates=cells.size()).reset_index()
 
     def d_min(self, threshold: float = INFORMATIVE) -> pd.DataFrame:
-        """The lowest non-zero density at which τ is under the threshold."""
+        """Find the lowest non-zero density at which τ is under the threshold (Maldonado and Ruiz 2022).
+
+        τ is the lower of mean sensitivity and mean specificity. There is a row for each method, family and n.
+        """
         summary = self.summary[self.summary.density > 0]
         curves = summary.assign(failing=summary.density.where(summary.tau < threshold)).groupby(
             ["method", "family", "n"]
@@ -77,18 +83,19 @@ class StudyResults:
         return table.assign(verdict=np.select(verdicts, ["always informative", "never informative"], "")).reset_index()
 
     def d_min_by_n(self, threshold: float = INFORMATIVE) -> pd.DataFrame:
-        """`d_min` for reading: a row for each method and family, and a column for each sample size."""
+        """Return `d_min` as text, with a row for each method and family, and a column for each sample size."""
         table = self.d_min(threshold)
         table["text"] = table.verdict.where(table.verdict != "", table.d_min.map("{:.2g}".format).astype("str"))
         return table.pivot(index=["method", "family"], columns="n", values="text").fillna("")
 
     def describe(self, method: str, family: str, parameter: float, n: int) -> str:
+        """Return two lines of text on one row of the summary: what was fitted, and its mean scores."""
         cell = _in_cell(self.summary, method, family, parameter, n).iloc[0]
         known = [f"{label} {cell[score]:.2f}" for score, label in SCORE_LABELS.items() if not np.isnan(cell[score])]
         model = self.design.model_of(family, parameter)
         return f"{METHODS[method].label}, {model}, density {cell.density:.3f}, n = {n:,}\n{', '.join(known)}"
 
     def typical_replicate(self, method: str, family: str, parameter: float, n: int) -> int:
-        """The one in the middle of its cell, by the number of wrong pairs."""
+        """Return the number of the replicate that has the median number of wrong pairs in its cell."""
         cell = _in_cell(self.replicates, method, family, parameter, n)
         return int(cell.replicate.iloc[np.argsort((cell.fp + cell.fn).to_numpy(), kind="stable")[len(cell) // 2]])

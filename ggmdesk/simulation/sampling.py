@@ -19,7 +19,7 @@ _SKEW, _DEGREES_OF_FREEDOM = 0.75, 5
 
 
 class SimulationSettings(Settings):
-    """What a single simulation and a study have in common."""
+    """Holds the settings that a single simulation and a study have in common."""
 
     p: int = Field(100, ge=2, le=MAX_GENES)
     strengths: Strengths = "standard"
@@ -27,6 +27,7 @@ class SimulationSettings(Settings):
     seed: int = Field(0, ge=0)
 
     def check_sample_size(self, n: int) -> None:
+        """Refuse an ``n`` that is too small for a network, or too large to hold in memory with p genes."""
         if n < MIN_SAMPLES:
             raise Refusal(f"n: {n} samples are too few. A network needs at least {MIN_SAMPLES}.")
         if n * self.p > MAX_CELLS:
@@ -64,11 +65,12 @@ class Simulation(SimulationSettings):
         return f"Simulated: {self.model}, draw {self.replicate}"
 
     def truth(self) -> Truth:
+        """Return the true network, which does not depend on ``n``, ``replicate`` or ``distribution``."""
         with single_threaded_blas():
             return truth_of(self.model, self.p, self.strengths, self.seed)
 
     def values(self) -> np.ndarray:
-        """Samples × genes."""
+        """Draw the (n, p) values. The same settings always give the same ones."""
         rng = generator(self.seed, self.model, self.p, self.n, self.replicate)
         with single_threaded_blas():
             normal = rng.standard_normal((self.n, self.p)) @ self.truth().factor
@@ -79,6 +81,7 @@ class Simulation(SimulationSettings):
         return normal
 
     def table(self) -> Table:
+        """Return the values as a table without annotations, whose samples are sample_1, sample_2 and so on."""
         samples = pd.Index([f"sample_{k + 1}" for k in range(self.n)], name="sample")
         values = pd.DataFrame(self.values(), samples, list(self.truth().network.genes))
         return Table(values, pd.DataFrame(index=samples), pd.DataFrame(index=values.columns), "columns")

@@ -18,6 +18,8 @@ SCORE_LABELS = {
 
 
 class Counts(NamedTuple):
+    """Holds the confusion matrix over unordered pairs of genes, in which an edge is a positive."""
+
     tp: int
     fp: int
     fn: int
@@ -25,20 +27,22 @@ class Counts(NamedTuple):
 
 
 def is_true(network: Network, truth: Network) -> np.ndarray:
-    """Which of a network's edges the other one has too."""
+    """Return an (n_edges,) mask of the edges of ``network`` that ``truth`` has too."""
     return np.isin(network.pairs, truth.pairs, assume_unique=True)
 
 
 def count(network: Network, truth: Network) -> Counts:
-    p, found = len(truth.genes), int(is_true(network, truth).sum())
-    false, missed = network.n_edges - found, truth.n_edges - found
-    return Counts(found, false, missed, p * (p - 1) // 2 - found - false - missed)
+    """Compare the edges of two networks, which must have the same genes in the same order."""
+    p, tp = len(truth.genes), int(is_true(network, truth).sum())
+    fp, fn = network.n_edges - tp, truth.n_edges - tp
+    return Counts(tp, fp, fn, p * (p - 1) // 2 - tp - fp - fn)
 
 
 def scores(counts: Sequence[Counts] | np.ndarray) -> dict[str, np.ndarray]:
-    """Scores for each row of counts. Those that an empty or full truth leaves undefined are NaN.
+    """Return each score as a (k,) array, from (k, 4) counts of tp, fp, fn and tn.
 
-    An empty or full estimate of a mixed truth has MCC 0, and an empty estimate has no false share: 0.
+    Scores that an empty or full truth leaves undefined are NaN. An empty or full estimate of a mixed truth has a
+    Matthews correlation coefficient (MCC) of 0, and an empty estimate has a false share of 0.
     """
     tp, fp, fn, tn = np.array(counts, float).reshape(-1, 4).T
     with np.errstate(invalid="ignore"):
@@ -52,5 +56,6 @@ def scores(counts: Sequence[Counts] | np.ndarray) -> dict[str, np.ndarray]:
 
 
 def score_table(networks: Sequence[Network], truth: Network) -> pd.DataFrame:
+    """Return a row of counts and scores for each network."""
     counts = [count(network, truth) for network in networks]
     return pd.DataFrame(counts, columns=list(Counts._fields)).assign(**scores(counts))

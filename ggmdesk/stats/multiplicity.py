@@ -4,7 +4,10 @@ import numpy as np
 
 
 def benjamini_hochberg(p_values: np.ndarray) -> np.ndarray:
-    """The lowest false discovery rate at which each test is called."""
+    """Return the q-value of each p-value in a vector (Benjamini and Hochberg 1995).
+
+    That is the lowest false discovery rate at which its hypothesis is rejected.
+    """
     order = np.argsort(p_values)[::-1]
     adjusted = np.empty_like(p_values)
     adjusted[order] = np.minimum.accumulate(p_values[order] * len(order) / np.arange(len(order), 0, -1))
@@ -12,7 +15,10 @@ def benjamini_hochberg(p_values: np.ndarray) -> np.ndarray:
 
 
 def holm_sidak(p_values: np.ndarray) -> np.ndarray:
-    """Simultaneous p-values: the lowest chance of any false call at which each test is called."""
+    """Adjust a vector of p-values by Holm's step-down procedure with Šidák's bound.
+
+    Each result is the lowest family-wise error rate at which its hypothesis is rejected.
+    """
     order = np.argsort(p_values)
     adjusted = np.empty_like(p_values)
     with np.errstate(divide="ignore"):

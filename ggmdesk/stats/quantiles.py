@@ -6,9 +6,9 @@ import numpy as np
 
 
 def quantiles(values: np.ndarray, shares: Sequence[float]) -> np.ndarray:
-    """Shares × columns, interpolated, ignoring NaN."""
+    """Return the (len(shares), n_columns) quantiles of a matrix's columns, interpolated linearly and ignoring NaN."""
     ordered = np.sort(values, axis=0)
     last = np.maximum(len(values) - 1 - np.isnan(ordered).sum(axis=0), 0)
-    below, beyond = np.divmod(np.outer(shares, last), 1)
+    below, fraction = np.divmod(np.outer(shares, last), 1)
     low, high = (np.take_along_axis(ordered, np.minimum(below + k, last).astype(int), axis=0) for k in (0, 1))
-    return low + beyond * (high - low)
+    return low + fraction * (high - low)

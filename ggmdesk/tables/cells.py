@@ -35,7 +35,7 @@ MISSING_WORDS = frozenset(
 
 @dataclass(frozen=True, eq=False)
 class Cells:
-    """The rows under a header."""
+    """Holds the rows under a header. ``numbers`` and ``is_text`` are (n_rows, len(header))."""
 
     source: str  # the file's name, for messages
     header: list[str]
@@ -48,6 +48,7 @@ class Cells:
 
     @classmethod
     def of_frame(cls, source: str, frame: pd.DataFrame) -> Self:
+        """Take a data frame's columns, without its index. Any that is not of a numeric type counts as text."""
         is_number = np.array([dtype.kind in "iuf" for dtype in frame.dtypes])
         numbers, is_text, written = np.full(frame.shape, np.nan), np.zeros(frame.shape, bool), {}
         numbers[:, is_number] = frame.loc[:, is_number].to_numpy(float, na_value=np.nan)
@@ -58,23 +59,27 @@ class Cells:
         return cls(source, list(map(str, frame.columns)), 1, numbers, is_text, written)
 
     def text(self, row: int, column: int) -> str:
+        """Return a cell as it was written if that was kept, or else its number as text, which is empty for NaN."""
         found = self.written[column].get(row) if column in self.written else None
         return number_text(self.numbers[row, column]) if found is None else found
 
     def column_text(self, column: int, rows: np.ndarray) -> list[str]:
+        """Return `text` for the given row indices of one column."""
         return [self.text(row, column) for row in rows.tolist()]
 
     def row_text(self, row: int, columns: np.ndarray) -> list[str]:
+        """Return `text` for the given column indices of one row."""
         return [self.text(row, column) for column in columns.tolist()]
 
 
 def number_text(number: float) -> str:
+    """Format a number to 15 significant digits, so that 7.0 is “7”. NaN gives an empty string."""
     return "" if number != number else f"{number:.15g}"
 
 
 def block(matrix: np.ndarray, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
-    """Without a copy where the rows and columns have no gaps."""
-    for axis, places in enumerate((rows, columns)):
-        is_run = len(places) and places[-1] - places[0] == len(places) - 1
-        matrix = matrix[(slice(None),) * axis + (slice(places[0], places[-1] + 1) if is_run else places,)]
+    """Select increasing row and column indices from a matrix. The result is a view if neither has gaps."""
+    for axis, indices in enumerate((rows, columns)):
+        is_contiguous = len(indices) and indices[-1] - indices[0] == len(indices) - 1
+        matrix = matrix[(slice(None),) * axis + (slice(indices[0], indices[-1] + 1) if is_contiguous else indices,)]
     return matrix

@@ -1,4 +1,4 @@
-"""Delimited text → Cells. It is parsed in pieces, so that memory holds little but the numbers."""
+"""Delimited text → Cells. It is parsed in chunks, so that memory holds little but the numbers."""
 
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
@@ -19,6 +19,10 @@ _CHARACTERS_AT_A_TIME = 2**22
 
 
 def read_delimited(source: Source, cancel: CancelToken, decimal: str | None = None, all_text: bool = False) -> Cells:
+    """Parse delimited text, detecting its encoding, separator, header and, unless given, decimal mark.
+
+    ``all_text`` is for tables of annotations: it keeps every cell as written, and does not require any numbers.
+    """
     name, (n_lines, encoding) = source.name, source.survey(cancel)
     with source.open_text(encoding) as text:
         head = read_head(name, iter(partial(text.readline, MOST_LINE_CHARACTERS), ""), decimal, all_text)
@@ -26,56 +30,56 @@ def read_delimited(source: Source, cancel: CancelToken, decimal: str | None = No
         raise no_numbers(name)
     width, first_line = len(head.header), head.n_lines_over_body + 1
     check_cells(name, n_lines - first_line, width)
-    room = n_lines + 1
-    numbers, is_text, widths = np.empty((room, width)), np.zeros((room, width), bool), np.zeros(room, np.int64)
+    capacity = n_lines + 1
+    numbers, is_text = np.empty((capacity, width)), np.zeros((capacity, width), bool)
+    widths = np.zeros(capacity, np.int64)
     cells = Cells(name, head.header, first_line, numbers, is_text, {}, head.above, head.notices)
     with source.open_text(encoding) as text:
         for _ in range(head.n_lines_over_body):
             text.readline()
-        n_rows, left = _fill(cells, widths, head, text, cancel)
+        n_rows, remainder = _fill(cells, widths, head, text, cancel)
     _check_widths(cells, widths[:n_rows], head)
-    if left:
+    if remainder:
         raise Refusal(f"Line {first_line + n_rows} of {name} has a quotation mark that is never closed. Remove it.")
     return replace(cells, numbers=numbers[:n_rows], is_text=is_text[:n_rows])
 
 
 def _fill(cells: Cells, widths: np.ndarray, head: Head, text: IO[str], cancel: CancelToken) -> tuple[int, bytes]:
-    """Gives the number of rows, and what is left over. One piece is scanned while the last one's text is taken."""
-    marks, is_name = (
-        (ord(head.separator), ord(head.decimal)),
-        np.isin(np.arange(len(head.header)), list(head.name_columns)),
-    )
-    n_rows, left, piece, last = 0, b"", _next_piece(text), None
+    """Return the number of rows and the unparsed bytes. Each chunk is scanned while the last one's text is stored."""
+    marks = ord(head.separator), ord(head.decimal)
+    is_name = np.isin(np.arange(len(head.header)), list(head.name_columns))
+    n_rows, remainder, chunk, store_previous = 0, b"", _next_chunk(text), None
     with ThreadPoolExecutor(1, "ggmdesk-scan") as scanner:
-        while piece and len(left) < MOST_LINE_CHARACTERS:
+        while chunk and len(remainder) < MOST_LINE_CHARACTERS:
             cancel.check()
-            content, rest = left + piece, slice(n_rows, None)
+            content, rest = remainder + chunk, slice(n_rows, None)
             spans, as_bytes = np.empty((len(content) // 2 + 1, 4), np.int32), np.frombuffer(content, np.uint8)
             scanning = scanner.submit(scan, as_bytes, *marks, is_name, cells.numbers[rest], widths[rest], spans)
-            if last:
-                last()
-            piece = _next_piece(text)
-            n_found, n_spans, used = scanning.result()
-            last = partial(_take_spans, content, spans[:n_spans], n_rows, cells, head, is_name)
-            n_rows, left = n_rows + n_found, content[used:]
-    if last:
-        last()
-    return n_rows, left
+            if store_previous:
+                store_previous()
+            chunk = _next_chunk(text)
+            n_found, n_spans, n_consumed = scanning.result()
+            store_previous = partial(_store_spans, content, spans[:n_spans], n_rows, cells, head, is_name)
+            n_rows, remainder = n_rows + n_found, content[n_consumed:]
+    if store_previous:
+        store_previous()
+    return n_rows, remainder
 
 
-def _next_piece(text: IO[str]) -> bytes:
-    piece = text.read(_CHARACTERS_AT_A_TIME) + text.readline()
-    return (piece + "\n" if piece and not piece.endswith("\n") else piece).encode()
+def _next_chunk(text: IO[str]) -> bytes:
+    chunk = text.read(_CHARACTERS_AT_A_TIME) + text.readline()
+    return (chunk + "\n" if chunk and not chunk.endswith("\n") else chunk).encode()
 
 
 def no_numbers(name: str) -> Refusal:
+    """Build the refusal for a file without a table of numbers, for the caller to raise."""
     return Refusal(
         f"{name} holds no table of numbers. It needs a row of names and then rows of values, "
         "separated by commas, tabs or semicolons."
     )
 
 
-def _take_spans(
+def _store_spans(
     content: bytes, spans: np.ndarray, first_row: int, cells: Cells, head: Head, is_name: np.ndarray
 ) -> None:
     """Cells that are not plain numbers: text, words for a missing value, and numbers such as −1,234."""

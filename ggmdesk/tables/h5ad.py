@@ -17,6 +17,8 @@ from ggmdesk.tables.tidying import Side, finished
 
 
 class AnnData(Container):
+    """Reads the matrix X or a layer, with ``obs`` and ``var`` as annotations. It needs the optional h5py."""
+
     part = "layer"
 
     @contextmanager
@@ -29,18 +31,23 @@ class AnnData(Container):
             yield file
 
     def names(self) -> list[str]:
+        """List X, if the file has it, and then the layers."""
         with self._opened() as file:
-            return ["X"] * ("X" in file) + list(file.get("layers", ()))
+            layers = list(file.get("layers", ()))
+            return ["X", *layers] if "X" in file else layers
 
     def weight(self, name: str) -> float:
+        """Favour X outright, since every layer has the same size."""
         return name == "X"
 
     def text_cells(self, name: str) -> Cells:
+        """Return ``obs``, the sample annotations, whichever layer is named."""
         with self._opened() as file:
             samples = _side(file["obs"])
         return Cells.of_frame(self.source.name, samples.notes.set_axis(samples.names).reset_index(names=""))
 
     def table(self, name: str, reading: Reading) -> Table:
+        """Read a layer as a dense matrix. Its rows are the samples unless ``reading`` says otherwise."""
         with self._opened() as file:
             stored = file["X" if name == "X" else f"layers/{name}"]
             layout = {"csr_matrix": sparse.csr_array, "csc_matrix": sparse.csc_array}.get(

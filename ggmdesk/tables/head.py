@@ -14,13 +14,15 @@ from ggmdesk.tables.headings import GENE_NAME, NUMBER_AS_NAME
 MAX_COLUMNS = 300_000
 MOST_LINE_CHARACTERS = 2**25
 _BLANKS = " \u00a0\u202f'’"  # any of which may stand between thousands
-_SAMPLE_LINES, _LEAST_LINES, _SAMPLE_CHARACTERS = 200, 6, 100_000
+_SAMPLE_LINES, _MIN_LINES, _SAMPLE_CHARACTERS = 200, 6, 100_000
 # Splitting at blanks also splits at tabs, but loses empty cells, so it has to win by far.
 _SEPARATORS = {"\t": 1, ";": 1, ",": 1, "|": 1, " ": 0.4}
 _NUMBER = re.compile(r"[-+−]?(\d[\d.,]*|[.,]\d+|\d{1,3}(" + f"[{_BLANKS}]" + r"\d{3})+([.,]\d+)?)([eE][-+]?\d+)?")
 
 
 class Head(NamedTuple):
+    """Holds what the start of a text shows about its format. ``above`` has the rows before the header."""
+
     separator: str
     decimal: str
     thousands: str  # the marks that may stand between thousands
@@ -33,25 +35,30 @@ class Head(NamedTuple):
 
 
 def grouped_number(marks: str, decimal: str) -> str:
-    """The pattern of a number such as 1,234.5."""
+    """Return a regular expression for a number such as 1,234.5, with any of ``marks`` between its thousands."""
     return rf"[-+]?[1-9]\d{{0,2}}(?:[{marks}]\d{{3}})+(?:[{decimal}]\d*)?"
 
 
 def read_head(name: str, lines: Iterator[str], decimal: str | None, all_text: bool) -> Head:
+    """Detect the format from the first lines, after any GEO metadata.
+
+    ``name`` is for messages. A given ``decimal`` mark is not second-guessed, and ``all_text`` says that the table holds
+    annotations and may have no numbers.
+    """
     n_metadata, metadata, sample = _first_lines(name, lines)
     if not re.search(r"[^\s,;|\"]", "".join(sample)):
         raise Refusal(f"{name} is empty. Choose a file with a row of names and then rows of numbers.")
-    judge = _count_even_rows if all_text else _count_numbers
+    score = _count_even_rows if all_text else _count_numbers
     separator = max(
-        _SEPARATORS, key=lambda mark: _SEPARATORS[mark] * judge(_split([line[:1500] for line in sample], mark))
+        _SEPARATORS, key=lambda mark: _SEPARATORS[mark] * score(_split([line[:1500] for line in sample], mark))
     )
     if max(line.count(separator) for line in sample) > MAX_COLUMNS:
         raise Refusal(f"{name} has more than {MAX_COLUMNS:,} columns. Keep fewer genes or samples.")
     rows, notices = _split(sample, separator), []
-    header_at, width = (0, len(rows[0])) if n_metadata else _find_header(rows, all_text)
-    header, body = rows[header_at], rows[header_at + 1 :]
+    header_index, width = (0, len(rows[0])) if n_metadata else _find_header(rows, all_text)
+    header, body = rows[header_index], rows[header_index + 1 :]
     if not all_text and _holds_values(header, body):
-        header, header_at, body = [f"V{k + 1}" for k in range(width)], header_at - 1, [header, *body]
+        header, header_index, body = [f"V{k + 1}" for k in range(width)], header_index - 1, [header, *body]
         notices.append(Notice("no_header", "The first row holds values, not names, so the columns are V1, V2, …"))
     elif len(header) == width - 1 and any(len(row) == width and row[-1] for row in body):
         header = ["", *header]  # R writes no name above the row names
@@ -65,20 +72,20 @@ def read_head(name: str, lines: Iterator[str], decimal: str | None, all_text: bo
     other = "," if decimal == "." else "."
     # Elsewhere, one number with the other mark is more likely a slip than a thousand times larger.
     has_hundreds = any(re.match(r"[-+]?\d{3}(?!\d)", cell) for cell in numbers)
-    thousands = _BLANKS + other * (
-        has_hundreds or all(re.fullmatch(grouped_number(other, decimal or "."), cell) for cell in numbers)
-    )
+    thousands = _BLANKS
+    if has_hundreds or all(re.fullmatch(grouped_number(other, decimal or "."), cell) for cell in numbers):
+        thousands += other
     later = [row for row in body[len(body) // 2 :] if len(row) > 1][-10:]
     name_columns = {k for k, heading in enumerate(header) if all_text or k == 0 or NUMBER_AS_NAME.fullmatch(heading)}
     name_columns |= {k for row in later[-1:] for k in range(min(len(row), width)) if _is_mostly_text(later, k)}
-    above = _split(metadata, separator) + rows[: max(header_at, 0)]
+    above = _split(metadata, separator) + rows[: max(header_index, 0)]
     has_numbers = width > 1 and _count_numbers([row[-25:] + row[:25] for row in body if len(row) > 1]) > 0
     return Head(
         separator,
         decimal or ".",
         thousands,
         header,
-        n_metadata + header_at + 1,
+        n_metadata + header_index + 1,
         above,
         name_columns,
         has_numbers,
@@ -92,7 +99,8 @@ def _first_lines(name: str, lines: Iterator[str]) -> tuple[int, list[str], list[
     if re.match(r'"?(![A-Z][a-z]+_|\^[A-Z][A-Za-z]+ ?=?)', first):
         for line in chain([first], lines):
             n_metadata += 1
-            metadata += [line] * bool(re.match(r'"?!Sample_', line))
+            if re.match(r'"?!Sample_', line):
+                metadata.append(line)
             if re.match(r'"?!\w+_table_begin', line, re.I):
                 break
         else:
@@ -104,7 +112,7 @@ def _first_lines(name: str, lines: Iterator[str]) -> tuple[int, list[str], list[
         sample.append(line)
         size += len(line)
         if len(sample) == _SAMPLE_LINES or (
-            size > _SAMPLE_CHARACTERS and sum(len(s) * 8 > len(line) for s in sample) >= _LEAST_LINES
+            size > _SAMPLE_CHARACTERS and sum(len(s) * 8 > len(line) for s in sample) >= _MIN_LINES
         ):
             break
     return n_metadata, metadata, sample
@@ -130,8 +138,8 @@ def _count_numbers(rows: list[list[str]]) -> int:
 def _count_even_rows(rows: list[list[str]]) -> int:
     """For text, in which any separator may also turn up inside a cell. The right one splits the header too."""
     widths = [len(row) for row in rows if len(row) > 1]
-    usual = mode(widths) if widths else 0
-    return sum(width == usual for width in widths) + sum(width == usual - 1 for width in widths[:1])
+    modal_width = mode(widths) if widths else 0
+    return sum(width == modal_width for width in widths) + sum(width == modal_width - 1 for width in widths[:1])
 
 
 def _is_mostly_text(rows: list[list[str]], column: int) -> bool:
@@ -150,16 +158,16 @@ def _holds_values(row: list[str], body: list[list[str]]) -> bool:
 
 
 def _find_header(rows: list[list[str]], all_text: bool) -> tuple[int, int]:
-    """The header's place and the table's width. Titles and comments above it fill too few cells."""
+    """Return the header's row index and the table's width. Titles and comments above it fill too few cells."""
     filled = [sum(map(bool, row)) for row in rows]
     used = [k for k, count in enumerate(filled) if count]
     if not used:
         return 0, 0
     body = used[len(used) // 2 :]
-    width, usual = mode(len(rows[k]) for k in body), mode(filled[k] for k in body)
+    width, modal_filled = mode(len(rows[k]) for k in body), mode(filled[k] for k in body)
     if rows[used[0]][0] in ("#1.2", "#1.3") and len(used) > 2:
         return used[2], len(rows[used[2]])
-    wide = [k for k in used if filled[k] > usual / 2 and len(rows[k]) >= width - 1] or used
+    wide = [k for k in used if filled[k] > modal_filled / 2 and len(rows[k]) >= width - 1] or used
     # A comment can have as many words as the table has columns. Only the last one can be the header.
     comments = [k for k in wide if rows[k][0].startswith("#")]
     while (
@@ -180,7 +188,7 @@ def _decimal_mark(numbers: list[str]) -> str:
     # Counts that were estimated to three decimals look much the same, so a point takes more to convince.
     is_convincing = n_hundreds > 0
     if commoner == ".":
-        has_long_wholes = any(re.fullmatch(r"[-+]?\d{4,}", cell) for cell in numbers)
-        is_convincing = len(marked["."]) >= 5 and 20 * n_hundreds >= len(marked["."]) and not has_long_wholes
+        has_long_integers = any(re.fullmatch(r"[-+]?\d{4,}", cell) for cell in numbers)
+        is_convincing = len(marked["."]) >= 5 and 20 * n_hundreds >= len(marked["."]) and not has_long_integers
         is_convincing &= sum(cell.endswith("0") for cell in marked["."]) > 0
     return other if could_be_thousands and is_convincing else commoner

@@ -10,12 +10,16 @@ from ggmdesk.tables.headings import GENE_MEASURES, PROTEIN_MEASURES
 
 
 def best_measure(header: list[str], is_value: np.ndarray) -> tuple[np.ndarray | None, bool]:
-    """The columns to keep, if their headings tell; and whether they are from a protein report."""
-    headings, everything = {k: header[k] for k in np.flatnonzero(is_value).tolist()}, "\n".join(header)
-    described = "\n".join(name for k, name in enumerate(header) if k not in headings)
-    is_report = bool(re.search("protein|accession|peptide", described, re.I))
+    """Choose one measure where each sample has several columns, such as “A_count” and “A_TPM”.
+
+    ``is_value`` marks the candidates in ``header``. Return a mask of the columns to keep, or None if the headings do
+    not tell, and whether the measure is one of proteins.
+    """
+    headings, all_headings = {k: header[k] for k in np.flatnonzero(is_value).tolist()}, "\n".join(header)
+    annotation_headings = "\n".join(name for k, name in enumerate(header) if k not in headings)
+    is_report = bool(re.search("protein|accession|peptide", annotation_headings, re.I))
     for measure in (*PROTEIN_MEASURES, *GENE_MEASURES) if is_report else (*GENE_MEASURES, *PROTEIN_MEASURES):
-        if not re.search(measure, everything, re.I):
+        if not re.search(measure, all_headings, re.I):
             continue
         pattern = re.compile(rf"(?:{measure})[ ._:]+(.+)|(.+?)[ ._:]+(?:{measure})", re.I)
         samples = {k: found[1] or found[2] for k, name in headings.items() if (found := pattern.fullmatch(name))}
@@ -43,7 +47,10 @@ def _without_copies(headings: dict[int, str], width: int) -> np.ndarray | None:
 
 
 def best_noted_measure(names: np.ndarray, notes: pd.DataFrame) -> tuple[np.ndarray, str] | None:
-    """The same where each sample's name is repeated, and a second row of headings names the measures."""
+    """Choose one measure where each sample's name is repeated and a second row of headings names the measures.
+
+    ``notes`` has a row for each of the ``names``. Return a mask of those to keep and the measure's name, or None.
+    """
     repeats = set(Counter(names).values())
     for column in notes if len(repeats) == 1 and repeats != {1} else ():
         kinds = notes[column].unique().tolist()

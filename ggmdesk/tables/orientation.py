@@ -11,11 +11,15 @@ from ggmdesk.tables.tidying import Side
 
 _VARIABLE_STEM = re.compile(r"[GMVX]?|(var|feat|prot|met|peak|mir).*", re.I)
 _DESCRIBES_GENES = re.compile(r"chr|strand|biotype|gene|symbol|description|pathway|type|locus", re.I)
-_CELLS_LOOKED_AT = 150  # each way
+_SAMPLED_CELLS = 150  # each way
 
 
 def find_genes(corner: str, values: np.ndarray, rows: Side, columns: Side) -> GenesIn | None:
-    """The verdict of the surest clues, or None if there are none or they contradict each other."""
+    """Guess whether the genes are the rows or the columns of ``values``, or return None if that is unclear.
+
+    ``corner`` is the heading over the row names. It, the names, the levels of the values and the rows' annotations each
+    cast a vote. Annotated columns overrule the votes, and the shape decides only if there are none.
+    """
     votes = (
         # "gene\\sample" names both, and so neither. A lone "Sample" may also be the title of the header row.
         bool(ABOUT_GENES.search(corner)) - bool(ABOUT_SAMPLES.search(corner)),
@@ -30,15 +34,15 @@ def find_genes(corner: str, values: np.ndarray, rows: Side, columns: Side) -> Ge
 
 
 def _look_like_genes(names: np.ndarray) -> int:
-    some = names[:200]
-    genes, samples = (np.mean([bool(kind.match(name)) for name in some]) for kind in (GENE_NAME, SAMPLE_NAME))
+    subset = names[:200]
+    genes, samples = (np.mean([bool(kind.match(name)) for name in subset]) for kind in (GENE_NAME, SAMPLE_NAME))
     # Samples are often numbered, as in P001, P002, … or WT_1, KO_1, …, or share a name. Real genes seldom do.
-    stems = {re.sub(r"\d+$", "", name) for name in some}
+    stems = {re.sub(r"\d+$", "", name) for name in subset}
     is_serial = len(stems) == 1 and not _VARIABLE_STEM.fullmatch(min(stems))
-    are_replicates = 1 < len(stems) <= len(some) / 2 and all(re.search(r"[ _.]$", stem) for stem in stems)
-    are_repeated = len(set(some)) <= len(some) / 2
+    are_replicates = 1 < len(stems) <= len(subset) / 2 and all(re.search(r"[ _.]$", stem) for stem in stems)
+    are_repeated = len(set(subset)) <= len(subset) / 2
     return (
-        1 if genes > 0.5 else -int(samples > 0.7 or (len(some) > 3 and (is_serial or are_replicates or are_repeated)))
+        1 if genes > 0.5 else -int(samples > 0.7 or (len(subset) > 3 and (is_serial or are_replicates or are_repeated)))
     )
 
 
@@ -46,17 +50,17 @@ def _rows_differ_in_level(values: np.ndarray) -> int:
     """Genes differ in their typical level far more than samples do."""
     if min(values.shape) < 4:
         return 0
-    down, across = (max(1, size // _CELLS_LOOKED_AT) for size in values.shape)
-    some = values[::down, ::across]
-    ranks = pd.DataFrame(pd.Series(some.ravel()).rank(pct=True).to_numpy().reshape(some.shape))
+    row_step, column_step = (max(1, size // _SAMPLED_CELLS) for size in values.shape)
+    subset = values[::row_step, ::column_step]
+    ranks = pd.DataFrame(pd.Series(subset.ravel()).rank(pct=True).to_numpy().reshape(subset.shape))
     # Chance alone spreads the means of short rows more than those of long ones.
     by_row, by_column = (ranks.mean(axis=axis).var() - 1 / (12 * ranks.shape[axis]) for axis in (1, 0))
-    clear = 0.02  # a quarter of the variance of ranks
-    return int(by_row > max(clear, 4 * by_column)) - int(by_column > max(clear, 4 * by_row))
+    threshold = 0.02  # a quarter of the variance of ranks
+    return int(by_row > max(threshold, 4 * by_column)) - int(by_column > max(threshold, 4 * by_row))
 
 
 def _notes_describe_genes(notes: pd.DataFrame) -> int:
-    """Against, if the rows fall into groups."""
+    """Vote 1 if the rows' annotations are those of genes, −1 if they put the rows into groups, and otherwise 0."""
     if any(re.search(r"symbol|gene.?name|entrez|^chr", name, re.I) for name in notes):
         return 1
     return -any(

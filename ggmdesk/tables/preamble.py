@@ -13,6 +13,8 @@ _GEO_FIELDS = re.compile(r"!Sample_(title|source_name|characteristics|descriptio
 
 
 class Gct(NamedTuple):
+    """Holds the size that a GCT file announces, and how many columns and rows come before its values."""
+
     n_genes: int
     n_samples: int
     n_leading_columns: int
@@ -20,6 +22,7 @@ class Gct(NamedTuple):
 
 
 def gct_layout(cells: Cells) -> Gct | None:
+    """Read the first two lines of a GCT 1.2 or 1.3 file, or return None for any other file."""
     above = [[cell for cell in row if cell] for row in cells.above if any(row)]
     if len(above) != 2 or above[0][0] not in ("#1.2", "#1.3"):
         return None
@@ -30,22 +33,26 @@ def gct_layout(cells: Cells) -> Gct | None:
 
 
 def is_geo(cells: Cells) -> bool:
+    """Test whether GEO's “!Sample_” lines stand above the header, as in a series matrix."""
     return any(row and row[0].startswith("!Sample_") for row in cells.above)
 
 
 def geo_annotations(cells: Cells, columns: np.ndarray) -> pd.DataFrame:
-    """A row for each of the columns. Characteristics are "key: value", and samples may list them in any order."""
-    found: dict[str, list[str]] = {}
+    """Return GEO's sample descriptions, with a row for each index in ``columns``.
+
+    Characteristics are written “key: value”, and samples may list them in any order. Each key becomes a column.
+    """
+    annotations: dict[str, list[str]] = {}
     for row in cells.above:
         if not (row and (field := _GEO_FIELDS.fullmatch(row[0]))):
             continue
         channel = "" if field[2] in (None, "1") else f" (channel {field[2]})"
-        for place, column in enumerate(columns):
+        for index, column in enumerate(columns):
             text = row[column] if column < len(row) else ""
             key, colon, value = text.partition(":")
             if not (colon and field[1] == "characteristics"):
                 key, value = field[1].replace("_", " "), text
             if value.strip():
-                own = found.setdefault(key.strip() + channel, [""] * len(columns))
-                own[place] = "; ".join(filter(None, (own[place], value.strip())))
-    return pd.DataFrame(found, range(len(columns)), dtype="str")
+                entries = annotations.setdefault(key.strip() + channel, [""] * len(columns))
+                entries[index] = "; ".join(filter(None, (entries[index], value.strip())))
+    return pd.DataFrame(annotations, range(len(columns)), dtype="str")

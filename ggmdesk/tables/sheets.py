@@ -16,7 +16,10 @@ CLASS = "class"
 
 
 def text_frame(cells: Cells) -> pd.DataFrame:
-    """The rows and columns that hold anything. A GEO series gives its samples' descriptions."""
+    """Return the cells as text, without empty columns and nearly empty rows.
+
+    A GEO series gives its samples' descriptions instead.
+    """
     if is_geo(cells):
         columns = np.arange(1, len(cells.header))
         return geo_annotations(cells, columns).assign(accession=pd.array(cells.header[1:], dtype="str"))
@@ -31,7 +34,7 @@ def text_frame(cells: Cells) -> pd.DataFrame:
 
 
 def read_cls(source: Source, cancel: CancelToken) -> list[str]:
-    """GenePattern's class labels: a line of counts, one of class names, and one with a label for each sample."""
+    """Return each sample's label from a GenePattern CLS file: a line of counts, one of classes and one of labels."""
     with source.open_text(source.survey(cancel).encoding) as text:
         lines = [line.strip() for line in text if line.strip()]
     if len(lines) > 2 and lines[0].lower() == "#numeric":
@@ -44,6 +47,6 @@ def read_cls(source: Source, cancel: CancelToken) -> list[str]:
         return labels
     if len(codes) > len(names):
         raise Refusal(f"{source.name} has {len(codes)} different labels but names {len(names)} classes. Name them all.")
-    # Numbers from 0 are places in the list of names. Other labels take the names in the order of their first use.
+    # Numbers from 0 are indices into the list of names. Other labels take the names in the order of their first use.
     is_indexed = set(codes) <= set(map(str, range(len(names))))
     return [names[int(label) if is_indexed else codes.index(label)] for label in labels]

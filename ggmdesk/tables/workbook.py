@@ -1,4 +1,4 @@
-"""Excel and OpenDocument workbooks. A sheet takes the same road as text."""
+"""Excel and OpenDocument workbooks. A sheet is parsed as delimited text."""
 
 import csv
 import io
@@ -23,6 +23,8 @@ _FILLED_CELL = re.compile(rb'<(?:\w+:)?c r="([A-Z]+)(\d+)"[^>/]*>')
 
 
 class Workbook(Container):
+    """Reads a workbook's sheets on demand, turning each into tab-separated text for the parser of text files."""
+
     def __init__(self, source: Source, cancel: CancelToken) -> None:
         super().__init__(source, cancel)
         with self.unless_damaged("a workbook"), source.open_raw() as file:
@@ -33,17 +35,21 @@ class Workbook(Container):
         self._sheets: dict[str, Any] = {}
 
     def names(self) -> list[str]:
+        """List the worksheets, leaving out chart and macro sheets."""
         return [sheet.name for sheet in self._book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
 
     def weight(self, name: str) -> float:
+        """Estimate how many numbers a sheet holds from its first 100 rows."""
         sheet = self._sheet(name)
         first = sheet.to_python(nrows=100)
         return sum(type(cell) in (int, float) for row in first for cell in row) * sheet.height / max(len(first), 1)
 
     def table(self, name: str, reading: Reading) -> Table:
+        """Read a sheet as the values, with the same guesses as for a text file."""
         return arrange(read_delimited(self._as_text(name), self.cancel, reading.decimal), reading)
 
     def text_cells(self, name: str) -> Cells:
+        """Read a sheet of annotations, keeping every cell as text."""
         return read_delimited(self._as_text(name), self.cancel, all_text=True)
 
     def _sheet(self, name: str) -> Any:
@@ -84,7 +90,7 @@ class Workbook(Container):
 
 
 def _column_number(letters: bytes) -> int:
-    return sum((letter - ord("A") + 1) * 26**place for place, letter in enumerate(reversed(letters)))
+    return sum((letter - ord("A") + 1) * 26**power for power, letter in enumerate(reversed(letters)))
 
 
 def _cell_text(cell: object) -> str:
