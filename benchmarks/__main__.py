@@ -17,7 +17,8 @@ def main() -> None:
     for part in sys.argv[1:] or PARTS:
         print(f"## {part}\n", flush=True)
         # A process each, so that none inherits another's memory or caches.
-        failed += [part] * bool(subprocess.run([sys.executable, "-m", f"benchmarks.{part}"]).returncode)
+        if subprocess.run([sys.executable, "-m", f"benchmarks.{part}"]).returncode:
+            failed.append(part)
     sys.exit(f"Failed: {', '.join(failed)}" if failed else 0)
 
 

@@ -74,7 +74,7 @@ def on_screen(space: Workspace) -> Rows:
     rows.append(repeated("Zoom", space, zoom))
     dragged("Pan", QPoint(3, 3))
     assert session.zoom is not None
-    assert session.results.is_arranged_by_hand
+    assert session.view.arrangement.is_by_hand
     space.networks.reset_zoom.click()
     rows.append(repeated("Select a gene", space, lambda k: session.select(k)))
     rows.append(repeated("Select an edge", space, lambda k: session.select(*network.edge_index[k])))

@@ -1,7 +1,6 @@
 """Every feature through the API, the command line and the window, with the window's longest stall."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import replace
 from functools import partial
 from itertools import chain
 from typing import Any
@@ -10,14 +9,13 @@ import ggmdesk
 from benchmarks import inputs
 from benchmarks.common import best_time, print_table, run_command, scratch_folder, shared
 from benchmarks.window import Timed, fresh_window, is_idle, timed
+from ggmdesk import defaults, open_project
 from ggmdesk.analysis import load
-from ggmdesk.analysis.project import open_project
-from ggmdesk.analysis.runner import arranged
-from ggmdesk.estimators import METHODS
-from ggmdesk.estimators.tuning import RULES
+from ggmdesk.analysis.running import arranged
+from ggmdesk.estimators.registry import METHODS
+from ggmdesk.estimators.tuning.rules import RULES
 from ggmdesk.export.contents import analysis_entries, file_content
 from ggmdesk.export.files import FIGURE_FORMATS
-from ggmdesk.export.folder import DEFAULT_FORMATS
 from ggmdesk.export.graphs import GRAPH_FORMATS
 from ggmdesk.figures.page import DEFAULT_PAGE
 from ggmdesk.gui.shell.workspace import Workspace
@@ -64,12 +62,11 @@ def fits(space: Workspace) -> Iterator[Row]:
 
 def exports(space: Workspace) -> Iterator[Row]:
     """Of the last analysis."""
-    results, analysis, folder = space.session.results, space.session.worth_saving, scratch_folder()
+    results, folder = space.session.results, scratch_folder()
     assert results is not None
-    assert analysis is not None
     project, key = folder / "project.ggm", results.main_key
     for name in LAYOUTS:
-        laid_out = replace(results, recipe=results.recipe.but(layout=name))
+        laid_out = results.shown_with(layout=name)
         yield (
             f"Layout, {name}",
             partial(arranged, laid_out, key, CancelToken()),
@@ -78,7 +75,8 @@ def exports(space: Workspace) -> Iterator[Row]:
         )
     timed(partial(space.session.arrange, "force"), is_idle(space))
     saver.ask_folder = lambda *_: folder / "window"
-    in_window = timed(partial(space.saver.save_folder, analysis_entries(analysis, DEFAULT_FORMATS)), is_idle(space))
+    entries = partial(analysis_entries, results, formats=defaults.FIGURE_FORMATS)
+    in_window = timed(partial(space.saver.save_folder, entries), is_idle(space))
     project.write_bytes((folder / "window/analysis.ggm").read_bytes())
     run_all = partial(ggmdesk.run, results.recipe, folder / "api", overwrite=True)
     yield (

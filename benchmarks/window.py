@@ -10,7 +10,7 @@ from PySide6.QtCore import QEventLoop, Qt, QTimer
 from PySide6.QtWidgets import QApplication
 
 from benchmarks.common import scratch_folder
-from ggmdesk.gui.model import preferences
+from ggmdesk.gui import preferences
 from ggmdesk.gui.shell.application import make_application
 from ggmdesk.gui.shell.window import MainWindow
 from ggmdesk.gui.shell.workspace import Workspace

@@ -4,12 +4,13 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from ggmdesk.analysis import Recipe, Results
-    from ggmdesk.analysis.project import Project, open_project
+    from ggmdesk.analysis import Results
+    from ggmdesk.analysis.user_recipe import Recipe
     from ggmdesk.api import Study, run, save
     from ggmdesk.figures.page import Page
     from ggmdesk.network import Network
-    from ggmdesk.problems import Notice, Refusal
+    from ggmdesk.problems import Notice, Refusal, Remedy
+    from ggmdesk.project import Project, open_project
     from ggmdesk.scikit.pairwise import EdgeTests, Forest, SpikeSlab
     from ggmdesk.scikit.penalised import Clime, Glasso, NeighborhoodLasso, StepGraph
     from ggmdesk.simulation.sampling import Simulation
@@ -27,6 +28,7 @@ __all__ = [
     "Project",
     "Recipe",
     "Refusal",
+    "Remedy",
     "Results",
     "Simulation",
     "SpikeSlab",
@@ -49,16 +51,17 @@ _HOMES = {
     "Network": "network",
     "Notice": "problems",
     "Page": "figures.page",
-    "Project": "analysis.project",
-    "Recipe": "analysis",
+    "Project": "project",
+    "Recipe": "analysis.user_recipe",
     "Refusal": "problems",
+    "Remedy": "problems",
     "Results": "analysis",
     "StepGraph": "scikit.penalised",
     "Simulation": "simulation.sampling",
     "SpikeSlab": "scikit.pairwise",
     "Study": "api",
     "Table": "tables",
-    "open_project": "analysis.project",
+    "open_project": "project",
     "read_table": "tables",
     "run": "api",
     "save": "api",

@@ -1,22 +1,30 @@
 """Recipes and studies from start to finish, as the command line runs them."""
 
 from collections.abc import Callable, Sequence
+from contextlib import nullcontext
+from dataclasses import replace
 from pathlib import Path
 from typing import Self
 
-from ggmdesk.analysis import NetworkKey, Recipe, Results, analyse, load
+from ggmdesk import defaults
+from ggmdesk.analysis import Analysis, NetworkKey, Results, load
 from ggmdesk.analysis.capacity import affordable_workers
-from ggmdesk.analysis.project import Analysis, Project
+from ggmdesk.analysis.genes import check_gene_columns
+from ggmdesk.analysis.running import analyse
+from ggmdesk.analysis.user_recipe import Recipe
 from ggmdesk.disk import format_of, protect_input, write_atomically
-from ggmdesk.export.contents import analysis_entries, file_content, study_entries
-from ggmdesk.export.folder import DEFAULT_FORMATS, Entry, check_folder, write_folder
+from ggmdesk.export.contents import analysis_entries, file_content, files_of_its_project, study_entries
+from ggmdesk.export.folder import OVERWRITE, Destination, Entry
 from ggmdesk.figures.page import DEFAULT_PAGE, Page
+from ggmdesk.folders import claimed
 from ggmdesk.jobs import CancelToken, Pool, Progress
 from ggmdesk.prepare import POOLED, Prepared
-from ggmdesk.problems import Refusal
+from ggmdesk.problems import Refusal, listed
+from ggmdesk.project import Project
+from ggmdesk.project.stored_inputs import load_recipe
 from ggmdesk.simulation.design import Design
 from ggmdesk.simulation.journal import DESIGN_FILE, REPLICATES_FILE
-from ggmdesk.simulation.outcomes import INFORMATIVE, StudyResults
+from ggmdesk.simulation.outcomes import StudyResults
 from ggmdesk.simulation.runner import cluster_pool, estimate_seconds, run_study
 
 OnProgress = Callable[[Progress], None] | None
@@ -26,7 +34,7 @@ def run(
     recipe: Recipe | Project,
     out: str | Path | None = None,
     *,
-    formats: Sequence[str] = DEFAULT_FORMATS,
+    formats: Sequence[str] = defaults.FIGURE_FORMATS,
     graphs: Sequence[str] = (),
     page: Page | str = DEFAULT_PAGE,
     overwrite: bool = False,
@@ -49,7 +57,7 @@ def run(
     page : Page or str
         The figures' size, or a preset such as "nature-2".
     overwrite : bool
-        Whether files already in ``out`` may be replaced.
+        Whether an earlier run in ``out`` may be replaced. Other files there stay.
     n_jobs : int, optional
         Threads; by default one per core. It never changes the result.
     on_progress : callable, optional
@@ -57,39 +65,41 @@ def run(
     on_prepared : callable, optional
         Called before any fit with the prepared data, which has ``steps`` and ``notices``.
     """
-    analysis, inputs = _to_fit(recipe)
-    planned, page = analysis.results, _as_page(page)
-    assert planned is not None
+    start, page, folder = _start_of(recipe), _as_page(page), None if out is None else Path(out)
     if on_prepared:
-        on_prepared(planned.data)
-    n_workers = affordable_workers(planned, n_jobs)
-    if out is not None:
-        remedy = None if overwrite else "Choose another folder, or add --overwrite."
-        check_folder(analysis_entries(analysis, formats, graphs, page), Path(out), inputs, remedy)
-    with Pool(n_workers, on_progress=on_progress) as pool:
-        results = analyse(planned, pool)
-    if out is not None:
-        _write(
-            analysis_entries(analysis._replace(results=results), formats, graphs, page), Path(out), n_jobs, on_progress
-        )
+        on_prepared(start.data)
+    check_gene_columns(start.view, start.data)
+    n_workers = affordable_workers(start.outputs, n_jobs)
+    if folder is None:
+        with Pool(n_workers, on_progress=on_progress) as pool:
+            return analyse(start, pool)
+    planned = analysis_entries(start, folder, formats, graphs, page)
+    inputs = recipe.inputs if isinstance(recipe, Project) else Analysis.of(start).inputs
+    destination = Destination(folder, inputs, overwrite, files_of_its_project)
+    with claimed(folder):
+        destination.check(planned)
+        with Pool(n_workers, on_progress=on_progress) as pool:
+            results = analyse(start, pool)
+        _write(destination, analysis_entries(results, folder, formats, graphs, page), n_jobs, on_progress)
     return results
 
 
-def _to_fit(source: Recipe | Project) -> tuple[Analysis, list[Path]]:
-    """An analysis whose results are still empty, and the files that it comes from."""
-    if isinstance(source, Recipe):
-        loaded = load(source)
-        return Analysis(source, loaded, loaded.planned(source)), list(source.inputs.values())
-    if source.own is None:
+def _start_of(source: Recipe | Project) -> Results:
+    """Results that hold the prepared data, and no network yet."""
+    if not isinstance(source, Project):
+        loaded = load_recipe(source)
+        start = Results(loaded.loaded, loaded.view)
+    elif source.own is None:
         raise Refusal("This project holds a study, and no table. Open it in the window to run or export the study.")
-    recipe, loaded, saved, view = source.own
-    if saved and saved.fits:
-        planned = Results(
-            saved.recipe, saved.data, saved.positions, knowledge=saved.knowledge, is_arranged_by_hand=True
-        )
+    elif (saved := source.own.results) and saved.fits:
+        start = Results(saved.outputs.only_loaded(), saved.view)
+        start = start.shown_with(arrangement=replace(saved.view.arrangement, is_by_hand=True))
     else:
-        planned = load(recipe, loaded).planned(recipe)
-    return Analysis(recipe, loaded, planned, view), source.inputs
+        start = Results(load(source.own.loaded), source.own.view)
+    view = start.view
+    return start.shown_with(
+        references=view.references.for_files(view.reference, view.gene_sets, start.data, CancelToken())
+    )
 
 
 def save(
@@ -119,9 +129,9 @@ def save(
     results = source if isinstance(source, Results) else source.results
     path, key = Path(path), NetworkKey(method or results.main_key.method, group or results.main_key.group)
     results.network(*key)  # refuses one that is not there
-    protect_input(path, source.inputs if isinstance(source, Project) else results.recipe.inputs.values())
+    protect_input(path, source.inputs if isinstance(source, Project) else Analysis.of(results).inputs)
     if path.exists() and not overwrite:
-        raise Refusal(f"{path} exists already. Choose another name, or add --overwrite.")
+        raise Refusal(f"{path} exists already. Choose another name, or overwrite it.", OVERWRITE)
     write_atomically(path, file_content(results, key, format_of(path), what, bool(method or group), _as_page(page)))
 
 
@@ -161,8 +171,8 @@ class Study(Design):
         self,
         out: str | Path | None = None,
         *,
-        threshold: float = INFORMATIVE,
-        formats: Sequence[str] = DEFAULT_FORMATS,
+        threshold: float = defaults.INFORMATIVE,
+        formats: Sequence[str] = defaults.FIGURE_FORMATS,
         page: Page | str = DEFAULT_PAGE,
         n_jobs: int | None = None,
         scheduler: str | None = None,
@@ -176,24 +186,34 @@ class Study(Design):
         if not 0 <= threshold <= 1:
             raise Refusal(f"threshold: {threshold} is not between 0 and 1.")
         folder, page = None if out is None else Path(out), _as_page(page)
-        if folder:
-            planned = [Entry(REPLICATES_FILE, str), *study_entries(StudyResults(self, {}), threshold, formats)]
-            is_a_study = (folder / DESIGN_FILE).exists()
-            check_folder(
-                planned, folder, (), None if is_a_study else "They are not a study's, so choose another folder."
-            )
-        with (
-            cluster_pool(scheduler, on_progress)
-            if scheduler
-            else Pool(self.affordable_workers(n_jobs), None, on_progress)
-        ) as pool:
-            results = run_study(self, folder, pool)
-        if folder:
-            _write(study_entries(results, threshold, formats, page), folder, n_jobs, on_progress)
+        with claimed(folder) if folder else nullcontext():
+            destination = self._destination(folder, threshold, formats) if folder else None
+            with (
+                cluster_pool(scheduler, on_progress)
+                if scheduler
+                else Pool(self.affordable_workers(n_jobs), None, on_progress)
+            ) as pool:
+                results = run_study(self, folder, pool)
+            if destination:
+                _write(destination, study_entries(results, threshold, formats, page), n_jobs, on_progress)
         return results
 
+    def _destination(self, folder: Path, threshold: float, formats: Sequence[str]) -> Destination:
+        destination = Destination(folder, [folder / DESIGN_FILE, folder / REPLICATES_FILE], may_replace=True)
+        planned = study_entries(StudyResults(self, {}), threshold, formats)
+        if not (folder / DESIGN_FILE).exists() and (
+            others := destination.in_the_way([Entry(REPLICATES_FILE, str), *planned])
+        ):
+            raise Refusal(
+                f"{folder} already holds {listed(others, 3)}. They are not a study's, so choose another folder."
+            )
+        destination.check(planned)
+        return destination
 
-def _write(entries: Sequence[Entry], folder: Path, n_jobs: int | None, on_progress: OnProgress) -> None:
-    for fraction in write_folder(entries, folder, n_jobs):
+
+def _write(destination: Destination, entries: Sequence[Entry], n_jobs: int | None, on_progress: OnProgress) -> None:
+    def report(fraction: float) -> None:
         if on_progress:
             on_progress(Progress(fraction, None, "Writing files"))
+
+    destination.write(entries, n_jobs, report)

@@ -1,22 +1,26 @@
-"""The works that a methods paragraph can cite."""
+"""The works that a methods paragraph can cite. Each method names its own paper in its file."""
 
 from typing import NamedTuple
 
 
 class Work(NamedTuple):
+    """A published paper. Its authors are written as "Liu H, Roeder K"."""
+
     authors: str
     year: int
     title: str
-    place: str
+    venue: str
     doi: str = ""
 
     @property
     def in_text(self) -> str:
+        """Such as "Liu et al., 2010"."""
         surnames = [author.rpartition(" ")[0] for author in self.authors.split(", ")]
         return f"{' and '.join(surnames) if len(surnames) < 3 else f'{surnames[0]} et al.'}, {self.year}"
 
     def __str__(self) -> str:
-        return f"{self.authors} ({self.year}). {self.title}. {self.place}." + f" doi:{self.doi}" * bool(self.doi)
+        doi = f" doi:{self.doi}" if self.doi else ""
+        return f"{self.authors} ({self.year}). {self.title}. {self.venue}.{doi}"
 
 
 _ANNALS, _JMLR = "The Annals of Statistics", "Journal of Machine Learning Research"
@@ -24,23 +28,6 @@ _NEURIPS, _JRSS = "Advances in Neural Information Processing Systems", "Journal 
 
 # fmt: off
 WORKS = {
-    "bayes": Work("Wang H", 2015, "Scaling it up: stochastic search structure learning in graphical models",
-                  "Bayesian Analysis 10, 351–377", "10.1214/14-BA916"),
-    "glasso": Work("Friedman J, Hastie T, Tibshirani R", 2008,
-                   "Sparse inverse covariance estimation with the graphical lasso",
-                   "Biostatistics 9, 432–441", "10.1093/biostatistics/kxm045"),
-    "clime": Work("Cai T, Liu W, Luo X", 2011,
-                  "A constrained ℓ1 minimization approach to sparse precision matrix estimation",
-                  "Journal of the American Statistical Association 106, 594–607", "10.1198/jasa.2011.tm10155"),
-    "stepgraph": Work("Lafit G, Nogales FJ, Ruiz M, Zamar RH", 2018,
-                      "A stepwise approach for high-dimensional Gaussian graphical models", "arXiv:1808.06016"),
-    "neighborhood": Work("Meinshausen N, Bühlmann P", 2006,
-                         "High-dimensional graphs and variable selection with the Lasso",
-                         f"{_ANNALS} 34, 1436–1462", "10.1214/009053606000000281"),
-    "forest": Work("Liu H, Xu M, Gu H, Gupta A, Lafferty J, Wasserman L", 2011, "Forest density estimation",
-                   f"{_JMLR} 12, 907–951"),
-    "tests": Work("Drton M, Perlman MD", 2004, "Model selection for Gaussian concentration graphs",
-                  "Biometrika 91, 591–602"),
     "high-dimensional": Work("Liu W", 2013, "Gaussian graphical model estimation with false discovery rate control",
                              f"{_ANNALS} 41, 2948–2978", "10.1214/13-AOS1169"),
     "fdr": Work("Benjamini Y, Hochberg Y", 1995,

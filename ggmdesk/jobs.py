@@ -33,23 +33,28 @@ class CancelToken:
         self.flag = np.zeros(1, np.uint8)
 
     def request(self) -> None:
+        """Ask the work to stop."""
         self.flag[0] = 1
 
     @property
     def requested(self) -> bool:
+        """Whether that has been asked."""
         return bool(self.flag[0])
 
     def check(self) -> None:
+        """Raise `Cancelled` if it has."""
         if self.requested:
             raise Cancelled
 
 
-# A task's result depends only on what is bound into it, never on when or where it runs.
+# A job's result depends only on what is bound into it, never on when or where it runs.
 Job = Callable[[CancelToken], Result]
 
 
 @dataclass(frozen=True)
 class Progress:
+    """How far some work has got, from 0 to 1, and how long the rest may take."""
+
     fraction: float
     seconds_left: float | None
     activity: str = "Fitting"
@@ -61,6 +66,7 @@ class Progress:
 
 
 def duration(seconds: float) -> str:
+    """Such as "about 3 min"."""
     if seconds < 90:
         return f"about {max(1, round(seconds))} s"
     return f"about {round(seconds / 60)} min" if seconds < 5400 else f"about {seconds / 3600:.1f} h"
@@ -68,7 +74,7 @@ def duration(seconds: float) -> str:
 
 @dataclass
 class JobGroup:
-    """The tasks of one piece of work, such as one fit. Tasks of one ``kind`` take similar time."""
+    """The jobs of one piece of work, such as one fit. Jobs of one ``kind`` take similar time."""
 
     pool: "Pool"
     kind: str
@@ -76,27 +82,28 @@ class JobGroup:
     done: int = 0
     seconds: float = 0.0
 
-    def map(self, tasks: Sequence[Job[Result]]) -> list[Result]:
-        """Run the tasks on the pool and wait for their results, which come in the tasks' order."""
-        results = dict(self.as_finished(tasks))
-        return [results[place] for place in range(len(tasks))]
+    def map(self, jobs: Sequence[Job[Result]]) -> list[Result]:
+        """Run the jobs on the pool and wait for their results, which come in the jobs' order."""
+        results = dict(self.as_finished(jobs))
+        return [results[index] for index in range(len(jobs))]
 
-    def as_finished(self, tasks: Sequence[Job[Result]]) -> Iterator[tuple[int, Result]]:
-        """Each task's place and result, as soon as it is there."""
-        self.expected = max(self.expected, self.done + len(tasks))
-        for place, (result, seconds) in self.pool.run(tasks):
+    def as_finished(self, jobs: Sequence[Job[Result]]) -> Iterator[tuple[int, Result]]:
+        """Each job's index and result, as soon as it is there."""
+        self.expected = max(self.expected, self.done + len(jobs))
+        for index, (result, seconds) in self.pool.run(jobs):
             self.pool.count(self, seconds)
-            yield place, result
+            yield index, result
 
     def close(self) -> None:
+        """Say that no more jobs will come."""
         self.expected = self.done
 
 
 class Pool:
-    """Threads that run tasks. Use it in a ``with`` block.
+    """Threads that run jobs. Use it in a ``with`` block.
 
-    ``n_jobs`` is the number of threads: all cores if it is None or −1. With one, tasks run in the
-    thread that asks for them. Given an ``executor``, tasks run there, and ``n_jobs`` says how many at a time.
+    ``n_jobs`` is the number of threads: all cores if it is None or −1. With one, jobs run in the
+    thread that asks for them. Given an ``executor``, jobs run there, and ``n_jobs`` says how many at a time.
     """
 
     def __init__(
@@ -110,7 +117,7 @@ class Pool:
         self.cancel = cancel or CancelToken()
         self._on_progress = on_progress
         self._executor = executor or (ThreadPoolExecutor(self.size, "ggmdesk-worker") if self.size > 1 else None)
-        self._streams: list[JobGroup] = []
+        self._groups: list[JobGroup] = []
         self._lock = threading.Lock()
         self._fraction = 0.0
         self._exit = ExitStack()
@@ -123,75 +130,80 @@ class Pool:
         if error_type is KeyboardInterrupt:
             self.cancel.request()
         if self._executor:
-            # A task deep inside LAPACK or the compiler cannot be stopped, so Cancel does not wait for it.
+            # A job deep inside LAPACK or the compiler cannot be stopped, so Cancel does not wait for it.
             self._executor.shutdown(wait=not self.cancel.requested)
         self._exit.close()
 
     def job_group(self, kind: str = "", expected: int = 0) -> JobGroup:
-        self._streams.append(JobGroup(self, kind, expected))
-        return self._streams[-1]
+        """A new group of about ``expected`` jobs, which counts toward the progress."""
+        self._groups.append(JobGroup(self, kind, expected))
+        return self._groups[-1]
 
-    def run(self, tasks: Sequence[Job[Result]]) -> Iterator[tuple[int, tuple[Result, float]]]:
+    def run(self, jobs: Sequence[Job[Result]]) -> Iterator[tuple[int, tuple[Result, float]]]:
+        """Each job's index, with its result and its seconds, as it finishes."""
         if self._executor is None:
-            yield from enumerate(_timed(task, self.cancel) for task in tasks)
+            yield from enumerate(_timed(job, self.cancel) for job in jobs)
             return
-        unsent, places = enumerate(tasks), dict[Future, int]()
+        unsent, indices = enumerate(jobs), dict[Future, int]()
         finished = SimpleQueue[Future]()
         try:
             while True:
-                for place, task in islice(unsent, _QUEUED_PER_WORKER * self.size - len(places)):
-                    future = self._executor.submit(_timed, task, self.cancel)
-                    places[future] = place
+                for index, job in islice(unsent, _QUEUED_PER_WORKER * self.size - len(indices)):
+                    future = self._executor.submit(_timed, job, self.cancel)
+                    indices[future] = index
                     future.add_done_callback(finished.put)
-                if not places:
+                if not indices:
                     return
                 self.cancel.check()
                 try:
                     future = finished.get(timeout=_CANCEL_POLL_SECONDS)
                 except Empty:
                     continue
-                yield places.pop(future), future.result()
+                yield indices.pop(future), future.result()
         finally:
-            for future in places:
+            for future in indices:
                 future.cancel()
 
-    def count(self, jobs: JobGroup, seconds: float) -> None:
+    def count(self, group: JobGroup, seconds: float) -> None:
+        """Record a finished job, and report the progress."""
         with self._lock:
-            jobs.done += 1
-            jobs.seconds += seconds
+            group.done += 1
+            group.seconds += seconds
             if self._on_progress:
                 self._on_progress(self._progress())
 
     def _progress(self) -> Progress:
-        def pace(streams: list[JobGroup]) -> float:
-            return sum(s.seconds for s in streams) / max(1, sum(s.done for s in streams))
+        def pace(groups: list[JobGroup]) -> float:
+            return sum(s.seconds for s in groups) / max(1, sum(s.done for s in groups))
 
         left = sum(
-            max(0, jobs.expected - jobs.done)
-            * (pace([jobs]) or pace([s for s in self._streams if s.kind == jobs.kind]) or pace(self._streams))
-            for jobs in self._streams
+            max(0, group.expected - group.done)
+            * (pace([group]) or pace([s for s in self._groups if s.kind == group.kind]) or pace(self._groups))
+            for group in self._groups
         )
-        spent = sum(jobs.seconds for jobs in self._streams)
+        spent = sum(group.seconds for group in self._groups)
         self._fraction = max(self._fraction, spent / (spent + left) if left else 1.0)
         return Progress(self._fraction, left / self.size)
 
 
-def _timed(task: Job[Result], cancel: CancelToken) -> tuple[Result, float]:
+def _timed(job: Job[Result], cancel: CancelToken) -> tuple[Result, float]:
     cancel.check()
     started = time.perf_counter()
-    return task(cancel), time.perf_counter() - started
+    return job(cancel), time.perf_counter() - started
 
 
 def usable_cores() -> int:
+    """The cores that this process may run on."""
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def n_workers(n_jobs: int | None) -> int:
+    """The threads that ``n_jobs`` stands for."""
     return n_jobs if n_jobs and n_jobs > 0 else usable_cores()
 
 
 def free_bytes() -> int:
-    """Systems that compress memory report little as available, and make room when it is asked for."""
+    """The memory to be had. Systems that compress memory report little as available, but make room."""
     memory = psutil.virtual_memory()
     return min(memory.total, memory.available + psutil.swap_memory().free)
 

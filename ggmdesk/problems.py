@@ -1,63 +1,144 @@
-"""The two ways ggmdesk tells the user that something is wrong."""
+"""What ggmdesk tells the user, as data. The window and the command line show the sentences, and never read them."""
 
-import re
-from collections.abc import Collection, Iterable
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import dataclass, field, replace
 from itertools import islice
+from typing import Any, Self
+
+FAILED = "failed"  # the kind of a notice about work that could not be done
+_MOST_NAMED = 8
 
 
-class Refusal(ValueError):
-    """Work that cannot go ahead. The message names the cause and the remedy."""
+@dataclass(frozen=True)
+class Remedy:
+    """A change of recipe that would mend something. The window makes it a button, and the command line an option.
+
+    Attributes
+    ----------
+    label : str
+        What the button says.
+    changes : dict
+        Fields of a `Recipe` with their new values, as plain data: ``recipe.but(**remedy.changes)`` applies it.
+    asks_for : tuple of str
+        Settings whose value only the user can give, such as the sample sheet.
+    """
+
+    label: str
+    changes: Mapping[str, Any] = field(default_factory=dict, hash=False)
+    asks_for: tuple[str, ...] = ()
 
 
-class TooManyGenes(Refusal):
-    """Its remedy is to keep the ``most`` variable genes."""
+@dataclass(frozen=True)
+class Action:
+    """Something that was done to the data: a clause such as "left out 2 samples", and the first few names concerned."""
 
-    def __init__(self, cause: str, most: int) -> None:
-        super().__init__(cause, most)
-        self.cause, self.most = cause, most
+    clause: str
+    names: tuple[str, ...] = ()
+    n_more: int = 0
 
-    def __str__(self) -> str:
-        return f"{self.cause} Keep the genes you care about, or the {self.most:,} that vary most (--top {self.most})."
+    @classmethod
+    def on(cls, clause: str, names: Collection[object], most: int = _MOST_NAMED) -> Self:
+        """An action that keeps the first ``most`` of these names, and counts the rest."""
+        return cls(clause, tuple(map(str, islice(names, most))), max(0, len(names) - most))
+
+    @property
+    def sentence(self) -> str:
+        """As the window and the command line say it."""
+        names = f": {_joined(self.names, self.n_more)}" if self.names else ""
+        return f"{self.clause[:1].upper()}{self.clause[1:]}{names}."
+
+    @property
+    def for_methods(self) -> str:
+        """As a paper says it, with all the names or none."""
+        names = f": {_joined(self.names, 0)}" if self.names and not self.n_more else ""
+        return f"We {self.clause}{names}."
 
 
 @dataclass(frozen=True)
 class Notice:
-    """Something the user should know about work that did go ahead."""
+    """Something that the user should know.
+
+    Attributes
+    ----------
+    kind : str
+        A fixed word for programs to go by, such as "constant_genes".
+    message : str
+        The sentences for people to read.
+    names : tuple of str
+        The genes, samples or columns concerned.
+    remedy : Remedy or None
+    action : Action or None
+        What was done about it, if a methods paragraph has to say so.
+    """
 
     kind: str
     message: str
+    names: tuple[str, ...] = ()
+    remedy: Remedy | None = None
+    action: Action | None = None
+
+    @classmethod
+    def of_action(cls, kind: str, clause: str, names: Collection[str] = ()) -> Self:
+        """A notice that something was done which the user did not ask for."""
+        action = Action.on(clause, names)
+        return cls(kind, action.sentence, tuple(names), action=action)
+
+    @classmethod
+    def of_error(cls, error: BaseException) -> Self:
+        """Any error as a notice of the kind `FAILED`. A refusal keeps its remedy."""
+        return cls(FAILED, explain(error), remedy=error.remedy if isinstance(error, Refusal) else None)
+
+
+class Refusal(ValueError):
+    """Work that cannot go ahead. The message names the cause and the remedy, which ``remedy`` may hold as data."""
+
+    def __init__(self, message: str, remedy: Remedy | None = None) -> None:
+        super().__init__(message)
+        self.remedy = remedy
+        if remedy:  # a traceback shows it, for those who call from Python
+            changes = [f"{name}={value!r}" for name, value in remedy.changes.items()]
+            self.add_note(f"The setting for that: {' or '.join([*changes, *remedy.asks_for])}")
+
+
+def too_many_genes(cause: str, most: int) -> Refusal:
+    """A refusal whose remedy is to keep the ``most`` variable genes."""
+    return Refusal(
+        f"{cause} Keep the genes you care about, or the {most:,} that vary most.",
+        Remedy(f"Run on the {most:,} most variable", {"top": most}),
+    )
 
 
 def merged(found: Iterable[tuple[str, Notice]]) -> list[Notice]:
-    """Notices with the places that they are about. The same sentence about several places is said once."""
-    places: dict[Notice, dict[str, None]] = {}
-    for place, notice in found:
-        places.setdefault(notice, {})[place] = None
-    return [Notice(notice.kind, f"{', '.join(where)}: {notice.message}") for notice, where in places.items()]
+    """Notices, each led by what it is about. The same notice about several things is given once."""
+    subjects: dict[Notice, dict[str, None]] = {}
+    for subject, notice in found:
+        subjects.setdefault(notice, {})[subject] = None
+    return [replace(notice, message=f"{', '.join(about)}: {notice.message}") for notice, about in subjects.items()]
 
 
 def counted(count: int, noun: str) -> str:
+    """Such as "1 gene" or "1,200 genes"."""
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
-def listed(names: Collection[object], most: int = 8) -> str:
-    shown = ", ".join(map(str, islice(names, most)))
-    return shown if len(names) <= most else f"{shown} and {len(names) - most:,} more"
+def listed(names: Collection[object], most: int = _MOST_NAMED) -> str:
+    """The first ``most`` names between commas, and how many more there are."""
+    return _joined(map(str, islice(names, most)), max(0, len(names) - most))
+
+
+def _joined(names: Iterable[str], n_more: int) -> str:
+    shown = ", ".join(names)
+    return f"{shown} and {n_more:,} more" if n_more else shown
 
 
 def shortage(n_genes: int, needed: float, free: float) -> str:
+    """The cause of a refusal for lack of memory. Sizes are in bytes."""
     return f"These {n_genes:,} genes need about {needed / 1e9:.1f} GB of memory, and {free / 1e9:.1f} GB are free."
 
 
 def is_fault(error: BaseException) -> bool:
     """Whether ggmdesk itself is to blame."""
     return not (isinstance(error, Refusal | MemoryError) or (isinstance(error, OSError) and error.strerror))
-
-
-def without_options(message: str) -> str:
-    """For the window, where the command line's options mean nothing."""
-    return re.sub(r" \(--[^)]*\)|,? or with --[\w-]+( or --[\w-]+)?", "", message)
 
 
 def explain(error: BaseException) -> str:

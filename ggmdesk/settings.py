@@ -1,12 +1,15 @@
 """The base of recipes, designs and method settings."""
 
 import json
+from collections.abc import Callable
 from pathlib import Path
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self, TypeVar
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
 from ggmdesk.problems import Refusal, explain
+
+Part = TypeVar("Part", bound="Settings")
 
 
 class Option(NamedTuple):
@@ -19,10 +22,11 @@ class Option(NamedTuple):
 class Settings(BaseModel):
     """Validated, unchangeable settings. A bad value is a Refusal that names its field."""
 
-    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, validate_default=True)
 
     @classmethod
     def from_file(cls, path: Path, wanted: str) -> Self:
+        """Read them from JSON. ``wanted`` says, for a refusal, what the user should have chosen."""
         try:
             return cls(**json.loads(path.read_bytes()))
         except OSError as error:
@@ -31,7 +35,27 @@ class Settings(BaseModel):
             raise Refusal(f"{path} is damaged or holds something else. Choose {wanted}.") from None
 
     def but(self, **changes: object) -> Self:
+        """A copy with these fields changed."""
         return type(self)(**{**dict(self), **changes})
+
+    def part(self, kind: type[Part]) -> Part:
+        """Those of the fields that another class of settings has, as one of that class."""
+        return kind(**{name: value for name, value in self if name in kind.model_fields})
+
+    @property
+    def paths(self) -> dict[str, Path]:
+        """The files that these settings name, by field."""
+        return {name: path for name, path in self if isinstance(path, Path)}
+
+    def with_paths(self, change: Callable[[Path], Path]) -> Self:
+        """A copy with each of those files named in another way."""
+        return self.but(**{name: change(path) for name, path in self.paths.items()})
+
+    def as_plain(self, name_path: Callable[[Path], Path]) -> dict[str, Any]:
+        """As JSON holds them. Paths are named by ``name_path``, and written with / to mean the same on any system."""
+        paths = {name: name_path(path).as_posix() for name, path in self.paths.items()}
+        # pydantic cannot write a file name that is not valid Unicode.
+        return self.but(**dict.fromkeys(paths, Path())).model_dump(mode="json") | paths
 
     def __init__(self, **values: object) -> None:
         try:

@@ -12,7 +12,7 @@ from pathlib import Path
 import numpy as np
 
 import ggmdesk
-from ggmdesk.estimators import METHODS
+from ggmdesk.estimators.registry import METHODS
 from ggmdesk.estimators.solvers import glasso
 from ggmdesk.estimators.warming import warm_up
 from ggmdesk.gui.widgets.plots.raster import try_stroking

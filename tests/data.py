@@ -8,6 +8,8 @@ import pytest
 from hypothesis import strategies as st
 
 SHARED = Path(__file__).parents[2] / "shared"
+FIXTURES = Path(__file__).parent / "fixtures"
+VERSION_1 = FIXTURES / "version_1" / "two_groups.ggm"
 
 
 def shared(name):

@@ -1,4 +1,4 @@
-import threading
+from contextlib import suppress
 
 import numpy as np
 import pandas as pd
@@ -6,9 +6,10 @@ import pytest
 
 import ggmdesk
 from ggmdesk import Recipe, Refusal
-from ggmdesk.analysis import NetworkKey, analyse, load
-from ggmdesk.estimators import METHODS
+from ggmdesk.analysis import NetworkKey, Results, View, load
+from ggmdesk.analysis.running import analyse
 from ggmdesk.estimators.methods.clime import ClimeMethod
+from ggmdesk.estimators.registry import METHODS
 from ggmdesk.estimators.standardised import StandardisedData
 from ggmdesk.jobs import Cancelled, CancelToken, Pool
 from ggmdesk.prepare import Dataset
@@ -103,16 +104,43 @@ def test_progress_rises_to_the_end(example):
 def test_cancel_stops_the_run_and_earlier_fits_have_been_handed_over(example):
     recipe, cancel, partial = Recipe(file=example, group="condition"), CancelToken(), []
     with pytest.raises(Cancelled), Pool(2, cancel) as pool:
-        analyse(load(recipe).planned(recipe), pool, lambda results: (partial.append(results), cancel.request()))
+        analyse(Results(load(recipe), View()), pool, lambda results: (partial.append(results), cancel.request()))
     assert 1 <= len(partial[-1].fits) < 12
 
 
-@pytest.mark.parametrize("name", ["bayes", "glasso", "clime", "stepgraph", "neighborhood", "forest"])
-def test_kernels_see_cancel_from_inside_a_long_solve(name):
+class SeenByKernelsOnly(CancelToken):
+    """A request that Python overlooks, at first. If a solver still gets its answer, its kernel did not look either."""
+
+    def __init__(self):
+        super().__init__()
+        self.request()
+        self.n_checks = 0
+
+    def check(self):
+        self.n_checks += 1
+        if self.n_checks > 10_000:
+            raise Cancelled
+
+
+@pytest.mark.filterwarnings("ignore::RuntimeWarning")  # from whatever an interrupted kernel leaves
+@pytest.mark.parametrize("name", ["bayes", "glasso", "clime", "stepgraph", "neighborhood"])
+def test_kernels_see_cancel_from_inside_a_solve(name):
+    data = StandardisedData.of(Dataset.of(correlated(200, 20)), "pearson", CancelToken())
+
+    def edges(cancel):
+        with suppress(Cancelled):
+            return [len(estimate.edge_index) for estimate in METHODS[name]().estimates(data, [0.1], 0, cancel)]
+
+    assert edges(CancelToken())[0] >= 19
+    assert edges(SeenByKernelsOnly()) != edges(CancelToken())
+
+
+@pytest.mark.parametrize("name", [name for name in METHODS if name != "consensus"])
+def test_every_method_stops_when_it_is_cancelled(name):
     cancel = CancelToken()
-    sample = StandardisedData.of(Dataset.of(correlated(3000, 1200)), "pearson", cancel)
-    estimates = METHODS[name]().estimates(sample, [1e-4], 0, cancel)
-    threading.Timer(0.05, cancel.request).start()
+    data = StandardisedData.of(Dataset.of(correlated(20, 30)), "pearson", cancel)
+    estimates = METHODS[name]().estimates(data, [0.1], 0, cancel)
+    cancel.request()
     with pytest.raises(Cancelled):
         next(estimates)
 

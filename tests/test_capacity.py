@@ -16,16 +16,16 @@ def wide(tmp_path_factory):
 
 def test_an_analysis_that_would_not_fit_is_refused_with_a_number_of_genes_that_does(wide, monkeypatch, tmp_path):
     monkeypatch.setattr("ggmdesk.analysis.capacity.free_bytes", lambda: 5e8)
-    with pytest.raises(Refusal, match=r"need about 1\.\d GB of memory, and 0.5 GB are free.*--top") as refused:
+    with pytest.raises(Refusal, match=r"need about 1\.\d GB of memory, and 0.5 GB are free.*\n.*top=") as refused:
         run(wide, tmp_path / "out")
     assert not (tmp_path / "out").exists()
-    fewer = wide.but(top=refused.value.most)
+    fewer = wide.but(**refused.value.remedy.changes)
     assert 2000 < fewer.top < 5000
-    assert affordable_workers(load(fewer).planned(fewer), 8) == 1
+    assert affordable_workers(load(fewer), 8) == 1
 
 
 def test_workers_are_as_many_as_memory_allows(wide, monkeypatch):
-    planned, found = load(wide).planned(wide), []
+    planned, found = load(wide), []
     for free in (2e9, 16e9, 1e12):
         monkeypatch.setattr("ggmdesk.analysis.capacity.free_bytes", lambda free=free: free)
         found.append(affordable_workers(planned, 64))
@@ -36,7 +36,7 @@ def test_workers_are_as_many_as_memory_allows(wide, monkeypatch):
     "changes, words", [({"top": 0}, "limit is 5,000"), ({"methods": ["glasso", "bayes"]}, "2,000")]
 )
 def test_a_stated_limit_comes_with_an_estimate_and_a_filter(wide, changes, words):
-    with pytest.raises(Refusal, match=f"{words}.* GB.*--top"):
+    with pytest.raises(Refusal, match=f"{words}.* GB.*\n.*top="):
         run(wide.but(**changes))
 
 

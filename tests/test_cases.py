@@ -2,8 +2,6 @@
 
 import io
 import re
-import threading
-import time
 
 import networkx
 import numpy as np
@@ -12,8 +10,7 @@ import pytest
 
 from ggmdesk import Clime, Glasso, NeighborhoodLasso, Recipe, Refusal, StepGraph, read_table, run, save
 from ggmdesk.analysis import NetworkKey
-from ggmdesk.analysis.view import WHOLE_VIEWPORT
-from ggmdesk.estimators.fitting import fit_path
+from ggmdesk.analysis.viewport import WHOLE_VIEWPORT
 from ggmdesk.estimators.methods.clime import ClimeMethod
 from ggmdesk.estimators.methods.glasso import GlassoMethod
 from ggmdesk.evidence.edges import gather_tests
@@ -25,7 +22,6 @@ from ggmdesk.figures.figure import Labels, Line, Segments
 from ggmdesk.jobs import Cancelled, CancelToken
 from ggmdesk.network import Network
 from ggmdesk.network.estimate import Estimate
-from ggmdesk.prepare import Dataset
 from tests.data import correlated, frame, said, with_duplicates
 
 KEY = NetworkKey("glasso", "pooled")
@@ -116,14 +112,14 @@ def test_eight_samples_of_a_hundred_genes_finish_at_a_low_penalty(Estimator):
     assert (np.abs(network.strengths) <= 1).all()
 
 
-def test_a_path_down_to_tiny_penalties_is_cancelled_within_two_seconds():
-    dataset, cancel = Dataset.of(noise(20, 200)), CancelToken()
-    fit_path(GlassoMethod(), dataset, [0.5], 0, cancel)  # compiling cannot be cancelled
-    threading.Timer(0.3, cancel.request).start()
-    started = time.monotonic()
+def test_a_path_down_to_tiny_penalties_keeps_what_is_finished_and_goes_no_further_once_cancelled():
+    cancel, penalties = CancelToken(), np.geomspace(0.8, 0.8e-6, 30)
+    estimates = GlassoMethod().solve_path(np.corrcoef(noise(20, 200).T), 20, penalties, cancel)
+    finished = [next(estimates) for _ in range(3)]
+    cancel.request()
     with pytest.raises(Cancelled):
-        fit_path(GlassoMethod(), dataset, np.geomspace(0.8, 0.8e-6, 30), 0, cancel)
-    assert time.monotonic() - started < 2.3
+        finished.append(next(estimates))
+    assert [estimate.converged for estimate in finished] == [True] * 3
 
 
 @pytest.mark.parametrize(
@@ -191,7 +187,7 @@ def test_twenty_thousand_genes_are_filtered_or_refused_with_an_estimate(tmp_path
     data = run(recipe).data
     assert len(data.genes) == 100
     assert "20,000" in said(data)
-    with pytest.raises(Refusal, match=r"GB.*--top"):
+    with pytest.raises(Refusal, match=r"GB.*\n.*top="):
         run(recipe.but(top=0))
 
 
@@ -234,7 +230,7 @@ def test_a_german_locale_does_not_change_a_dot_file(tmp_path, monkeypatch):
 @pytest.mark.parametrize(("decimal", "shown"), [(None, "1.375"), (".", "1375")])
 def test_the_preview_shows_how_the_decimal_mark_was_taken(tmp_path, decimal, shown):
     (tmp_path / "t.csv").write_text("id;a;b\ns1;2,125;2,500\ns2;1,375;3,000\n")
-    assert read_table(tmp_path / "t.csv", decimal=decimal).preview.cells.text(1, 1) == shown
+    assert read_table(tmp_path / "t.csv", decimal=decimal).preview.text(1, 1) == shown
 
 
 @pytest.mark.parametrize(
@@ -305,7 +301,7 @@ def test_a_group_whose_tests_fail_is_reported_and_spares_the_others(example, mon
             raise MemoryError
         return gather_tests(method, dataset, cancel)
 
-    monkeypatch.setattr("ggmdesk.analysis.runner.gather_tests", gather)
+    monkeypatch.setattr("ggmdesk.analysis.plan.gather_tests", gather)
     results = run(Recipe(file=example, top=5, group="condition", methods=["glasso"]))
     assert set(results.edges().group) == {"control", "pooled"}
     assert len(results.summary()) >= 2

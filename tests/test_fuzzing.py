@@ -13,8 +13,7 @@ import pytest
 
 from ggmdesk import Refusal, open_project, read_table
 from ggmdesk.export.methods_text import methods_text
-from tests.data import SHARED, correlated, frame
-from tests.test_project import VERSION_1
+from tests.data import SHARED, VERSION_1, correlated, frame
 
 IS_LONG = bool(os.environ.get("GGMDESK_LONG"))
 PIECES = [

@@ -1,5 +1,3 @@
-from dataclasses import replace
-
 import networkx
 import numpy as np
 import pandas as pd
@@ -10,8 +8,8 @@ from scipy.spatial.distance import pdist
 from scipy.stats import false_discovery_control, fisher_exact
 
 import ggmdesk
-from ggmdesk.analysis import NetworkKey, load
-from ggmdesk.analysis.knowledge import over_representation
+from ggmdesk.analysis import NetworkKey
+from ggmdesk.analysis.enrichment import over_representation
 from ggmdesk.figures.gene_style import GeneStyle
 from ggmdesk.jobs import CancelToken
 from ggmdesk.network import Network
@@ -69,7 +67,7 @@ def test_modules_are_the_planted_blocks_and_each_gets_its_own_place():
 
 
 def test_hidden_edges_do_not_count_and_styles_share_one_scale(results):
-    strict = replace(results, recipe=results.recipe.but(min_strength=0.2, size_by="degree", colour_by="degree"))
+    strict = results.shown_with(min_strength=0.2, size_by="degree", colour_by="degree")
     keys = [NetworkKey("glasso", "pooled"), NetworkKey("stepgraph", "treated")]
     assert strict.genes(*keys[0]).degree.sum() == 2 * len(strict.edges(keys[0])) < results.genes(*keys[0]).degree.sum()
     style, degrees = GeneStyle.of(strict, keys), np.concatenate([strict.genes(*key).degree for key in keys])
@@ -118,7 +116,7 @@ def test_gene_sets_are_matched_in_any_case_and_a_file_for_other_genes_is_refused
     assert best.q_value < 0.05
     (tmp_path / "s.gmt").write_text("other\t\tTP53\tMDM2\tATM\n")
     with pytest.raises(ggmdesk.Refusal, match=r"No set of s.gmt.*TP53"):
-        load(recipe)
+        ggmdesk.run(recipe)
 
 
 @pytest.mark.parametrize(
@@ -138,12 +136,12 @@ def test_gene_sets_are_matched_in_any_case_and_a_file_for_other_genes_is_refused
 )
 def test_a_reference_is_the_same_however_it_is_written(example, tmp_path, name, text):
     (tmp_path / name).write_text(text, newline="")
-    knowledge = load(ggmdesk.Recipe(file=example, reference=tmp_path / name)).knowledge
-    assert knowledge.reference.edges()[["Source", "Target"]].to_numpy().tolist() == [
+    known = ggmdesk.run(ggmdesk.Recipe(file=example, reference=tmp_path / name, methods=["tests"])).references
+    assert known.network.edges()[["Source", "Target"]].to_numpy().tolist() == [
         ["simA1", "simA2"],
         ["simA1", "simB1"],
     ]
-    assert "does not name" in knowledge.notices[0].message
+    assert "does not name" in known.notices[0].message
 
 
 @pytest.mark.parametrize(
@@ -160,7 +158,7 @@ def test_a_reference_is_the_same_however_it_is_written(example, tmp_path, name, 
 def test_what_is_no_edge_list_of_these_genes_is_refused(example, tmp_path, text):
     (tmp_path / "a.csv").write_text(text)
     with pytest.raises(ggmdesk.Refusal, match="a row for each edge"):
-        load(ggmdesk.Recipe(file=example, reference=tmp_path / "a.csv"))
+        ggmdesk.run(ggmdesk.Recipe(file=example, reference=tmp_path / "a.csv"))
 
 
 @pytest.mark.parametrize(

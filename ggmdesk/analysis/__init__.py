@@ -1,8 +1,11 @@
-"""Recipe → Results."""
+"""Recipe → plan → outputs, which are read through a View as Results."""
 
-from ggmdesk.analysis.loading import Loaded, load
+from ggmdesk.analysis.outputs import Outputs
+from ggmdesk.analysis.plan import NetworkKey
 from ggmdesk.analysis.recipe import Recipe
-from ggmdesk.analysis.results import NetworkKey, Results
-from ggmdesk.analysis.runner import analyse
+from ggmdesk.analysis.results import Results
+from ggmdesk.analysis.runner import load
+from ggmdesk.analysis.state import Analysis
+from ggmdesk.analysis.view import View
 
-__all__ = ["Loaded", "NetworkKey", "Recipe", "Results", "analyse", "load"]
+__all__ = ["Analysis", "NetworkKey", "Outputs", "Recipe", "Results", "View", "load"]

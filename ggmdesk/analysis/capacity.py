@@ -1,31 +1,29 @@
 """Whether this computer has the memory for an analysis, and with how many workers."""
 
-from ggmdesk.analysis.results import Results
+from ggmdesk.analysis.outputs import Outputs
+from ggmdesk.analysis.plan import COMPARE, check_recipe
 from ggmdesk.jobs import free_bytes, n_workers
-from ggmdesk.problems import TooManyGenes, shortage
+from ggmdesk.problems import shortage, too_many_genes
 
-_KEPT_PER_GROUP = 12  # bytes for each cell of the genes × genes matrix: p-values, q-values and partial correlations
+# In bytes for each cell of the genes × genes matrix.
+_KEPT_PER_GROUP = 12  # p-values, q-values and partial correlations
 _COMPARING = 200
 
 
-def bytes_per_cell(planned: Results, workers: int) -> float:
-    methods = [planned.recipe.method(name) for name in planned.methods]
-    kept = len(planned.groups) * (_KEPT_PER_GROUP + sum(method.kept_bytes for method in methods))
-    working = max(_COMPARING * planned.compares, *(method.working_bytes for method in methods))
-    # Each fit that is under way holds a solver of its own, besides those of its tasks.
-    return kept + working * (workers + min(len(planned.fitted_alone), workers + 1) * (workers > 1))
-
-
-def affordable_workers(planned: Results, n_jobs: int | None = None) -> int:
+def affordable_workers(loaded: Outputs, n_jobs: int | None = None) -> int:
     """As many of the wanted workers as there is memory for. Refuses if that is not even one."""
-    planned.check()
-    p, free, wanted = len(planned.data.genes), free_bytes(), n_workers(n_jobs)
-    least = bytes_per_cell(planned, 1)
-    for name in planned.methods:
-        planned.recipe.method(name).check_genes(p)
-    if least * p * p > free:
-        raise TooManyGenes(
-            shortage(p, least * p * p, free),
-            max(100, int((0.9 * free / least) ** 0.5) // 100 * 100),
-        )
-    return max(n for n in range(1, wanted + 1) if bytes_per_cell(planned, n) * p * p <= free)
+    assert loaded.data is not None
+    check_recipe(loaded.recipe, loaded.data)
+    plan, p, free = loaded.plan, len(loaded.data.genes), free_bytes()
+    kept = len(loaded.data.datasets) * (_KEPT_PER_GROUP + sum(method.kept_bytes for method in plan.methods))
+    working = max(_COMPARING if COMPARE in plan.tasks else 0, *(method.working_bytes for method in plan.methods))
+    n_fits = sum(name.kind == "fit" for name in plan.tasks)
+
+    def bytes_per_cell(workers: int) -> float:
+        # Each fit that is under way holds a solver of its own, besides those of its jobs.
+        return kept + working * (workers + (min(n_fits, workers + 1) if workers > 1 else 0))
+
+    if (least := bytes_per_cell(1)) * p * p > free:
+        most = max(100, int((0.9 * free / least) ** 0.5) // 100 * 100)
+        raise too_many_genes(shortage(p, least * p * p, free), most)
+    return max(n for n in range(1, n_workers(n_jobs) + 1) if bytes_per_cell(n) * p * p <= free)

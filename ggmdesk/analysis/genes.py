@@ -5,7 +5,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 import pandas as pd
 
-from ggmdesk.analysis.recipe import Recipe
+from ggmdesk.analysis.view import View
 from ggmdesk.estimators.standardised import StandardisedData
 from ggmdesk.jobs import CancelToken
 from ggmdesk.network import Network
@@ -19,6 +19,7 @@ _measured: WeakKeyDictionary[Network, pd.DataFrame] = WeakKeyDictionary()
 
 
 def is_measured(network: Network) -> bool:
+    """Whether `measures` has this network's table ready."""
     return network in _measured
 
 
@@ -52,44 +53,47 @@ def annotation_columns(data: Prepared) -> pd.DataFrame:
     return pd.DataFrame(columns, data.gene_annotations.index)
 
 
-def check_gene_columns(recipe: Recipe, data: Prepared) -> None:
-    for field, offered in _unknown_columns(recipe, data).items():
+def check_gene_columns(view: View, data: Prepared) -> None:
+    """Refuse a view that colours or sizes genes by a column that these data lack."""
+    for field, offered in _unknown_columns(view, data).items():
         raise Refusal(
-            f"{field}: the genes have no such column as ‘{getattr(recipe, field)}’. Choose from {listed(offered, 20)}."
+            f"{field}: the genes have no such column as ‘{getattr(view, field)}’. Choose from {listed(offered, 20)}."
         )
 
 
-def without_unknown_columns(recipe: Recipe, data: Prepared) -> Recipe:
-    return recipe.but(**dict.fromkeys(_unknown_columns(recipe, data)))
+def without_unknown_columns(view: View, data: Prepared) -> View:
+    """The view without any colouring or sizing by a column that these data lack."""
+    return view.but(**dict.fromkeys(_unknown_columns(view, data)))
 
 
-def _unknown_columns(recipe: Recipe, data: Prepared) -> dict[str, list[str]]:
+def _unknown_columns(view: View, data: Prepared) -> dict[str, list[str]]:
     offers = {
         field: offer(data)
         for field, offer in (("colour_by", colour_columns), ("size_by", size_columns))
-        if getattr(recipe, field) is not None
+        if getattr(view, field) is not None
     }
-    return {field: offered for field, offered in offers.items() if getattr(recipe, field) not in offered}
+    return {field: offered for field, offered in offers.items() if getattr(view, field) not in offered}
 
 
 def colour_columns(data: Prepared) -> list[str]:
+    """The columns that genes can be coloured by."""
     return [*MEASURES, *annotation_columns(data)]
 
 
 def size_columns(data: Prepared) -> list[str]:
+    """The columns that genes can be sized by."""
     return [*MEASURES[:-1], *annotation_columns(data).select_dtypes("number")]
 
 
-def _variance_explained(network: Network, sample: StandardisedData) -> np.ndarray:
+def _variance_explained(network: Network, data: StandardisedData) -> np.ndarray:
     """Adjusted R² of each gene on its neighbours. It is undefined where they leave no degrees of freedom."""
-    places, explained = np.full(len(network.genes), -1), np.full(len(network.genes), np.nan)
-    places[sample.columns] = np.arange(sample.n_genes)
-    genes, neighbours = places[np.concatenate([network.edge_index, network.edge_index[:, ::-1]])].T
-    starts = np.bincount(genes, minlength=sample.n_genes).cumsum()[:-1]
-    S, n = sample.correlation, sample.n_effective
+    columns, explained = data.column_of_each_gene(), np.full(len(network.genes), np.nan)
+    genes, neighbours = columns[np.concatenate([network.edge_index, network.edge_index[:, ::-1]])].T
+    starts = np.bincount(genes, minlength=data.n_genes).cumsum()[:-1]
+    S, n = data.correlation, data.n_effective
     for gene, near in enumerate(np.split(neighbours[np.argsort(genes)], starts)):
         if len(near) < n - 1:
             # The ridge is only there for neighbours that duplicate each other.
             fitted = S[gene, near] @ np.linalg.solve(S[np.ix_(near, near)] + 1e-10 * np.eye(len(near)), S[gene, near])
-            explained[sample.columns[gene]] = 1 - (1 - fitted) * (n - 1) / (n - 1 - len(near))
+            explained[data.columns[gene]] = 1 - (1 - fitted) * (n - 1) / (n - 1 - len(near))
     return explained.clip(0, 1)

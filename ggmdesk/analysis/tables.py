@@ -1,22 +1,20 @@
 """The summary and the edge table of an analysis."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from ggmdesk.analysis.networks import ShownNetworks
+from ggmdesk.analysis.plan import NetworkKey
 from ggmdesk.simulation.scores import score_table
-
-if TYPE_CHECKING:
-    from ggmdesk.analysis.results import NetworkKey, Results
 
 _N_PLAIN_COLUMNS = 9
 _EVIDENCE_COLUMNS = ("ci_low", "ci_high", "q_value", "probability", "stability", "mutual_information", "interval")
 
 
-def summary_table(results: Results) -> pd.DataFrame:
+def summary_table(results: ShownNetworks) -> pd.DataFrame:
+    """One row for each network, with its scores if there is a truth or a reference."""
     table = pd.DataFrame(
         [
             {
@@ -41,8 +39,9 @@ def summary_table(results: Results) -> pd.DataFrame:
     )
 
 
-def edge_table(results: Results, keys: list[NetworkKey], pairs: np.ndarray | None) -> pd.DataFrame:
-    table = pd.concat([_own_edges(results, k, pairs) for k in keys], ignore_index=True)
+def edge_table(results: ShownNetworks, keys: list[NetworkKey], pairs: np.ndarray | None) -> pd.DataFrame:
+    """The shown edges of these networks with their evidence, or only those of them that are among ``pairs``."""
+    table = pd.concat([_edges_of(results, k, pairs) for k in keys], ignore_index=True)
     table = table[[*table.columns[:_N_PLAIN_COLUMNS], *(name for name in _EVIDENCE_COLUMNS if name in table)]]
     if results.truth:
         found, true = (pd.MultiIndex.from_frame(t[["Source", "Target"]]) for t in (table, results.truth.edges()))
@@ -52,7 +51,7 @@ def edge_table(results: Results, keys: list[NetworkKey], pairs: np.ndarray | Non
     return table
 
 
-def _own_edges(results: Results, key: NetworkKey, pairs: np.ndarray | None) -> pd.DataFrame:
+def _edges_of(results: ShownNetworks, key: NetworkKey, pairs: np.ndarray | None) -> pd.DataFrame:
     network, evidence = results.shown(key), results.evidence(key.group)
     is_wanted = np.ones(network.n_edges, bool) if pairs is None else np.isin(network.pairs, pairs)
     network = network.subset(is_wanted)

@@ -1,30 +1,60 @@
-"""What the user is looking at. Figures are exported that way, and projects reopen that way."""
+"""How results are shown. No task reads a View, so no change of one can outdate a result."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from pathlib import Path
 
-from ggmdesk.analysis.results import NetworkKey
+import numpy as np
+from pydantic import Field, InstanceOf
 
-Range = tuple[float, float]
-
-
-@dataclass(frozen=True)
-class Focus:
-    """What the user has picked out: no gene, one gene, or the two ends of an edge."""
-
-    genes: tuple[int, ...] = ()
-    neighbourhood_only: bool = False
-    against_truth: bool = True
+from ggmdesk import defaults
+from ggmdesk.analysis.references import ReferenceData
+from ggmdesk.network.layout import Layout
+from ggmdesk.settings import Settings
 
 
-NO_FOCUS = Focus()
+class Handle(Settings):
+    """A penalty picked by hand from one network's stored path."""
+
+    method: str
+    group: str
+    penalty: float = Field(gt=0)
 
 
-@dataclass(frozen=True)
-class Viewport:
-    active: NetworkKey | None = None  # the network that the curves, tables and inspector are about
-    focus: Focus = NO_FOCUS
-    zoom: tuple[Range, Range] | None = None
-    is_enlarged: bool = False
+class ViewSettings(Settings):
+    """The part of a view that users can write down. `ggmdesk.Recipe` describes each field."""
+
+    fdr: float = Field(defaults.FDR, gt=0, lt=1)
+    supported_only: bool = False
+    min_strength: float = Field(defaults.MIN_STRENGTH, ge=0, le=1)
+    handles: tuple[Handle, ...] = ()
+    reference: Path | None = None
+    gene_sets: Path | None = None
+    layout: Layout = defaults.LAYOUT
+    colour_by: str | None = None
+    size_by: str | None = None
 
 
-WHOLE_VIEWPORT = Viewport()
+@dataclass(frozen=True, eq=False)
+class Arrangement:
+    """The layout that all networks share."""
+
+    positions: np.ndarray = field(default_factory=lambda: np.empty((0, 2)))  # (n_genes, 2) within ±1, or none yet
+    is_by_hand: bool = False  # if so, a run keeps it
+
+
+NOT_ARRANGED, NO_REFERENCES = Arrangement(), ReferenceData()
+
+
+class View(ViewSettings):
+    """Handles, filters, style and positions, and the user's lists that are laid over the networks."""
+
+    arrangement: InstanceOf[Arrangement] = Field(default_factory=lambda: NOT_ARRANGED)
+    references: InstanceOf[ReferenceData] = Field(default_factory=lambda: NO_REFERENCES)
+
+    def placed_like(self, other: "View") -> "View":
+        """With the other's handles and positions, which mean something only beside its networks."""
+        return self.but(handles=other.handles, arrangement=other.arrangement)
+
+    def unfiltered(self) -> "View":
+        """With every edge shown."""
+        return self.but(supported_only=False, min_strength=0)

@@ -6,10 +6,12 @@ import os
 import sys
 
 from ggmdesk.cli.commands import app
-from ggmdesk.problems import Refusal, explain
+from ggmdesk.cli.report import worded
+from ggmdesk.problems import Notice, Refusal
 
 
 def main(arguments: list[str] | None = None) -> None:
+    """Run a command, or open the window. A refusal exits with status 2."""
     arguments = sys.argv[1:] if arguments is None else arguments
     # The pool's threads use the cores. BLAS reads these when it loads, and then starts none of its own.
     for variable in ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"):
@@ -23,5 +25,5 @@ def main(arguments: list[str] | None = None) -> None:
     try:
         app(arguments, prog_name="ggmdesk")
     except (Refusal, MemoryError) as error:
-        print(f"ggmdesk: {explain(error)}", file=sys.stderr)
+        print(f"ggmdesk: {worded(Notice.of_error(error))}", file=sys.stderr)
         sys.exit(2)

@@ -6,8 +6,10 @@ from typing import Annotated, Any, Literal
 import typer
 from typer import Argument, Option
 
+from ggmdesk import defaults
 from ggmdesk.cli import report, simulating
 from ggmdesk.cli.options import (
+    DEFAULT_FORMATS,
     Assignments,
     Correlation,
     Formats,
@@ -25,6 +27,11 @@ from ggmdesk.cli.options import (
 )
 from ggmdesk.cli.table_options import with_table_options
 from ggmdesk.problems import Notice, Refusal
+
+_ABOUT_PERMUTATIONS = (
+    f"[default: {defaults.PERMUTATIONS}, or {defaults.FEWER_PERMUTATIONS} with over "
+    f"{defaults.MOST_GENES_PERMUTED_FULLY} genes]"
+)
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 
@@ -68,21 +75,22 @@ def open_window(
 @with_table_options
 def inspect(table: dict[str, Any]) -> None:
     """Say how a file is read and prepared, and every notice about it."""
-    from ggmdesk.analysis import Loaded, Recipe, load
+    from ggmdesk.analysis import Outputs, Recipe, load
 
-    stages = [Loaded()]
+    stages = [Outputs(Recipe(**table))]
     try:
-        outcome = load(Recipe(**table), on_stage=stages.append).data
+        loaded = load(stages[0], on_output=stages.append)
     except Refusal as refusal:
-        if (read := stages[-1].table) is None:
+        if (joined := stages[-1].joined) is None:
             raise
-        report.describe(read)
-        report.notify([*read.notices, Notice("not_ready", f"It cannot be fitted like this. {refusal}")])
+        report.describe(joined.table)
+        not_ready = Notice("not_ready", f"It cannot be fitted like this. {refusal}", remedy=refusal.remedy)
+        report.notify([*joined.table.notices, not_ready])
     else:
-        assert stages[-1].table
-        assert outcome
-        report.describe(stages[-1].table)
-        report.describe_preparation(outcome)
+        assert loaded.table is not None
+        assert loaded.data is not None
+        report.describe(loaded.table)
+        report.describe_preparation(loaded.data)
 
 
 @app.command("fit")
@@ -93,33 +101,36 @@ def fit(
     correlation: Correlation = None,
     tuning: Tuning = None,
     settings: Assignments = None,
-    seed: Seed = 0,
-    fdr: Annotated[float, Option(help="The false discovery rate at which edges and differences hold.")] = 0.1,
+    seed: Seed = defaults.SEED,
+    fdr: Annotated[float, Option(help="The false discovery rate at which edges and differences hold.")] = defaults.FDR,
     supported_only: SupportedOnly = False,
-    min_strength: Annotated[float, Option(help="Leave out weaker edges.")] = 0,
-    subsamples: Annotated[int, Option(help="Half-samples for each edge's stability, such as 100.")] = 0,
+    min_strength: Annotated[float, Option(help="Leave out weaker edges.")] = defaults.MIN_STRENGTH,
+    subsamples: Annotated[
+        int, Option(help="Half-samples for each edge's stability, such as 100.")
+    ] = defaults.SUBSAMPLES,
     differences: Annotated[
-        bool | None, Option(help="Test whether the groups differ.  [default: with at most 300 genes]")
+        bool | None,
+        Option(help=f"Test whether the groups differ.  [default: with at most {defaults.MOST_GENES_COMPARED} genes]"),
     ] = None,
     compare: Annotated[list[str] | None, Option(metavar="GROUP", help="Test only these groups; repeatable.")] = None,
     paired_by: Annotated[str | None, Option(metavar="COLUMN", help="The annotation that names subjects.")] = None,
-    permutations: Annotated[int | None, Option(help="[default: 999, or 199 with over 150 genes]")] = None,
+    permutations: Annotated[int | None, Option(help=_ABOUT_PERMUTATIONS)] = None,
     reference: Annotated[Path | None, Option(help="A list of known edges to score the networks against.")] = None,
     gene_sets: Annotated[Path | None, Option(help="A GMT file whose sets to look for in the modules.")] = None,
-    layout: Annotated[Literal["force", "circle", "modules"], Option(help="How genes are arranged.")] = "force",
+    layout: Annotated[Literal["force", "circle", "modules"], Option(help="How genes are arranged.")] = defaults.LAYOUT,
     colour_by: Annotated[
         str | None, Option("--colour-by", "--color-by", metavar="COLUMN", help="Such as module, or a gene annotation.")
     ] = None,
     size_by: Annotated[str | None, Option(metavar="COLUMN", help="Such as degree or betweenness.")] = None,
     out: OutOrPrint = None,
-    formats: Formats = "png,pdf",
+    formats: Formats = DEFAULT_FORMATS,
     graphs: Graphs = "",
-    page: PageName = "own",
+    page: PageName = defaults.PAGE,
     overwrite: Overwrite = False,
     jobs: Jobs = None,
 ) -> None:
     """Fit networks to a table."""
-    from ggmdesk.analysis import Recipe
+    from ggmdesk.analysis.user_recipe import Recipe
 
     methods = method_settings(method, settings, correlation=correlation, tuning=tuning)
     recipe = Recipe(
@@ -147,15 +158,15 @@ def fit(
 def run(
     project: Annotated[Path, Argument(help="A .ggm project, or a recipe.json.")],
     out: OutOrPrint = None,
-    formats: Formats = "png,pdf",
+    formats: Formats = DEFAULT_FORMATS,
     graphs: Graphs = "",
-    page: PageName = "own",
+    page: PageName = defaults.PAGE,
     overwrite: Overwrite = False,
     jobs: Jobs = None,
 ) -> None:
     """Fit a saved project or recipe again."""
-    from ggmdesk.analysis import Recipe
-    from ggmdesk.analysis.project import is_project, open_project
+    from ggmdesk.analysis.user_recipe import Recipe
+    from ggmdesk.project import is_project, open_project
 
     source = open_project(project) if is_project(project) else Recipe.load(project)
     report.run_and_report(source, out, formats, overwrite, jobs, graphs, page)
@@ -170,14 +181,15 @@ def export(
     what: Annotated[str | None, Option(help="Another figure or table, such as tuning, genes or precision.")] = None,
     method: Annotated[str | None, Option(help="Of this method's network alone.")] = None,
     group: Annotated[str | None, Option(help="Of this group's network alone.")] = None,
-    page: PageName = "own",
+    page: PageName = defaults.PAGE,
     overwrite: Overwrite = False,
 ) -> None:
     """Write one file from a project, without fitting again."""
-    from ggmdesk.analysis.project import open_project
     from ggmdesk.api import save
+    from ggmdesk.project import open_project
 
-    save(open_project(project), file, what, method=method, group=group, page=page_from(page), overwrite=overwrite)
+    report.notify((opened := open_project(project)).notices)
+    save(opened, file, what, method=method, group=group, page=page_from(page), overwrite=overwrite)
 
 
 app.command("simulate")(simulating.simulate)

@@ -7,9 +7,11 @@ from typing import Annotated, Any, Literal
 
 from typer import Option
 
+from ggmdesk import defaults
+from ggmdesk.estimators import METHOD_NAMES
 from ggmdesk.problems import Refusal
 
-_METHODS = "bayes, glasso, clime, stepgraph, neighborhood, tests, forest, consensus"
+DEFAULT_FORMATS = ",".join(defaults.FIGURE_FORMATS)
 
 Formats = Annotated[str, Option("--figures", help="Figure formats, from pdf, svg, eps, png and tiff; or none.")]
 Graphs = Annotated[str, Option(help="Formats for each network besides CSV, from graphml, gexf, cx2 and sif.")]
@@ -21,10 +23,13 @@ PageName = Annotated[
         "or mm, as 120 or 120x90.",
     ),
 ]
-Overwrite = Annotated[bool, Option("--overwrite", help="Replace files that are already there.")]
+Overwrite = Annotated[bool, Option("--overwrite", help="Replace the results that are already there.")]
 Jobs = Annotated[int | None, Option(min=1, help="Threads to use.  [default: one per core]")]
 MethodNames = Annotated[
-    str | None, Option("--method", help=f"Separated by commas: {_METHODS}.  [default: the first four]")
+    str | None,
+    Option(
+        "--method", help=f"Separated by commas: {', '.join(METHOD_NAMES)}.  [default: {','.join(defaults.METHODS)}]"
+    ),
 ]
 Correlation = Annotated[
     Literal["pearson", "normal-scores", "spearman", "kendall"] | None,
@@ -40,7 +45,7 @@ Assignments = Annotated[
 ]
 Seed = Annotated[int, Option(help="Seed of everything that is random.")]
 OutOrPrint = Annotated[Path | None, Option(help="A folder for tables and figures. Without it, edges are printed.")]
-Genes = Annotated[int | None, Option("--p", help="The number of genes.  [default: 100]")]
+Genes = Annotated[int | None, Option("--p", help=f"The number of genes.  [default: {defaults.N_GENES}]")]
 Strengths = Annotated[
     Literal["standard", "equal", "varied"] | None,
     Option(help="Edge weights: the family's own, equal, or widely varied."),
@@ -52,7 +57,7 @@ def method_settings(
     names: str | None, assignments: list[str] | None, presets: Sequence[Any] = (), **shared: str | None
 ) -> list[dict[str, Any]]:
     """Each method's settings: any that it has in ``presets``, then the ``shared`` ones, then the assignments."""
-    from ggmdesk.estimators import default_methods, method_from
+    from ggmdesk.estimators.registry import default_methods, method_from
 
     known = {method.name: dict(method) for method in presets}
     if names is None:
@@ -74,10 +79,12 @@ def method_settings(
 
 
 def format_list(formats: str) -> list[str]:
+    """The formats in text such as "png, PDF" or "none"."""
     return [name for name in formats.lower().replace(" ", "").split(",") if name not in ("", "none")]
 
 
 def page_from(text: str) -> Any:
+    """The `Page` that a preset's name or a size stands for."""
     from ggmdesk.figures.page import Page
 
     if size := re.fullmatch(r"([\d.]+)\s*(?:[x×]\s*([\d.]+))?\s*(?:mm)?", text.strip().lower().replace(",", ".")):
@@ -86,4 +93,5 @@ def page_from(text: str) -> Any:
 
 
 def given(**options: object) -> dict[str, object]:
+    """The options that are not None."""
     return {name: value for name, value in options.items() if value is not None}

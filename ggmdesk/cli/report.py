@@ -11,25 +11,34 @@ from typing import TYPE_CHECKING
 import typer
 
 from ggmdesk.cli.options import format_list, page_from
-from ggmdesk.problems import Notice, listed
+from ggmdesk.cli.remedies import as_options
+from ggmdesk.problems import FAILED, Notice, listed
 
 if TYPE_CHECKING:
-    from ggmdesk.analysis import Recipe, Results
-    from ggmdesk.analysis.project import Project
+    from ggmdesk.analysis import Results
+    from ggmdesk.analysis.user_recipe import Recipe
     from ggmdesk.jobs import Progress
     from ggmdesk.prepare import Prepared
+    from ggmdesk.project import Project
     from ggmdesk.tables import Table
 
 
 _UNPRINTED = ["penalty_chosen_by", "converged", "edges_shown", "tp", "fp", "fn", "tn"]
 
 
+def worded(notice: Notice) -> str:
+    """A notice's message, with the options that would mend it."""
+    return f"{notice.message} ({as_options(notice.remedy)})" if notice.remedy else notice.message
+
+
 def notify(notices: Iterable[Notice]) -> None:
+    """Print notices to standard error."""
     for notice in notices:
-        print(f"{'Failed' if notice.kind == 'failed' else 'Note'}: {notice.message}", file=sys.stderr)
+        print(f"{'Failed' if notice.kind == FAILED else 'Note'}: {worded(notice)}", file=sys.stderr)
 
 
 def describe(table: Table) -> None:
+    """Print how a table was read."""
     print(f"{table.summary()}, with genes in {table.genes_in}")
     if table.sheet:
         print(f"Sheet: {table.sheet}")
@@ -43,6 +52,7 @@ def describe(table: Table) -> None:
 
 
 def describe_preparation(data: Prepared) -> None:
+    """Print each step and notice to standard error."""
     for step in data.steps:
         print(f"Step: {step}", file=sys.stderr)
     notify(data.notices)
@@ -72,11 +82,9 @@ def _compare_with_saved(results: Results, saved: Results) -> None:
         key.title for key, old in saved.networks.items() if key not in now or set(old.pairs) != set(now[key].pairs)
     ]
     if other:
-        text = (
-            f"The edges of {listed(other)} differ from those that ggmdesk {saved.versions['ggmdesk']} saved. For "
-            "those, use ggmdesk export."
-        )
-        notify([Notice("other_edges", text)])
+        version = saved.outputs.versions.get("ggmdesk", "")
+        text = f"The edges of {listed(other)} differ from those that ggmdesk {version} saved."
+        notify([Notice("other_edges", f"{text} For those, use ggmdesk export.")])
     else:
         print("The edges are the same as those saved.", file=sys.stderr)
 
@@ -84,12 +92,14 @@ def _compare_with_saved(results: Results, saved: Results) -> None:
 def run_and_report(
     source: Recipe | Project, out: Path | None, formats: str, overwrite: bool, jobs: int | None, graphs: str, page: str
 ) -> None:
-    from ggmdesk.analysis.project import Project
+    """Run an analysis, and print its edges or write its folder. The exit status is 1 if part of it failed."""
     from ggmdesk.api import run
-    from ggmdesk.export.contents import key_stems
     from ggmdesk.export.files import csv_text
     from ggmdesk.figures.difference_plots import difference_verdict
+    from ggmdesk.project import Project
 
+    if isinstance(source, Project):
+        notify(source.notices)
     with progress_bar() as on_progress:
         results = run(
             source,
@@ -116,11 +126,6 @@ def run_and_report(
             .dropna(axis=1, how="all")
             .to_string(index=False, float_format="{:.3g}".format)
         )
-        own = {f"edges_{stem}.csv" for stem in key_stems(results).values()}
-        if earlier := sorted(path.name for path in out.glob("edges_*.csv") if path.name not in own):
-            notify(
-                [Notice("leftovers", f"An earlier run's files are still in the folder, such as {listed(earlier, 3)}.")]
-            )
         print(f"Written to {out}", file=sys.stderr)
-    if results.failures or results.other_failures:
+    if results.has_failures:
         raise typer.Exit(1)

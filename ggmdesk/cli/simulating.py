@@ -7,8 +7,10 @@ from typing import Annotated, Any, Literal
 import typer
 from typer import Option
 
+from ggmdesk import defaults
 from ggmdesk.cli import report
 from ggmdesk.cli.options import (
+    DEFAULT_FORMATS,
     Assignments,
     Correlation,
     Distribution,
@@ -29,7 +31,7 @@ from ggmdesk.cli.options import (
     method_settings,
     page_from,
 )
-from ggmdesk.problems import Refusal, counted
+from ggmdesk.problems import FAILED, Refusal, counted
 
 _FAMILIES = "Families: NN, BG, RN, hub, band, scale-free."
 Sizes = Annotated[str | None, Option("--n", help="Sample sizes, separated by commas.")]
@@ -39,25 +41,25 @@ Replicates = Annotated[int | None, Option(help="Draws of samples for each model 
 def simulate(
     model: Annotated[str, Option(help=f"The true graph, such as NN:5. {_FAMILIES}")],
     p: Genes = None,
-    n: Annotated[int, Option("--n", help="The number of samples.")] = 100,
+    n: Annotated[int, Option("--n", help="The number of samples.")] = defaults.N_SAMPLES,
     strengths: Strengths = None,
     distribution: Distribution = None,
-    replicate: Annotated[int, Option(help="Which draw of samples from this graph.")] = 1,
+    replicate: Annotated[int, Option(help="Which draw of samples from this graph.")] = defaults.REPLICATE,
     supported_only: SupportedOnly = False,
     method: MethodNames = None,
     correlation: Correlation = None,
     tuning: Tuning = None,
     settings: Assignments = None,
-    seed: Seed = 0,
+    seed: Seed = defaults.SEED,
     out: OutOrPrint = None,
-    formats: Formats = "png,pdf",
+    formats: Formats = DEFAULT_FORMATS,
     graphs: Graphs = "",
-    page: PageName = "own",
+    page: PageName = defaults.PAGE,
     overwrite: Overwrite = False,
     jobs: Jobs = None,
 ) -> None:
     """Fit one simulated data set, and score it against its truth."""
-    from ggmdesk.analysis import Recipe
+    from ggmdesk.analysis.user_recipe import Recipe
 
     simulation = given(
         model=model, p=p, n=n, strengths=strengths, distribution=distribution, seed=seed, replicate=replicate
@@ -85,12 +87,14 @@ def study(
     replicates: Replicates = None,
     strengths: Strengths = None,
     distribution: Distribution = None,
-    seed: Annotated[int | None, Option(help="Seed of the graphs, samples and folds.  [default: 0]")] = None,
-    threshold: Annotated[float, Option(help="A cell is informative if τ is at least this.")] = 0.7,
+    seed: Annotated[
+        int | None, Option(help=f"Seed of the graphs, samples and folds.  [default: {defaults.SEED}]")
+    ] = None,
+    threshold: Annotated[float, Option(help="A cell is informative if τ is at least this.")] = defaults.INFORMATIVE,
     estimate: Annotated[bool, Option("--estimate", help="Only say how long the study would take.")] = False,
     scheduler: Annotated[str | None, Option(metavar="ADDRESS", help="Run the fits on this Dask scheduler.")] = None,
-    formats: Formats = "png,pdf",
-    page: PageName = "own",
+    formats: Formats = DEFAULT_FORMATS,
+    page: PageName = defaults.PAGE,
     jobs: Jobs = None,
 ) -> None:
     """Score the methods over graph models, sample sizes and replicates."""
@@ -129,7 +133,7 @@ def study(
     if len(wide := results.d_min_by_n(threshold)):
         print(f"d_min, the lowest density at which τ is under {threshold:g}:\n{wide.to_string()}")
     print(f"Written to {out}", file=sys.stderr)
-    if any(notice.kind == "failed" for notice in results.notices):
+    if any(notice.kind == FAILED for notice in results.notices):
         raise typer.Exit(1)
 
 
@@ -145,13 +149,14 @@ def enough(
     settings: Assignments = None,
     n: Sizes = None,
     replicates: Replicates = None,
-    seed: Seed = 0,
+    seed: Seed = defaults.SEED,
     out: Annotated[Path | None, Option(help="A folder for the study's tables and figures.")] = None,
-    formats: Formats = "png,pdf",
+    formats: Formats = DEFAULT_FORMATS,
     jobs: Jobs = None,
 ) -> None:
     """Are my samples enough? Simulate from a table's fitted network at several sample sizes."""
-    from ggmdesk.analysis import NetworkKey, Recipe
+    from ggmdesk.analysis import NetworkKey
+    from ggmdesk.analysis.user_recipe import Recipe
     from ggmdesk.api import Study, run
     from ggmdesk.simulation.enough import advice, assumption, verdicts
 

@@ -8,11 +8,13 @@ from typing import Annotated, Any, Literal
 
 from typer import Argument, Option
 
+from ggmdesk import defaults
 from ggmdesk.cli.options import given
 from ggmdesk.problems import Refusal
 
 Text = str | None
 Texts = list[str] | None
+_ABOUT_TOP = f"The most variable genes; 0 for all.  [default: {defaults.TOP} of over {defaults.MOST_UNCHOSEN:,}]"
 
 
 def table_options(
@@ -37,20 +39,24 @@ def table_options(
     group: Annotated[Text, Option(metavar="COLUMN", help="The sample annotation to group by.")] = None,
     rename_group: Annotated[Texts, Option(metavar="OLD=NEW", help="One new name merges groups; repeatable.")] = None,
     keep_group: Annotated[Texts, Option(metavar="GROUP", help="Use only these groups; repeatable.")] = None,
-    centre: Annotated[bool, Option(help="Take out each group's mean before pooling.")] = True,
+    centre: Annotated[bool, Option(help="Take out each group's mean before pooling.")] = defaults.CENTRE_WITHIN_GROUPS,
     adjust: Annotated[
         Texts, Option(metavar="COLUMNS", help="Sample annotations to regress out, such as batch,age.")
     ] = None,
-    transform: Annotated[Literal["auto", "none", "log", "log-cpm", "normal-scores"], Option()] = "auto",
+    transform: Annotated[Literal["auto", "none", "log", "log-cpm", "normal-scores"], Option()] = defaults.TRANSFORM,
     normalise: Annotated[bool | None, Option(help="Take out each sample's level.  [default: where needed]")] = None,
-    min_count: Annotated[float, Option(help="The count that a gene must reach in half of the samples.")] = 10,
+    min_count: Annotated[
+        float, Option(help="The count that a gene must reach in half of the samples.")
+    ] = defaults.MIN_COUNT,
     zero_is_missing: Annotated[bool | None, Option(help="[default: in protein reports]")] = None,
-    missing: Annotated[Literal["impute", "drop"], Option(help="Fill in gaps, or drop their genes.")] = "impute",
-    max_missing: Annotated[float, Option(help="The share of a gene's values that may be filled in.")] = 0.2,
+    missing: Annotated[Literal["impute", "drop"], Option(help="Fill in gaps, or drop their genes.")] = defaults.MISSING,
+    max_missing: Annotated[
+        float, Option(help="The share of a gene's values that may be filled in.")
+    ] = defaults.MAX_MISSING,
     genes: Annotated[Text, Option(help="Genes separated by commas, a file that lists them, or a GMT file.")] = None,
     gene_set: Annotated[Text, Option(help="The set to take from the GMT file.")] = None,
     neighbors_of: Annotated[Text, Option(metavar="GENE", help="Use it and the genes most correlated with it.")] = None,
-    top: Annotated[int | None, Option(help="The most variable genes; 0 for all.  [default: 100 of over 1,000]")] = None,
+    top: Annotated[int | None, Option(help=_ABOUT_TOP)] = None,
 ) -> dict[str, Any]:
     """The options as fields of a recipe."""
     fields = dict(locals())
@@ -98,4 +104,4 @@ def _gene_list(genes: Text, gene_set: Text) -> dict[str, Any]:
     if gene_set is None and len(sets) > 1:
         raise Refusal(f"{genes} holds {len(sets):,} sets, such as {next(iter(sets))}. Choose one with --gene-set.")
     name = find_name(sets, gene_set or next(iter(sets)), "gene set")
-    return {"genes": sets[name], "gene_set": name}
+    return {"genes": sets[name], "gene_set": name, "genes_file": Path(genes)}

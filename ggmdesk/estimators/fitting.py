@@ -1,15 +1,17 @@
-"""One method on one set of samples: checks, its choice of penalty, and the stored path."""
+"""One method on one or more datasets: checks, its choice of penalty, and the stored paths."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from itertools import islice
 
 import numpy as np
 
-from ggmdesk.estimators.method import Criterion, Method, TuningResult
+from ggmdesk.estimators.method import BY_HAND, EXPENSIVE_WORK, Criterion, Method, TuningResult
 from ggmdesk.estimators.standardised import StandardisedData
-from ggmdesk.estimators.tuning.cross_validation import EXPENSIVE_WORK
 from ggmdesk.jobs import CancelToken, JobGroup
 from ggmdesk.network import Network
+from ggmdesk.network.estimate import Estimate
 from ggmdesk.prepare import Dataset
 from ggmdesk.problems import Notice, Refusal
 from ggmdesk.stats.resampling import settled_seed
@@ -28,27 +30,30 @@ class Fit:
 
     method: Method
     path: tuple[Network, ...]
-    choice: TuningResult
+    tuning: TuningResult
     data_notices: tuple[Notice, ...] = ()
 
     @property
     def chosen(self) -> int:
-        return self.choice.chosen
+        """The step of the path that tuning chose."""
+        return self.tuning.chosen
 
     @property
     def penalties(self) -> np.ndarray:
+        """The penalty at each step."""
         return np.array([network.penalty for network in self.path])
 
     @property
     def positions(self) -> np.ndarray:
+        """Each step's coordinate along the axis of the curves."""
         return self.method.position(self.penalties)
 
     @property
     def criterion(self) -> Criterion | None:
-        """The choice's curve, with NaN at steps that it did not judge."""
-        if self.choice.criterion is None:
+        """Tuning's curve, with NaN at steps that it did not judge."""
+        if self.tuning.criterion is None:
             return None
-        label, *curves = self.choice.criterion
+        label, *curves = self.tuning.criterion
         values, errors = (
             None if curve is None else np.append(curve, np.full(len(self.path) - len(curve), np.nan))
             for curve in curves
@@ -57,12 +62,13 @@ class Fit:
         return Criterion(label, values, errors)
 
     def step_nearest(self, penalty: float) -> int:
+        """The step whose penalty is nearest, along that axis."""
         return int(np.argmin(np.abs(self.positions - self.method.position(np.array(penalty)))))
 
     def notices(self, step: int) -> list[Notice]:
         """What the user should know about the network at one step of the path."""
-        network, is_tuned = self.path[step], step == self.chosen and self.choice.chosen_by != "hand"
-        found = list(self.choice.notices) if step == self.chosen else []
+        network, is_tuned = self.path[step], step == self.chosen and self.tuning.chosen_by != BY_HAND
+        found = list(self.tuning.notices) if step == self.chosen else []
         if not network.n_edges:
             why = (
                 "the samples do not support any. More samples may reveal some"
@@ -79,34 +85,36 @@ class Fit:
         return found
 
 
-def fit(method: Method, dataset: Dataset, seed: int | None, jobs: JobGroup, long_path: bool = False) -> Fit:
-    """Let the method choose its penalty, and fit it to all the samples.
+def fit(
+    method: Method, datasets: Mapping[str, Dataset], seed: int | None, jobs: JobGroup, long_path: bool = False
+) -> dict[str, Fit]:
+    """Fit the method to these datasets together, and give a fit for each.
 
-    The path ends soon after that penalty. A ``long_path`` goes on for as long as that is cheap.
+    A path ends soon after the chosen penalty. A ``long_path`` goes on for as long as that is cheap.
     """
     seed = settled_seed(seed)
-    sample = standardised_for(method, dataset, jobs.pool.cancel)
-    choice = method.choose(sample, seed, jobs)
-    penalties = choice.penalties if long_path else choice.penalties[: choice.n_judged]
+    standardised = {group: standardised_for(method, dataset, jobs.pool.cancel) for group, dataset in datasets.items()}
+    tunings = method.choose_together(standardised, seed, jobs)
 
-    def stored_path(cancel: CancelToken) -> tuple[Network, ...]:
-        path = []
-        for network in _networks(method, sample, penalties, seed, cancel, choice):
+    def stored_fit(data: StandardisedData, tuning: TuningResult, cancel: CancelToken) -> Fit:
+        path, penalties = [], tuning.penalties if long_path else tuning.penalties[: tuning.n_judged]
+        for network in _networks(method, data, penalties, seed, cancel, tuning.estimates):
             path.append(network)
-            if len(path) >= choice.n_judged and _is_expensive(network):
+            if len(path) >= tuning.n_judged and _is_expensive(network):
                 break
-        return tuple(path)
+        # Unread estimates would keep their solver alive.
+        return Fit(method, tuple(path), replace(tuning, estimates=None), data.notices())
 
-    [path] = jobs.map([stored_path])
-    return Fit(method, path, choice, sample.notices())
+    fits = jobs.map([partial(stored_fit, data, tunings[group]) for group, data in standardised.items()])
+    return dict(zip(datasets, fits, strict=True))
 
 
 def fit_network(method: Method, dataset: Dataset, seed: int, jobs: JobGroup) -> Network:
-    """Just the network that `fit` would choose."""
+    """Just the network that `fit` would choose for one dataset."""
     cancel = jobs.pool.cancel
-    sample = standardised_for(method, dataset, cancel)
-    choice = method.choose(sample, seed, jobs)
-    *_, network = _networks(method, sample, choice.penalties[: choice.chosen + 1], seed, cancel, choice)
+    data = standardised_for(method, dataset, cancel)
+    tuning = method.choose_together({dataset.name: data}, seed, jobs)[dataset.name]
+    *_, network = _networks(method, data, tuning.penalties[: tuning.chosen + 1], seed, cancel, tuning.estimates)
     return network
 
 
@@ -123,11 +131,12 @@ def fit_path(
 
 
 def standardised_for(method: Method, dataset: Dataset, cancel: CancelToken) -> StandardisedData:
+    """The dataset as this method sees it. Refuses one that the method cannot take."""
     dataset.check()
     method.check_genes(len(dataset.genes))
-    sample = StandardisedData.of(dataset, method.input_kind, cancel)
-    method.check_size(sample.n_effective - bool(dataset.n_adjusted), sample.n_genes)
-    return sample
+    data = StandardisedData.of(dataset, method.input_kind, cancel)
+    method.check_size(data.n_effective - bool(dataset.n_adjusted), data.n_genes)
+    return data
 
 
 def _is_expensive(network: Network) -> bool:
@@ -137,12 +146,12 @@ def _is_expensive(network: Network) -> bool:
 
 def _networks(
     method: Method,
-    sample: StandardisedData,
+    data: StandardisedData,
     penalties: list[float],
     seed: int,
     cancel: CancelToken,
-    choice: TuningResult | None = None,
+    begun: Iterable[Estimate] | None = None,
 ) -> Iterator[Network]:
-    estimates = method.estimates(sample, penalties, seed, cancel, choice and choice.findings)
+    estimates = method.estimates(data, penalties, seed, cancel) if begun is None else islice(begun, len(penalties))
     for penalty, estimate in zip(penalties, estimates, strict=True):
-        yield sample.network(penalty, estimate, method.refits)
+        yield data.network(penalty, estimate, method.refits)

@@ -9,13 +9,16 @@ from ggmdesk.network.estimate import Estimate
 
 @dataclass
 class LazyPath:
-    grid: list[float]
+    """The estimates at ``length`` penalties. Those that tuning has solved are there for the stored path."""
+
+    length: int
     unsolved: Iterator[Estimate]
     solved: list[Estimate] = field(default_factory=list)
 
-    def reach(self, depth: int) -> list[Estimate]:
-        self.solved += islice(self.unsolved, max(0, depth - len(self.solved)))
-        return self.solved[:depth]
+    def first(self, count: int) -> list[Estimate]:
+        """The first ``count`` estimates, solving those that are new."""
+        self.solved += islice(self.unsolved, max(0, count - len(self.solved)))
+        return self.solved[:count]
 
     def __iter__(self) -> Iterator[Estimate]:
-        return (self.reach(step + 1)[step] for step in range(len(self.grid)))
+        return (self.first(step + 1)[step] for step in range(self.length))

@@ -26,6 +26,8 @@ _SPARSE_FROM = 300  # genes
 
 @dataclass(frozen=True, eq=False)
 class PairTests:
+    """Every pair's p-value, and its Benjamini-Hochberg q-value."""
+
     p_values: PairValues
     q_values: PairValues
     partial_correlations: PairValues | None  # only for the exact test
@@ -38,11 +40,13 @@ class PairTests:
 
 
 def allows_exact(correlation: np.ndarray, n_samples: int) -> bool:
+    """Whether there are samples enough for the exact test, and no gene follows from others."""
     return n_samples >= _SAMPLES_PER_GENE * len(correlation) and not is_collinear(correlation, _LEAST_EIGENVALUE)
 
 
-def run_tests(sample: StandardisedData, kind: TestKind, cancel: CancelToken) -> PairTests:
-    S, n, p = sample.correlation, sample.n_effective, sample.n_genes
+def run_tests(data: StandardisedData, kind: TestKind, cancel: CancelToken) -> PairTests:
+    """The t test of each partial correlation, or the high-dimensional test of Liu (2013)."""
+    S, n, p = data.correlation, data.n_effective, data.n_genes
     if kind == "exact" and (n < p + 2 or is_collinear(S, _LEAST_EIGENVALUE)):
         cause = f"there are {n:,} for {p:,} genes" if n < p + 2 else "some genes follow exactly from others"
         raise Refusal(
@@ -52,20 +56,22 @@ def run_tests(sample: StandardisedData, kind: TestKind, cancel: CancelToken) -> 
     partials = None
     if kind == "exact" or (kind == "auto" and allows_exact(S, n)):
         r = sample_partial_correlations(S)
-        partials, p_values = sample.pair_values(r), 2 * stdtr(n - p, -np.abs(r) * np.sqrt((n - p) / (1 - r * r)))
+        partials, p_values = data.pair_values(r), 2 * stdtr(n - p, -np.abs(r) * np.sqrt((n - p) / (1 - r * r)))
     else:
         z = np.abs(debiased_statistics(S, n, cancel)) * np.sqrt(n - 1)
         # Most pairs are not edges, so a median above the normal one shows bias that the correction has left.
         p_values = 2 * ndtr(-z / max(1, np.median(z) / ndtri(0.75) if p > 10 else 1))
     q_values = benjamini_hochberg(p_values)
-    return PairTests(sample.pair_values(p_values, 1), sample.pair_values(q_values, 1), partials, n - p)
+    return PairTests(data.pair_values(p_values, 1), data.pair_values(q_values, 1), partials, n - p)
 
 
 def sample_partial_correlations(correlation: np.ndarray) -> np.ndarray:
+    """From a (p, p) correlation matrix, those of the p(p − 1)/2 pairs given all other genes."""
     return np.clip(-upper_triangle(from_products(np.linalg.inv(correlation))), -1 + 1e-15, 1 - 1e-15)
 
 
 def lasso_regressions(correlation: np.ndarray, n_samples: int, cancel: CancelToken) -> tuple[np.ndarray, np.ndarray]:
+    """The scaled lasso (Sun and Zhang 2012) of each gene on the rest: coefficients B and B S, both (p, p)."""
     return scaled_lasso(correlation, _LASSO_PENALTY * np.sqrt(np.log(len(correlation)) / n_samples), cancel)
 
 

@@ -1,11 +1,12 @@
 """A dataset as the methods see it."""
 
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Self
 
 import numpy as np
 
-from ggmdesk.estimators.lazy_path import LazyPath
 from ggmdesk.jobs import CancelToken
 from ggmdesk.network import Network
 from ggmdesk.network.estimate import Estimate
@@ -14,26 +15,29 @@ from ggmdesk.prepare import Dataset
 from ggmdesk.prepare.screening import gene_notices
 from ggmdesk.problems import Notice, Refusal
 from ggmdesk.stats.adjustment import basis, independent_rows, unused_directions
-from ggmdesk.stats.correlation import CanonicalData, standardise
+from ggmdesk.stats.correlation import CanonicalData, from_products, standardise
 from ggmdesk.stats.ranks import CorrelationKind, correlation_of, normal_scores
 from ggmdesk.stats.refit import refit_on_edges
 
 
 @dataclass(frozen=True, eq=False)
 class StandardisedData:
-    """Standardised values of the genes that vary, in canonical order, and their correlations."""
+    """Standardised values of the genes that vary, and their correlations.
 
-    values: np.ndarray
-    correlation: np.ndarray
+    Fits, tuning, tests and permutations all take their correlations and their effective n from here.
+    """
+
+    values: np.ndarray  # (n_samples, p)
+    correlation: np.ndarray  # (p, p)
     kind: CorrelationKind
     n_effective: int
     genes: tuple[str, ...]  # all of the dataset's
     columns: np.ndarray  # where each column of the values stands among those
     directions: np.ndarray | None = None  # those that adjustment or centring has taken out of the samples
-    descents: dict[object, LazyPath] = field(default_factory=dict)  # that methods have begun on the correlations
 
     @classmethod
     def of(cls, dataset: Dataset, kind: CorrelationKind, cancel: CancelToken) -> Self:
+        """With samples and genes in an order that the values set, so that the order in the file changes nothing."""
         dataset.check()
         data = CanonicalData.of(dataset.values if kind == "pearson" else _ranked(dataset), dataset.genes)
         if len(data.columns) < 2:
@@ -48,8 +52,18 @@ class StandardisedData:
         columns = data.columns.astype(np.int32)
         return cls(data.values, correlation, kind, dataset.n_effective, dataset.genes, columns, directions)
 
+    @classmethod
+    def exchangeable(cls, dataset: Dataset, rows: np.ndarray, columns: np.ndarray, on_ranks: bool) -> Self:
+        """These samples and genes in this order, with one row for each degree of freedom, to shuffle among groups."""
+        values = dataset.values[np.ix_(rows, columns)]
+        directions = basis(np.empty((len(rows), 0)) if dataset.covariates is None else dataset.covariates[rows])
+        values = independent_rows(normal_scores(values) if on_ranks else values, directions)
+        kind: CorrelationKind = "normal-scores" if on_ranks else "pearson"
+        return cls(values, from_products(values.T @ values), kind, len(values) + 1, dataset.genes, columns)
+
     @property
     def n_genes(self) -> int:
+        """p, the number of genes that vary."""
         return len(self.columns)
 
     def independent(self) -> Self:
@@ -63,22 +77,30 @@ class StandardisedData:
         values = standardise(self.values[rows])
         n_effective = max(4, round(self.n_effective * len(rows) / len(self.values)))
         correlation = correlation_of(values, self.kind, cancel)
-        return replace(self, values=values, correlation=correlation, n_effective=n_effective, descents={})
+        return replace(self, values=values, correlation=correlation, n_effective=n_effective)
 
     def network(self, penalty: float, estimate: Estimate, refits: bool = False) -> Network:
         """The estimate on the dataset's own genes. If it ``refits``, its precision matrix is made on demand."""
         renumbered = _renumbered(estimate, self.columns, len(self.genes))
-        parts = self.correlation, estimate.edge_index, self.n_effective, self.columns, len(self.genes)
-        refit = Refit(*parts) if refits else None
+        refit = Refit(self._itself, renumbered.edge_index) if refits else None
         return Network(self.genes, self.n_genes, penalty, renumbered, self.correlation[*estimate.edge_index.T], refit)
 
     def pair_values(self, upper_triangle: np.ndarray, absent: float = np.nan) -> PairValues:
-        places = np.full(len(self.genes), -1)
-        places[self.columns] = np.arange(self.n_genes)
-        return PairValues(upper_triangle, places, absent)
+        """Values for the p(p − 1)/2 pairs of these columns, to be looked up by the dataset's gene numbers."""
+        return PairValues(upper_triangle, self.column_of_each_gene(), absent)
+
+    def column_of_each_gene(self) -> np.ndarray:
+        """For each of the dataset's genes its column here, or −1 if it does not vary."""
+        found = np.full(len(self.genes), -1)
+        found[self.columns] = np.arange(self.n_genes)
+        return found
 
     def notices(self) -> tuple[Notice, ...]:
+        """About genes that are constant, near copies or collinear."""
         return tuple(gene_notices(self.genes, self.columns, self.correlation, self.n_effective))
+
+    def _itself(self) -> Self:
+        return self
 
 
 def _ranked(dataset: Dataset) -> np.ndarray:
@@ -97,15 +119,29 @@ def _renumbered(estimate: Estimate, columns: np.ndarray, n_genes: int) -> Estima
 
 
 @dataclass(frozen=True, eq=False)
+class Deferred:
+    """A dataset that is standardised when it is first called for, and only then."""
+
+    dataset: Dataset
+    kind: CorrelationKind
+
+    def __call__(self) -> StandardisedData:
+        return self._data
+
+    @cached_property
+    def _data(self) -> StandardisedData:
+        return StandardisedData.of(self.dataset, self.kind, CancelToken())
+
+
+@dataclass(frozen=True, eq=False)
 class Refit:
     """The maximum-likelihood precision matrix on a set of edges, worked out when it is called."""
 
-    correlation: np.ndarray
-    edge_index: np.ndarray
-    n_samples: int
-    columns: np.ndarray
-    n_genes: int
+    get_data: Callable[[], StandardisedData]
+    edge_index: np.ndarray  # (n_edges, 2), among the dataset's genes
 
     def __call__(self) -> Estimate:
-        precision = refit_on_edges(self.correlation, self.edge_index, self.n_samples, CancelToken())
-        return _renumbered(Estimate.of(precision, self.edge_index), self.columns, self.n_genes)
+        data = self.get_data()
+        edge_index = data.column_of_each_gene()[self.edge_index]
+        precision = refit_on_edges(data.correlation, edge_index, data.n_effective, CancelToken())
+        return _renumbered(Estimate.of(precision, edge_index), data.columns, len(data.genes))

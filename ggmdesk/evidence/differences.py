@@ -7,21 +7,21 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
+from ggmdesk import defaults
 from ggmdesk.estimators.pair_tests import (
     allows_exact,
     debiased_statistics,
     lasso_regressions,
     sample_partial_correlations,
 )
-from ggmdesk.evidence.relabelling import LabelPermutation
+from ggmdesk.evidence.permutation import LabelPermutation
 from ggmdesk.jobs import CancelToken, JobGroup
 from ggmdesk.network.pairs import PairValues, triangle_edge_index
 from ggmdesk.prepare import Dataset
-from ggmdesk.problems import Notice
+from ggmdesk.problems import Notice, Remedy
 from ggmdesk.stats.correlation import from_products
 from ggmdesk.stats.ranks import ranks_of
 
-QUICK_GENES = 300  # with more, the test is run only on request
 _PILOTS = 100  # shuffles that set each pair's scale, and are not counted
 _SHUFFLES_PER_TASK = 50
 _LEAST_LISTED, _LISTED_Q = 50, 0.5
@@ -51,6 +51,7 @@ class Differences:
     notices: tuple[Notice, ...]
 
     def n_found(self, fdr: float) -> int:
+        """How many pairs differ at a false discovery rate."""
         return int((self.q_values.values <= fdr).sum())
 
     def table(self) -> pd.DataFrame:
@@ -71,16 +72,19 @@ class Differences:
 
 
 def default_permutations(n_genes: int) -> int:
-    return 999 if n_genes <= 150 else 199
+    """How many permutations are made unless the user says."""
+    return defaults.PERMUTATIONS if n_genes <= defaults.MOST_GENES_PERMUTED_FULLY else defaults.FEWER_PERMUTATIONS
 
 
 def expected_jobs(n_permutations: int) -> int:
+    """How many jobs `compare_groups` hands out."""
     return -(-(_PILOTS + n_permutations) // _SHUFFLES_PER_TASK)
 
 
 def compare_groups(
     datasets: Sequence[Dataset], on_ranks: bool, n_permutations: int, seed: int, jobs: JobGroup
 ) -> Differences:
+    """Test whether the groups' partial correlations differ. A p-value is (b + 1)/(B + 1) (Phipson and Smyth 2010)."""
     cancel, groups = jobs.pool.cancel, LabelPermutation.of(datasets, on_ranks)
     observed = groups.correlations(None)
     # The exact statistic gives up p degrees of freedom, so it has to have twice the samples that it needs.
@@ -204,11 +208,12 @@ def _resolution_notices(groups: LabelPermutation, n_permutations: int) -> list[N
         text = (
             f"These samples can be relabelled in only {count:,} ways, so no p-value can be much under {1 / count:.2g}."
         )
-    elif n_permutations < 199:
+        return [Notice("few_permutations", text)]
+    if n_permutations < defaults.FEWER_PERMUTATIONS:
         text = (
             f"With {n_permutations} permutations no p- or q-value can be under {1 / (n_permutations + 1):.2g}, "
-            "which is too coarse for a strict correction. Use 999."
+            f"which is too coarse for a strict correction. Use {defaults.PERMUTATIONS}."
         )
-    else:
-        return []
-    return [Notice("few_permutations", text)]
+        remedy = Remedy(f"Use {defaults.PERMUTATIONS} permutations", {"permutations": defaults.PERMUTATIONS})
+        return [Notice("few_permutations", text, remedy=remedy)]
+    return []

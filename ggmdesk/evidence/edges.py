@@ -9,25 +9,27 @@ import numpy as np
 from ggmdesk.estimators.method import Method
 from ggmdesk.estimators.methods.tests import EdgeTestsMethod
 from ggmdesk.estimators.pair_tests import PairTests, run_tests
-from ggmdesk.estimators.solvers.bayes.chains import Posterior
+from ggmdesk.estimators.posterior import Posterior
 from ggmdesk.estimators.standardised import StandardisedData
 from ggmdesk.jobs import CancelToken
 from ggmdesk.prepare import Dataset
 from ggmdesk.problems import Refusal
 
-DEFAULT_FDR = 0.1
-
 
 @dataclass(frozen=True, eq=False)
 class Evidence:
+    """The tests of one group's pairs, and the posterior if a Bayesian method has been fitted to it."""
+
     tests: PairTests
     posterior: Posterior | None = None
 
     @property
     def interval_kind(self) -> str | None:
+        """Where the intervals come from, if there are any."""
         return "exact" if self.tests.partial_correlations else "Bayesian" if self.posterior else None
 
     def holds(self, edge_index: np.ndarray, fdr: float) -> np.ndarray:
+        """Which of the (n_edges, 2) pairs hold at a false discovery rate."""
         return self.tests.q_values.at(edge_index) <= fdr
 
     def on(self, edge_index: np.ndarray) -> dict[str, np.ndarray]:
@@ -51,8 +53,9 @@ def tests_for(methods: Sequence[Method]) -> EdgeTestsMethod:
 
 
 def gather_tests(method: EdgeTestsMethod, dataset: Dataset, cancel: CancelToken) -> PairTests:
-    sample = StandardisedData.of(dataset, method.input_kind, cancel)
+    """Test every pair of a dataset's genes."""
+    data = StandardisedData.of(dataset, method.input_kind, cancel)
     try:
-        return run_tests(sample, method.test, cancel)
+        return run_tests(data, method.test, cancel)
     except Refusal:  # an exact test that the samples rule out must not leave the other methods without evidence
-        return run_tests(sample, "auto", cancel)
+        return run_tests(data, "auto", cancel)

@@ -17,22 +17,24 @@ from ggmdesk.stats.resampling import subsamples
 
 @dataclass(frozen=True, eq=False)
 class Stability:
+    """The share of subsamples in which each edge is found again (Meinshausen and Bühlmann 2010)."""
+
     frequencies: tuple[np.ndarray, ...]  # for each step of the fit's path, on its edges
     notices: tuple[Notice, ...]
 
 
 def selection_frequencies(fit: Fit, dataset: Dataset, count: int, seed: int, jobs: JobGroup) -> Stability:
     """Each subsample is fitted at the path's own penalties, without tuning again."""
-    sample = StandardisedData.of(dataset, fit.method.input_kind, jobs.pool.cancel).independent()
-    n = len(sample.values)
+    data = StandardisedData.of(dataset, fit.method.input_kind, jobs.pool.cancel).independent()
+    n = len(data.values)
     parts = subsamples(n, max(n // 2, min(n - 2, 8)), count, seed)
     found, n_failed = [np.zeros(network.n_edges) for network in fit.path], 0
-    for _, again in jobs.as_finished([partial(_found_again, fit, sample, *job) for job in enumerate(parts, seed)]):
+    for _, again in jobs.as_finished([partial(_found_again, fit, data, *job) for job in enumerate(parts, seed)]):
         n_failed += again is None
         for counts, flags in zip(found, again or (), strict=False):
             counts += flags
     notices = []
-    if n_constant := sum(not varies(sample.values[rows]).all() for rows in parts):
+    if n_constant := sum(not varies(data.values[rows]).all() for rows in parts):
         text = f"In {n_constant} of {count} subsamples some gene did not vary, so its edges were not found there."
         notices.append(Notice("constant_subsamples", text))
     if n_failed:
@@ -42,15 +44,13 @@ def selection_frequencies(fit: Fit, dataset: Dataset, count: int, seed: int, job
 
 
 def _found_again(
-    fit: Fit, sample: StandardisedData, seed: int, rows: np.ndarray, cancel: CancelToken
+    fit: Fit, data: StandardisedData, seed: int, rows: np.ndarray, cancel: CancelToken
 ) -> list[np.ndarray] | None:
     try:
-        method = fit.method.for_subsamples(fit.choice.findings)
-        estimates = method.estimates(sample.part(rows, cancel), fit.penalties.tolist(), seed, cancel)
+        method = fit.method.but(**fit.tuning.learnt_settings).for_subsamples()
+        estimates = method.estimates(data.part(rows, cancel), fit.penalties.tolist(), seed, cancel)
         return [
-            np.isin(
-                network.pairs, pair_numbers(sample.columns[estimate.edge_index], len(sample.genes)), assume_unique=True
-            )
+            np.isin(network.pairs, pair_numbers(data.columns[estimate.edge_index], len(data.genes)), assume_unique=True)
             for network, estimate in zip(fit.path, estimates, strict=True)
         ]
     except Refusal:

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from ggmdesk.analysis import NetworkKey, Results
-from ggmdesk.analysis.view import Viewport
+from ggmdesk.analysis.viewport import Viewport
 from ggmdesk.export.graphs import Graph
 from ggmdesk.export.tables import matrix_table, prepared_table
 from ggmdesk.figures.curve_plots import curve_figure
@@ -17,6 +17,8 @@ from ggmdesk.figures.recovery_plots import recovery_figure
 
 
 class Item(NamedTuple):
+    """A figure or table: its entry in the menus, how it is made, and when it can be."""
+
     label: str
     make: Callable[[Results, NetworkKey, Viewport], Any]
     is_of_one_network: bool = True
@@ -25,12 +27,13 @@ class Item(NamedTuple):
     is_in_folder: bool = True
 
     def is_ready(self, results: Results, key: NetworkKey) -> bool:
+        """Whether it can be made now, with ``key`` as the selected network."""
         is_fitted = key in results.fits if self.is_of_one_network else results.fits
         return bool(self.is_planned(results) and is_fitted and self.is_there(results, key))
 
 
 def _has_groups(results: Results) -> bool:
-    return len(results.groups) > 2
+    return len(results.data.groups) > 1
 
 
 def _is_compared(results: Results, _: NetworkKey) -> bool:
@@ -66,7 +69,7 @@ TABLES = {
     "genes": Item("Its genes", lambda results, key, _: Graph.of(results, key).node_table()),
     "gene_sets": Item(
         "Gene sets in its modules", lambda results, key, _: results.enrichment(*key),
-        is_planned=lambda results: results.knowledge.gene_sets is not None,
+        is_planned=lambda results: results.references.gene_sets is not None,
     ),
     "precision": Item(
         "Its precision matrix", lambda results, key, _: matrix_table(results, key, "precision"), is_in_folder=False

@@ -2,12 +2,12 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
+from pathlib import Path
 
 import pandas as pd
 
-from ggmdesk.analysis import NetworkKey, Results
-from ggmdesk.analysis.project import Analysis, Project, project_bytes
-from ggmdesk.analysis.view import WHOLE_VIEWPORT
+from ggmdesk.analysis import Analysis, NetworkKey, Results
+from ggmdesk.analysis.viewport import WHOLE_VIEWPORT
 from ggmdesk.export.catalogue import FIGURES, TABLES, Item
 from ggmdesk.export.files import FIGURE_FORMATS, check_formats, csv_text, file_stems
 from ggmdesk.export.folder import Entry, figure_entries
@@ -19,7 +19,10 @@ from ggmdesk.figures.difference_plots import difference_verdict
 from ggmdesk.figures.page import DEFAULT_PAGE, Page
 from ggmdesk.figures.printing import figure_bytes
 from ggmdesk.figures.study_plots import enough_figure, map_figure, score_figure
+from ggmdesk.prepare import POOLED
 from ggmdesk.problems import Refusal
+from ggmdesk.project import Project, open_project, project_bytes
+from ggmdesk.project.sharing import for_sharing
 from ggmdesk.simulation.outcomes import StudyResults
 from ggmdesk.simulation.scores import SCORE_LABELS
 
@@ -27,16 +30,17 @@ PROJECT_FILE = "analysis.ggm"
 
 
 def key_stems(results: Results) -> dict[NetworkKey, str]:
-    # The pooled group comes last, and keeps its plain name whatever the others are called.
-    stems = file_stems([results.groups[-1], *results.groups[:-1]])
+    """Each network's part of a file name, such as "glasso_treated"."""
+    # The pooled group keeps its plain name whatever the others are called.
+    stems = file_stems([POOLED, *results.data.groups])
     return {key: f"{key.method}_{stems[key.group]}" for key in results.planned}
 
 
 def analysis_entries(
-    analysis: Analysis, formats: Sequence[str], graphs: Sequence[str] = (), page: Page = DEFAULT_PAGE
+    results: Results, folder: Path, formats: Sequence[str], graphs: Sequence[str] = (), page: Page = DEFAULT_PAGE
 ) -> list[Entry]:
-    results = analysis.results
-    assert results is not None
+    """The files of a results folder. It is made to be passed on, so they hold only what the analysis used."""
+    results = for_sharing(results)
     check_formats(graphs, GRAPH_FORMATS, "Graphs")
     stems = key_stems(results)
 
@@ -47,16 +51,15 @@ def analysis_entries(
                     stem = f"{name}_{stems[key]}" if item.is_of_one_network else name
                     yield stem, partial(item.make, results, key, WHOLE_VIEWPORT), item.is_ready(results, key)
 
-    # The project comes first: with it, everything else can be made again without fitting.
     entries = [
-        Entry(PROJECT_FILE, partial(project_bytes, Project(analysis))),
-        Entry("recipe.json", results.recipe.to_json),
+        Entry(PROJECT_FILE, partial(project_bytes, Project(Analysis.of(results)), folder)),
+        Entry("recipe.json", partial(results.recipe.but(stored_in=folder / PROJECT_FILE).to_json, folder)),
     ]
     entries += [Entry(f"{stem}.csv", partial(_as_csv, make), is_ready) for stem, make, is_ready in planned(TABLES)]
     if (simulation := results.recipe.simulation) and (truth := results.truth):
         entries.append(Entry("samples.csv", lambda: csv_text(simulation.table().values.reset_index())))
         entries.append(Entry("true_edges.csv", partial(_as_csv, truth.edges)))
-    if len(results.groups) > 2:
+    if len(results.data.groups) > 1:
         entries.append(Entry("differences.txt", lambda: difference_verdict(results) + "\n", bool(results.differences)))
     entries += [
         Entry(f"network_{stem}.{suffix}", partial(_graph_file, results, key, suffix), key in results.fits)
@@ -71,14 +74,24 @@ def analysis_entries(
     return entries
 
 
+def files_of_its_project(folder: Path) -> list[str]:
+    """The files that a run can have written beside the project in a folder, for one that has no manifest."""
+    try:
+        results = open_project(folder / PROJECT_FILE).results
+    except Refusal:
+        return []
+    return [entry.name for entry in analysis_entries(results, folder, FIGURE_FORMATS, GRAPH_FORMATS)]
+
+
 def file_content(
     results: Results, key: NetworkKey, file_format: str, what: str | None, is_of_one: bool, page: Page
 ) -> bytes | str:
+    """One file: ``what`` figure or table, of the network ``key`` if it ``is_of_one``, and otherwise of them all."""
     whole: dict[str, Callable] = {"xlsx": workbook_bytes, "html": report_html, "txt": methods_text}
     check_formats([file_format], (*FIGURE_FORMATS, "csv", *GRAPH_FORMATS, *whole), "Results")
     if (what and file_format in (*whole, *GRAPH_FORMATS)) or (is_of_one and file_format in whole):
         raise Refusal(
-            f"A {file_format} file cannot hold just that. Leave out --what, --method and --group, or use csv."
+            f"A {file_format} file cannot hold just that. Ask for the whole, without a method or group, or use csv."
         )
     if file_format in whole:
         return whole[file_format](results)

@@ -1,17 +1,16 @@
 """What was done, as a paragraph for a paper."""
 
-import re
 from collections.abc import Iterable, Iterator
 
 from ggmdesk.analysis import NetworkKey, Results
-from ggmdesk.citations import WORKS
+from ggmdesk.citations import WORKS, Work
+from ggmdesk.estimators.ensemble import Ensemble
 from ggmdesk.estimators.fitting import Fit
-from ggmdesk.estimators.method import CORRELATIONS, Method
+from ggmdesk.estimators.method import BY_CROSS_VALIDATION, BY_HAND, CORRELATIONS, Method
 from ggmdesk.evidence.edges import tests_for
 from ggmdesk.prepare import POOLED
 from ggmdesk.problems import counted
 
-_PART_OF_A_LIST = re.compile(r": .* and [\d,]+ more\.$")
 _SAID_IN_WORDS = {
     "name",
     "only_if_quick",
@@ -29,9 +28,7 @@ def methods_text(results: Results) -> str:
     """The paragraph, and then its references, a line each."""
     writer = _Writer(results)
     paragraph = " ".join([*writer.data(), *writer.methods(), *writer.evidence(), *writer.reading(), writer.software()])
-    return "\n".join(
-        [" ".join(paragraph.split()), "", "References", *sorted(str(WORKS[key]) for key in writer.cited), ""]
-    )
+    return "\n".join([" ".join(paragraph.split()), "", "References", *sorted(map(str, writer.cited)), ""])
 
 
 def _joined(parts: Iterable[str]) -> str:
@@ -45,11 +42,13 @@ def _samples_of(group: str) -> str:
 
 class _Writer:
     def __init__(self, results: Results) -> None:
-        self.results, self.recipe, self.cited = results, results.recipe, set[str]()
+        self.results, self.recipe, self.view, self.cited = results, results.recipe, results.view, set[Work]()
 
-    def cite(self, key: str) -> str:
-        self.cited.add(key)
-        return f"({WORKS[key].in_text})"
+    def cite(self, work: Work | str, after: str = "") -> str:
+        """A citation in brackets, of a work or of a key of WORKS."""
+        work = WORKS[work] if isinstance(work, str) else work
+        self.cited.add(work)
+        return f"({after}; {work.in_text})" if after else f"({work.in_text})"
 
     def data(self) -> Iterator[str]:
         data, recipe = self.results.data, self.recipe
@@ -60,8 +59,8 @@ class _Writer:
             )
         else:
             yield f"Data were read from {recipe.file.name if recipe.file else 'a pasted table'}."
-        omissions = [notice.message for notice in data.notices if notice.message.startswith("Left out")]
-        yield from (f"We {step[0].lower()}{_PART_OF_A_LIST.sub('.', step[1:])}" for step in (*omissions, *data.steps))
+        omissions = [notice.action for notice in data.notices if notice.action]
+        yield from (action.for_methods for action in (*omissions, *data.actions))
         sizes = {name: len(dataset.values) for name, dataset in data.datasets.items()}
         n_pooled = sizes.pop(POOLED)
         size = f"p = {len(data.genes):,} standardised genes in n = {n_pooled:,} samples"
@@ -72,12 +71,12 @@ class _Writer:
             yield f"Groups too small to fit ({counted(n_others, 'sample')}) were only used in the pooled networks."
 
     def methods(self) -> Iterator[str]:
-        for name in sorted(self.results.methods, key="consensus".__eq__):
-            if keys := [key for key in self.results.networks if key.method == name]:
-                method, fits = self.recipe.method(name), [self.results.fits[key] for key in keys]
-                named = (
-                    f"{method.full_name} {self.cite(name)}".replace(") (", "; ") if name in WORKS else method.full_name
-                )
+        # An ensemble is made from "all these methods", so it comes after them.
+        for method in sorted(self.results.outputs.plan.methods, key=lambda method: isinstance(method, Ensemble)):
+            if keys := [key for key in self.results.networks if key.method == method.name]:
+                fits, named = [self.results.fits[key] for key in keys], method.full_name
+                if method.citation:
+                    named += f" {self.cite(method.citation, method.abbreviation)}"
                 values = _joined(map(self._outcome, keys))
                 yield (
                     f"We used {named}{self._input(method)}{self._settings(method)}{method.symmetry_rule}. "
@@ -92,22 +91,20 @@ class _Writer:
         return f" on {CORRELATIONS[method.input_kind].label}'s rank correlation {self.cite('ranks')}"
 
     def _settings(self, method: Method) -> str:
-        changed = method.model_dump(
-            exclude_defaults=True, exclude=_SAID_IN_WORDS | {"penalty", "alpha_forward", "rule"}
-        )
+        changed = method.model_dump(exclude_defaults=True, exclude=_SAID_IN_WORDS | {method.penalty_setting, "rule"})
         return f", with {_joined(f'{name} = {value}' for name, value in changed.items())}" if changed else ""
 
     def _tuning(self, method: Method, fits: list[Fit]) -> str:
-        settings, chosen_by = dict(method), fits[0].choice.chosen_by
-        if chosen_by == "hand" or ("tuning" not in settings and chosen_by != "cross-validation"):
+        settings, chosen_by = dict(method), fits[0].tuning.chosen_by
+        if chosen_by == BY_HAND or ("tuning" not in settings and chosen_by != BY_CROSS_VALIDATION):
             return ""
         match settings.get("tuning"):
             case "cv" | "1se":
-                counts = sorted({len(fit.choice.findings) // settings["folds"] for fit in fits})
+                counts = sorted({fit.tuning.n_shuffles for fit in fits})
                 shuffles = (
                     counted(counts[0], "shuffle") if len(counts) == 1 else f"{counts[0]} to {counts[-1]} shuffles"
                 )
-                rule = " with the one-standard-error rule" * (settings["tuning"] == "1se")
+                rule = " with the one-standard-error rule" if settings["tuning"] == "1se" else ""
                 how = f"{settings['folds']}-fold cross-validation over {shuffles}{rule}"
             case "ebic":
                 how = f"the extended BIC {self.cite('ebic')} with γ = {settings['gamma']:g}"
@@ -124,14 +121,17 @@ class _Writer:
         notes = [counted(network.n_edges, "edge")]
         if (shown := results.shown(key)) is not network:
             notes.append(f"{shown.n_edges:,} of them kept")
-        if posterior := key.method == "bayes" and fit.choice.findings:
+        if posterior := fit.tuning.posterior:
             notes.append(f"{dict(fit.method)['chains']} chains of {posterior.n_sweeps:,} sweeps")
-        notes += ["set by hand"] * (results.step(key) != fit.chosen) + ["not converged"] * (not network.converged)
-        where = f" in {_samples_of(key.group)}" * (len(results.groups) > 1)
+        if results.step(key) != fit.chosen:
+            notes.append("set by hand")
+        if not network.converged:
+            notes.append("not converged")
+        where = f" in {_samples_of(key.group)}" if results.data.groups else ""
         return f"{network.penalty:.3g}{where} ({', '.join(notes)})"
 
     def evidence(self) -> Iterator[str]:
-        results, recipe, level = self.results, self.recipe, f"{100 * self.recipe.fdr:g}%"
+        results, recipe, level = self.results, self.recipe, f"{100 * self.view.fdr:g}%"
         kinds: dict[str, list[str]] = {}
         for group, tests in results.tests.items():
             exact = "a t test of its partial correlation"
@@ -141,37 +141,36 @@ class _Writer:
             f"{kind} in {_joined(map(_samples_of, groups))}" if len(kinds) > 1 else kind
             for kind, groups in kinds.items()
         )
-        on_ranks = ", on normal scores" * (tests_for(recipe.methods).input_kind != "pearson")
-        fate = "were left out" if recipe.supported_only else "are drawn faint"
+        on_ranks = ", on normal scores" if tests_for(recipe.methods).input_kind != "pearson" else ""
+        fate = "were left out" if self.view.supported_only else "are drawn faint"
         yield (
             f"Every pair of genes was given {how}{on_ranks}, and edges that do not hold at a false discovery rate of "
             f"{level} {self.cite('fdr')} {fate}."
         )
-        if recipe.min_strength:
-            yield f"Edges with an absolute partial correlation under {recipe.min_strength:g} were left out."
+        if self.view.min_strength:
+            yield f"Edges with an absolute partial correlation under {self.view.min_strength:g} were left out."
         if results.stability:
             yield f"An edge's stability is the share of {recipe.subsamples:,} half-samples in which it was found again."
         if found := results.differences:
-            paired = f" within {recipe.paired_by}" * found.is_paired
+            paired = f" within {recipe.paired_by}" if found.is_paired else ""
             yield (
                 f"Differences between {_joined(found.groups)} were tested, overall and for each pair, with "
                 f"{found.n_permutations:,} permutations of the labels{paired} {self.cite('permutations')}, and pairs "
-                "were "
-                f"called at a false discovery rate of {level}."
+                f"were called at a false discovery rate of {level}."
             )
 
     def reading(self) -> Iterator[str]:
-        recipe = self.recipe
-        if recipe.gene_sets or recipe.colour_by == "module" or recipe.layout != "force":
+        view = self.view
+        if view.gene_sets or view.colour_by == "module" or view.layout != "force":
             yield f"Modules were found by the Louvain method {self.cite('modules')} on absolute partial correlations."
-        if recipe.gene_sets:
+        if view.gene_sets:
             yield (
-                f"The gene sets of {recipe.gene_sets.name} were tested for over-representation in them by the "
+                f"The gene sets of {view.gene_sets.name} were tested for over-representation in them by the "
                 "hypergeometric test, with the analysed genes as background and q-values over all modules and sets."
             )
-        if recipe.reference:
-            yield f"Networks were scored against the edges in {recipe.reference.name}, without their directions."
+        if view.reference:
+            yield f"Networks were scored against the edges in {view.reference.name}, without their directions."
 
     def software(self) -> str:
-        own, *others = (f"{name} {version}" for name, version in self.results.versions.items())
+        own, *others = (f"{name} {version}" for name, version in self.results.outputs.versions.items())
         return f"The analysis ran in {own} ({', '.join(others)}) with the random seed {self.recipe.seed}."

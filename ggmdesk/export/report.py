@@ -7,7 +7,7 @@ from jinja2 import Environment, StrictUndefined
 
 from ggmdesk.analysis import Results
 from ggmdesk.analysis.genes import MEASURES
-from ggmdesk.estimators import METHODS
+from ggmdesk.estimators.registry import METHODS
 from ggmdesk.export.methods_text import methods_text
 from ggmdesk.figures.difference_plots import difference_figure, difference_verdict
 from ggmdesk.figures.figure import Figure
@@ -50,7 +50,7 @@ def report_html(results: Results, with_figures: bool = True) -> str:
     summary["method"] = [METHODS[name].label for name in summary.method]
     for key in results.networks:
         genes = results.measures(key).sort_values(["degree", "strength"], ascending=False).query("degree > 0")
-        sets = results.enrichment(*key) if results.knowledge.gene_sets is not None else None
+        sets = results.enrichment(*key) if results.references.gene_sets is not None else None
         networks.append(
             {
                 "title": key.title,
@@ -64,7 +64,7 @@ def report_html(results: Results, with_figures: bool = True) -> str:
     differences = results.differences and {
         "verdict": difference_verdict(results),
         "figure": with_figures
-        and results.differences.n_found(results.recipe.fdr)
+        and results.differences.n_found(results.view.fdr)
         and picture(difference_figure(results)),
         "pairs": table(results.differences.table().head(_MOST_ROWS).drop(columns=["Interaction", "Type", "Weight"])),
     }

@@ -19,7 +19,7 @@ def workbook_bytes(results: Results) -> bytes:
     tables = {"Summary": results.summary(), "Edges": results.edges(), "Genes": gene_table(results)}
     if results.differences:
         tables["Differences"] = results.differences.table()
-    if results.knowledge.gene_sets is not None:
+    if results.references.gene_sets is not None:
         tables["Gene sets"] = enrichment_table(results)
     used = {column for table in tables.values() for column in table}
     meanings = [(column, term.explanation) for column, term in TERMS.items() if column in used]

@@ -55,7 +55,7 @@ def curve_legend(fit: Fit, palette: Palette) -> list[LegendEntry]:
     has_band = fit.criterion is not None and fit.criterion.errors is not None
     return [
         LegendEntry("Shown", palette.accent, 1.5),
-        LegendEntry(f"By {fit.choice.chosen_by}", palette.muted, 1, dashed=True),
+        LegendEntry(f"By {fit.tuning.chosen_by}", palette.muted, 1, dashed=True),
         *[LegendEntry("± 1 standard error", palette.border, 6)] * has_band,
     ]
 

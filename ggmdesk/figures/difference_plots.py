@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from ggmdesk.analysis import Results
-from ggmdesk.analysis.view import NO_FOCUS, Focus
+from ggmdesk.analysis.viewport import NO_FOCUS, Focus
 from ggmdesk.figures.figure import Figure
 from ggmdesk.figures.network_plots import bare_network_plot, single_network_size
 from ggmdesk.figures.network_style import Inking, NetworkStyle, Pen, fdr_text, full_width_strength
@@ -24,11 +24,11 @@ def difference_network(results: Results) -> tuple[Network, np.ndarray]:
     """
     found = results.differences
     assert found is not None
-    differs, p = found.q_values.at(found.edge_index) <= results.recipe.fdr, len(found.genes)
+    differs, p = found.q_values.at(found.edge_index) <= results.view.fdr, len(found.genes)
     differs[:_NEAREST] |= not differs.any()
     edge_index, ranges = found.edge_index[differs], np.ptp(found.strengths[differs], axis=1)
     estimate = Estimate.of_strengths(edge_index, ranges, p)._replace(partial_correlations=ranges)
-    return Network(found.genes, p, results.recipe.fdr, estimate, ranges), found.strengths[differs].argmax(axis=1)
+    return Network(found.genes, p, results.view.fdr, estimate, ranges), found.strengths[differs].argmax(axis=1)
 
 
 def difference_verdict(results: Results) -> str:
@@ -36,10 +36,10 @@ def difference_verdict(results: Results) -> str:
     assert found is not None
     groups = " and ".join(found.groups) if len(found.groups) == 2 else listed(found.groups)
     overall = "differ" if found.p_value <= 0.05 else "show no clear difference overall"
-    count = found.n_found(results.recipe.fdr)
+    count = found.n_found(results.view.fdr)
     pairs = f"{counted(count, 'pair')} differ{'s' * (count == 1)}" if count else "No single pair differs"
     how = f"{found.n_permutations:,} {'paired ' * found.is_paired}permutations"
-    level = fdr_text(results.recipe.fdr)
+    level = fdr_text(results.view.fdr)
     return f"The networks of {groups} {overall} (p = {found.p_value:.2g}, {how}). {pairs} at {level}."
 
 
@@ -51,7 +51,7 @@ def difference_figure(
     network, highest = difference_network(results)
     colours = palette.of_groups(results.groups)
     pens = [Pen(f"Higher in {group}", colours[group], k % 2 == 1) for k, group in enumerate(found.groups)]
-    n_found, fdr = found.n_found(results.recipe.fdr), results.recipe.fdr
+    n_found, fdr = found.n_found(results.view.fdr), results.view.fdr
     style = NetworkStyle(
         palette,
         full_width_strength([network]),
@@ -62,6 +62,6 @@ def difference_figure(
     plot = bare_network_plot(
         network, results.positions, style, focus, Inking(pens, highest, np.full(len(highest), not n_found))
     )
-    caption = f"{counted(n_found, 'pair')} at {fdr_text(results.recipe.fdr)}; overall p = {found.p_value:.2g}"
+    caption = f"{counted(n_found, 'pair')} at {fdr_text(results.view.fdr)}; overall p = {found.p_value:.2g}"
     plot = replace(plot, title="Differences in partial correlation", caption=caption)
     return Figure([[plot]], single_network_size(results), style.legend(pens, "By"))

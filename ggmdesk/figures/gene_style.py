@@ -35,12 +35,12 @@ class GeneStyle:
             return dict(zip(keys, values.reshape(len(keys), -1), strict=True))
 
         parts: dict = {}
-        if keys and (name := results.recipe.colour_by):
+        if keys and (name := results.view.colour_by):
             values = column(name)
             is_ordered = name != "module" and pd.api.types.is_numeric_dtype(values)
             colours, samples = (_shaded if is_ordered else _by_category)(values, palette)
             parts |= {"colours": by_key(colours), "colour_samples": _titled(name, samples)}
-        if keys and (name := results.recipe.size_by):
+        if keys and (name := results.view.size_by):
             shares, levels = _shares(column(name))
             # Area, not diameter, is what the eye compares.
             sizes = [(text, _diameter(share)) for text, share in levels]

@@ -3,7 +3,7 @@
 import numpy as np
 
 from ggmdesk.analysis import NetworkKey, Results
-from ggmdesk.analysis.view import NO_FOCUS, Focus
+from ggmdesk.analysis.viewport import NO_FOCUS, Focus
 from ggmdesk.figures.figure import Area, Axis, Dots, Figure, LegendEntry, Mark, Plot, Rule, Segments, spanning
 from ggmdesk.figures.labels import shortened
 from ggmdesk.figures.network_style import fdr_text
@@ -20,7 +20,7 @@ def interval_figure(
     edge_index, rows = network.edge_index[strongest], -np.arange(len(strongest), dtype=float)
     # Mutual information has no place on this axis.
     strengths = network.strengths[strongest] if network.is_signed else np.full(len(edge_index), np.nan)
-    known, holds = evidence.on(edge_index), evidence.holds(edge_index, results.recipe.fdr)
+    known, holds = evidence.on(edge_index), evidence.holds(edge_index, results.view.fdr)
     low, high = known.get("ci_low", strengths), known.get("ci_high", strengths)
     x = Axis(spanning(np.r_[0, low, high, strengths]), "Partial correlation")
     marks: list[Mark] = [
@@ -47,7 +47,7 @@ def interval_figure(
     targets = [(at, row, tuple(pair.tolist())) for at, row, pair in places]
     title = f"The {len(edge_index)} strongest edges of {key.title}" if len(edge_index) < network.n_edges else key.title
     legend = [
-        LegendEntry(f"Holds at {fdr_text(results.recipe.fdr)}", palette.positive, 5, is_dot=True),
+        LegendEntry(f"Holds at {fdr_text(results.view.fdr)}", palette.positive, 5, is_dot=True),
         LegendEntry("Does not", palette.positive, 5, is_dot=True, is_hollow=True),
     ] * network.is_signed
     if kind := evidence.interval_kind:

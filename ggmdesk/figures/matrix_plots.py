@@ -3,7 +3,7 @@
 import numpy as np
 
 from ggmdesk.analysis import NetworkKey, Results
-from ggmdesk.analysis.view import NO_FOCUS, Focus
+from ggmdesk.analysis.viewport import NO_FOCUS, Focus
 from ggmdesk.figures.figure import Axis, EdgeNames, Figure, Image, LegendEntry, Line, Mark, Plot
 from ggmdesk.figures.labels import shortened
 from ggmdesk.network import Network
@@ -58,7 +58,7 @@ def _colours(network: Network, palette: Palette) -> np.ndarray:
     size = min(p, _MOST_CELLS)
     order = np.argsort(np.abs(network.model.values))
     shades = np.zeros((size, size))
-    rows, columns = np.sort(network.edge_index[order].astype(np.int64) * size // p, axis=1).T
+    rows, columns = np.sort(network.model.edge_index[order].astype(np.int64) * size // p, axis=1).T
     shades[rows, columns] = shades[columns, rows] = network.model.values[order] / _limit(network)
     paper, positive, negative, diagonal = (
         np.array(list(bytes.fromhex(colour[1:])), float)

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from ggmdesk.analysis import NetworkKey, Results
-from ggmdesk.analysis.view import NO_FOCUS, WHOLE_VIEWPORT, Focus, Viewport
+from ggmdesk.analysis.viewport import NO_FOCUS, WHOLE_VIEWPORT, Focus, Viewport
 from ggmdesk.figures.figure import Axis, Dots, Figure, Labels, LegendEntry, Mark, Plot, Segments
 from ggmdesk.figures.gene_style import GeneStyle
 from ggmdesk.figures.labels import shortened
@@ -49,9 +49,10 @@ def drawn_network(results: Results, key: NetworkKey, focus: Focus) -> Network:
 
 def network_plot(results: Results, key: NetworkKey, style: NetworkStyle, focus: Focus = NO_FOCUS) -> Plot:
     if key not in results.fits:
-        return Plot([], _UNIT, _UNIT, key.title, message=results.failures.get(key, "Not fitted"))
+        failure = results.failures.get(key)
+        return Plot([], _UNIT, _UNIT, key.title, message=failure.message if failure else "Not fitted")
     network = drawn_network(results, key, focus)
-    is_faint = ~results.evidence(key.group).holds(network.edge_index, results.recipe.fdr)
+    is_faint = ~results.evidence(key.group).holds(network.edge_index, results.view.fdr)
     plot = bare_network_plot(network, results.positions, style, focus, style.inking(network, is_faint), key)
     return replace(
         plot,
@@ -175,7 +176,7 @@ def _caption(results: Results, key: NetworkKey, style: NetworkStyle) -> str:
     if style.truth and style.is_simulated:
         parts = ["{:,} found, {:,} false, {:,} missed".format(*count(shown, style.truth))]
     if shown.n_edges:
-        parts.append(f"{results.holds(key)[results.is_shown(key)].sum():,} at {fdr_text(results.recipe.fdr)}")
+        parts.append(f"{results.holds(key)[results.is_shown(key)].sum():,} at {fdr_text(results.view.fdr)}")
     if style.truth and not style.is_simulated:
         parts.append(f"{count(shown, style.truth).tp:,} of the reference's {style.truth.n_edges:,}")
     if shown.n_edges > MOST_DRAWN:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ggmdesk.analysis import Results
-from ggmdesk.analysis.view import Focus
+from ggmdesk.analysis.viewport import Focus
 from ggmdesk.figures.figure import LegendEntry
 from ggmdesk.figures.gene_style import PLAIN_GENES, GeneStyle
 from ggmdesk.network import Network
@@ -55,15 +55,15 @@ class NetworkStyle:
         scale: float = 1.0,
         genes: GeneStyle = PLAIN_GENES,
     ) -> "NetworkStyle":
-        networks, recipe = results.networks.values(), results.recipe
+        networks, view = results.networks.values(), results.view
         return cls(
             palette,
             full_width_strength(networks),
             scale,
             results.truth if focus.against_truth else None,
-            None if recipe.supported_only else recipe.fdr,
+            None if view.supported_only else view.fdr,
             not all(network.is_signed for network in networks),
-            recipe.simulation is not None,
+            results.recipe.simulation is not None,
             genes,
             not all(results.shown(key).degrees.all() for key in results.networks),
             bool(focus.genes),

@@ -4,6 +4,7 @@ from typing import ClassVar, NamedTuple
 
 from pydantic import Field
 
+from ggmdesk import defaults
 from ggmdesk.figures.figure import Figure
 from ggmdesk.problems import Refusal
 from ggmdesk.settings import Settings
@@ -67,4 +68,4 @@ PRESETS = {
     "plos-full": Preset("PLOS, full page", Page(width=190, max_height=222, text=8)),
     "slide": Preset("Slide, 16:9", Page(width=320, height=180, text=11, dpi=200)),
 }
-DEFAULT_PAGE = PRESETS["own"].page
+DEFAULT_PAGE = PRESETS[defaults.PAGE].page

@@ -29,7 +29,7 @@ def pair_figure(results: Results, key: NetworkKey, pair: tuple[int, ...], palett
 
 
 def _group_colours(results: Results, palette: Palette, names: list[str]) -> dict[str, str]:
-    return {name: colour for name, colour in palette.of_groups([*results.groups[:-1], *names]).items() if name in names}
+    return {name: colour for name, colour in palette.of_groups([*results.data.groups, *names]).items() if name in names}
 
 
 def _own_plots(

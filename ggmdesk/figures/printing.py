@@ -5,9 +5,9 @@ from functools import cache
 
 from ggmdesk.figures.figure import Figure
 from ggmdesk.figures.page import DEFAULT_PAGE, Page
+from ggmdesk.figures.remarks import NO_FONT
 from ggmdesk.processes import in_helper
 
-NO_FONT = "No installed font has some of the characters, which show as boxes. Install one, such as Noto Sans CJK."
 _log_once = cache(logging.getLogger(__name__).warning)
 
 

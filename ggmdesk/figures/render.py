@@ -17,7 +17,7 @@ from matplotlib.lines import Line2D
 from ggmdesk.figures.drawing import Painter, dashes, size_of
 from ggmdesk.figures.figure import Figure, LegendEntry, Plot
 from ggmdesk.figures.page import DEFAULT_TEXT, Page
-from ggmdesk.figures.printing import NO_FONT
+from ggmdesk.figures.remarks import NO_FONT
 from ggmdesk.figures.typesetting import SANS_SERIF, font_families, text_width, wrapped
 from ggmdesk.palette import LIGHT
 from ggmdesk.problems import Refusal, counted

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ggmdesk.estimators import METHODS
+from ggmdesk.estimators.registry import METHODS
 from ggmdesk.figures.figure import Area, Axis, Dots, EdgeNames, Figure, LegendEntry, Line, Mark, Plot, Rule, spanning
 from ggmdesk.figures.recovery_plots import share_axis
 from ggmdesk.palette import LIGHT, Palette

@@ -21,7 +21,18 @@ class Estimate(NamedTuple):
 
     @classmethod
     def of(cls, precision: np.ndarray, edge_index: np.ndarray) -> "Estimate":
+        """A (p, p) precision matrix on the given edges."""
         return cls(edge_index, precision[*edge_index.T], precision.diagonal().copy())
+
+    @classmethod
+    def of_matrix(cls, precision: np.ndarray) -> "Estimate":
+        """From a symmetric (p, p) precision matrix, with an edge wherever it is not 0, and its log determinant."""
+        try:
+            log_determinant = 2 * float(np.log(np.linalg.cholesky(precision).diagonal()).sum())
+        except np.linalg.LinAlgError:
+            log_determinant = -np.inf
+        edge_index = np.argwhere(np.triu(precision, 1)).astype(np.int32, order="C")
+        return cls.of(precision, edge_index)._replace(log_determinant=log_determinant)
 
     @classmethod
     def of_strengths(cls, edge_index: np.ndarray, partial_correlations: np.ndarray, n_genes: int) -> "Estimate":
@@ -29,6 +40,7 @@ class Estimate(NamedTuple):
         return cls(edge_index, -partial_correlations, np.ones(n_genes))
 
     def subset(self, edges: np.ndarray) -> "Estimate":
+        """The edges that a mask of shape (n_edges,) picks."""
         on_edges = ("values", "partial_correlations", "coefficients", "mutual_information")
         kept = {name: array[..., edges] for name in on_edges if (array := getattr(self, name)) is not None}
         return self._replace(edge_index=self.edge_index[edges], **kept)

@@ -30,6 +30,7 @@ class Network:
     estimate: Estimate
     correlations: np.ndarray  # plain correlations on the edges
     refit: Callable[[], Estimate] | None = None  # gives the precision matrix, where a method finds edges only
+    whole: "Network | None" = None  # the network that this is a `subset` of
 
     def __repr__(self) -> str:
         return f"Network({len(self.genes)} genes, {self.n_edges} edges, penalty={self.penalty:.4g})"
@@ -41,6 +42,7 @@ class Network:
 
     @property
     def n_edges(self) -> int:
+        """The number of edges."""
         return len(self.edge_index)
 
     @property
@@ -55,6 +57,7 @@ class Network:
 
     @property
     def converged(self) -> bool:
+        """Whether the solver met its tolerance, or the chains agreed."""
         return self.estimate.converged
 
     @property
@@ -64,7 +67,9 @@ class Network:
 
     @cached_property
     def model(self) -> Estimate:
-        """The entries of the precision matrix."""
+        """The entries of the precision matrix. A subset has the whole's, since fewer would be no valid model."""
+        if self.whole:
+            return self.whole.model
         return self.refit() if self.refit else self.estimate
 
     @cached_property
@@ -92,6 +97,7 @@ class Network:
 
     @cached_property
     def degrees(self) -> np.ndarray:
+        """Each gene's number of edges."""
         return np.bincount(self.edge_index.ravel(), minlength=len(self.genes))
 
     @property
@@ -106,15 +112,19 @@ class Network:
 
     @property
     def adjacency(self) -> np.ndarray:
+        """Which pairs are joined, of shape (n_genes, n_genes)."""
         return self.matrix(np.ones(self.n_edges, bool), False)
 
     @property
     def precision(self) -> np.ndarray:
-        """The precision matrix of the standardised data."""
-        return self.matrix(self.model.values, self.model.diagonal)
+        """The precision matrix of the standardised data, of shape (n_genes, n_genes), whichever edges are shown."""
+        return (self.whole or self).matrix(self.model.values, self.model.diagonal)
 
     @property
     def partial_correlation(self) -> np.ndarray:
+        """The partial correlations that go with `precision`, of shape (n_genes, n_genes)."""
+        if self.whole:
+            return self.whole.partial_correlation
         return self.matrix(self.strengths if self.is_signed else _partial_correlations(self.model), 1.0)
 
     def subset(self, edges: np.ndarray) -> "Network":
@@ -123,9 +133,8 @@ class Network:
             return self
         asked, found = self._last_subset[0]
         if found is None or asked != edges.tobytes():
-            found = Network(
-                self.genes, self.n_varying, self.penalty, self.estimate.subset(edges), self.correlations[edges]
-            )
+            estimate, correlations = self.estimate.subset(edges), self.correlations[edges]
+            found = Network(self.genes, self.n_varying, self.penalty, estimate, correlations, whole=self.whole or self)
             self._last_subset[0] = edges.tobytes(), found
         return found
 
@@ -134,6 +143,7 @@ class Network:
         return [(b"", None)]
 
     def edge_between(self, first: int, second: int) -> int | None:
+        """The row of ``edge_index`` that joins two genes, if there is one."""
         found = np.flatnonzero(self.pairs == pair_numbers(np.array([[first, second]]), len(self.genes)))
         return int(found[0]) if len(found) else None
 
@@ -176,6 +186,7 @@ class Network:
         return graph
 
     def matrix(self, on_edges: np.ndarray, diagonal: np.ndarray | float) -> np.ndarray:
+        """A symmetric (n_genes, n_genes) matrix with these values on the edges, and 0 off them."""
         matrix = np.zeros((len(self.genes), len(self.genes)), on_edges.dtype)
         first, second = self.edge_index.T
         matrix[first, second] = matrix[second, first] = on_edges
@@ -189,17 +200,19 @@ def _partial_correlations(estimate: Estimate) -> np.ndarray:
 
 
 def pair_numbers(edge_index: np.ndarray, n_genes: int) -> np.ndarray:
+    """For (n_edges, 2) gene numbers, one number for each pair, whichever of its genes comes first."""
     first, second = edge_index.astype(np.int64).T
     return np.minimum(first, second) * n_genes + np.maximum(first, second)
 
 
 def pairs_in_any(networks: Iterable[Network]) -> np.ndarray:
-    """In rising order. ``np.unique`` hashes, which is slower."""
+    """The `pair_numbers` of all these networks' edges, in rising order. ``np.unique`` hashes, which is slower."""
     pairs = np.sort(np.concatenate([np.empty(0, np.int64), *(network.pairs for network in networks)]))
     return pairs[np.diff(pairs, prepend=-1) > 0]
 
 
 def pair_edge_index(pairs: np.ndarray, n_genes: int) -> np.ndarray:
+    """The (n_pairs, 2) gene numbers behind `pair_numbers`."""
     return np.column_stack(np.divmod(pairs, n_genes))
 
 

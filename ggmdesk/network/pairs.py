@@ -10,18 +10,19 @@ class PairValues(NamedTuple):
     """Holds a symmetric matrix as its upper triangle, row by row, over the genes that vary, in the fit's order."""
 
     values: np.ndarray
-    places: np.ndarray  # each dataset gene's index in the fit's order, or −1 if it is constant
+    positions: np.ndarray  # each dataset gene's index in the fit's order, or −1 if it is constant
     absent: float = np.nan  # for a pair with a gene that never varies
 
     def at(self, edge_index: np.ndarray) -> np.ndarray:
         """Return the (n_edges,) values of the pairs in ``edge_index``, an (n_edges, 2) array of gene indices."""
-        first, second = self.places.take(edge_index.T)
-        low, high, p = np.minimum(first, second), np.maximum(first, second), self.places.max() + 1
+        first, second = self.positions.take(edge_index.T)
+        low, high, p = np.minimum(first, second), np.maximum(first, second), self.positions.max() + 1
         return np.where(low < 0, self.absent, self.values[(low * (2 * p - low - 3) // 2 + high - 1) * (low >= 0)])
 
     def matrix(self) -> np.ndarray:
         """Return the (n_genes, n_genes) matrix in the dataset's order, with ``absent`` on the diagonal."""
-        matrix = np.pad(squareform(self.values), (0, 1), constant_values=self.absent)[np.ix_(self.places, self.places)]
+        padded = np.pad(squareform(self.values), (0, 1), constant_values=self.absent)
+        matrix = padded[np.ix_(self.positions, self.positions)]
         np.fill_diagonal(matrix, self.absent)
         return matrix
 

@@ -1,13 +1,15 @@
 """The samples that one network is fitted to."""
 
+import hashlib
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from ggmdesk.jobs import duration
-from ggmdesk.problems import Refusal, TooManyGenes, counted, listed
+from ggmdesk.problems import Refusal, counted, listed, too_many_genes
 
 MIN_SAMPLES = 8
 MAX_GENES = 5000
@@ -18,6 +20,8 @@ POOLED = "pooled"
 
 @dataclass(frozen=True, eq=False)
 class Dataset:
+    """The prepared values of one group, or of all the samples, with what was taken out of them."""
+
     values: np.ndarray  # samples × genes, all finite
     genes: tuple[str, ...]
     samples: tuple[str, ...]
@@ -30,13 +34,8 @@ class Dataset:
 
     @classmethod
     def of(cls, X: Any, n_adjusted: int = 0) -> "Dataset":
-        """From an array or DataFrame with samples in rows."""
-        if np.ndim(X) != 2:
-            raise Refusal("The data must be a table with samples in rows and genes in columns.")
-        try:
-            values = np.asarray(X, dtype=float)
-        except (TypeError, ValueError) as error:
-            raise Refusal(f"The data must hold numbers only ({error}). Leave out the text columns.") from None
+        """From an array or DataFrame of numbers, of shape (n_samples, n_genes)."""
+        values = np.asarray(X, dtype=float)
         frame = X if isinstance(X, pd.DataFrame) else pd.DataFrame(values, copy=False)
         genes = tuple(map(str, frame.columns.tolist()))
         if len(set(genes)) < len(genes):
@@ -50,7 +49,17 @@ class Dataset:
 
     @property
     def n_effective(self) -> int:
+        """The number of independent samples that these are worth."""
         return len(self.values) - self.n_adjusted
+
+    @cached_property
+    def digest(self) -> str:
+        """A hash of all that a fit sees, so that preparing the same values in another way outdates no network."""
+        described = self.genes, self.samples, self.n_adjusted, self.sample_groups, self.is_centred
+        digest = hashlib.sha256(repr(described).encode())
+        for array in (self.values, np.empty(0) if self.covariates is None else self.covariates):
+            digest.update(np.ascontiguousarray(array).data)
+        return digest.hexdigest()
 
     def check(self) -> None:
         """Refuse a shape that no method can work with."""
@@ -59,8 +68,10 @@ class Dataset:
 
 
 def check_samples(n_samples: int, n_adjusted: int = 0) -> None:
+    """Refuse too few samples for a network."""
     if n_samples - n_adjusted < MIN_SAMPLES:
-        have = counted(n_samples, "sample") + f", worth {n_samples - n_adjusted} after adjustment" * bool(n_adjusted)
+        worth = f", worth {n_samples - n_adjusted} after adjustment" if n_adjusted else ""
+        have = counted(n_samples, "sample") + worth
         raise Refusal(
             f"A network needs at least {MIN_SAMPLES} samples, and this has only {have}. With fewer, unrelated genes "
             "correlate almost perfectly by chance. Add samples."
@@ -68,11 +79,12 @@ def check_samples(n_samples: int, n_adjusted: int = 0) -> None:
 
 
 def check_genes(n_genes: int) -> None:
+    """Refuse too few genes for a network, or too many."""
     if n_genes < 2:
         raise Refusal(f"A network needs at least 2 genes, and this has {n_genes}. Add genes.")
     if n_genes > MAX_GENES:
         need, wait = WORKING_BYTES * n_genes**2 / 1e9, duration(_SECONDS_AT_2000 * (n_genes / 2000) ** 3)
-        raise TooManyGenes(
+        raise too_many_genes(
             f"There are {n_genes:,} genes, and the limit is {MAX_GENES:,}. One fit would need {need:,.1f} GB and "
             f"{wait}.",
             100,

@@ -11,8 +11,8 @@ import numpy as np
 import pandas as pd
 
 from ggmdesk.jobs import CancelToken
+from ggmdesk.prepare.annotations import symbol_column, symbols
 from ggmdesk.prepare.joining import without_versions
-from ggmdesk.prepare.labels import symbol_column, symbols
 from ggmdesk.problems import Refusal, listed
 from ggmdesk.tables import Source, open_container
 from ggmdesk.tables.headings import SYMBOL

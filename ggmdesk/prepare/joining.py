@@ -1,17 +1,17 @@
 """Adding a sample sheet and a table about the genes to a table's own annotations."""
 
 import re
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
 from ggmdesk.jobs import CancelToken
-from ggmdesk.prepare.log import Log
 from ggmdesk.prepare.matching import match_samples
-from ggmdesk.prepare.settings import Preparation
-from ggmdesk.problems import Refusal, counted, listed
+from ggmdesk.prepare.settings import Joining
+from ggmdesk.prepare.step import Log
+from ggmdesk.problems import Notice, Refusal, counted, listed
 from ggmdesk.tables import Source, Table, read_annotations
 from ggmdesk.tables.sheets import CLASS, read_cls
 from ggmdesk.tables.tidying import unique
@@ -20,19 +20,32 @@ _MOST_ID_COLUMNS = 40
 _ABOUT_A_RUN = re.compile(r"fastq|^lane$|^file", re.I)
 
 
-def annotate(table: Table, choices: Preparation, own_file: Path | None, cancel: CancelToken) -> Table:
-    """A sheet named without a file is one of the table's ``own_file``."""
-    log, samples, genes = Log(), table.samples, table.genes
-    if source := _source(choices.samples, choices.samples_sheet, own_file):
+@dataclass(frozen=True, eq=False)
+class Annotations:
+    """The columns that a sample sheet and a gene annotation add, as text, with a row for each sample or gene."""
+
+    samples: pd.DataFrame
+    genes: pd.DataFrame
+    notices: tuple[Notice, ...] = ()
+
+    def added_to(self, table: Table) -> Table:
+        """The table with these annotations in front of its own."""
+        samples, genes = _joined(table.samples, self.samples), _joined(table.genes, self.genes)
+        return replace(table, samples=samples, genes=genes, notices=(*table.notices, *self.notices))
+
+
+def match_annotations(table: Table, settings: Joining, own_file: Path | None, cancel: CancelToken) -> Annotations:
+    """Read the sheets, and match their rows to the table's. A sheet named without a file is one of ``own_file``."""
+    log, samples, genes = Log(), table.samples[[]], table.genes[[]]
+    if source := _source(settings.samples, settings.samples_sheet, own_file):
         if re.search(r"\.cls(\.gz|\.txt)?$", source.name, re.I):
-            added = _by_position(read_cls(source, cancel), samples.index, source.name)
+            samples = _by_position(read_cls(source, cancel), samples.index, source.name)
         else:
-            added = _by_sample(read_annotations(source, choices.samples_sheet, cancel), samples.index, source.name, log)
-        samples = _joined(samples, added)
-    if source := _source(choices.annotation, choices.annotation_sheet, own_file):
-        sheet = read_annotations(source, choices.annotation_sheet, cancel)
-        genes = _joined(genes, _by_gene(sheet, table, source.name, log))
-    return replace(table, samples=samples, genes=genes, notices=(*table.notices, *log.notices))
+            sheet = read_annotations(source, settings.samples_sheet, cancel)
+            samples = _by_sample(sheet, samples.index, source.name, log)
+    if source := _source(settings.annotation, settings.annotation_sheet, own_file):
+        genes = _by_gene(read_annotations(source, settings.annotation_sheet, cancel), table, source.name, log)
+    return Annotations(samples, genes, tuple(log.notices))
 
 
 def _source(path: Path | None, sheet: str | None, own_file: Path | None) -> Source | None:
@@ -42,6 +55,8 @@ def _source(path: Path | None, sheet: str | None, own_file: Path | None) -> Sour
 
 def _joined(own: pd.DataFrame, added: pd.DataFrame) -> pd.DataFrame:
     """What the user has added comes first, and keeps its names."""
+    if added.columns.empty:
+        return own
     return pd.concat([added, own.rename(columns={name: f"{name} (in the table)" for name in added})], axis=1)
 
 
@@ -78,9 +93,9 @@ def _by_sample(sheet: pd.DataFrame, samples: pd.Index, name: str, log: Log) -> p
         )
     if len(unmatched := samples[places < 0]):
         text = f"No row of {name} matches {counted(len(unmatched), 'sample')}: {listed(unmatched, 20)}."
-        log.warn("unmatched_samples", text)
+        log.warn("unmatched_samples", text, unmatched)
     if spare := np.delete(sheet[column].to_numpy(), places[places >= 0]).tolist():
-        log.warn("unused_rows", f"No sample matches {counted(len(spare), 'row')} of {name}: {listed(spare)}.")
+        log.warn("unused_rows", f"No sample matches {counted(len(spare), 'row')} of {name}: {listed(spare)}.", spare)
     return _rows_at(sheet.drop(columns=column), places, samples)
 
 
@@ -96,7 +111,8 @@ def _by_gene(sheet: pd.DataFrame, table: Table, name: str, log: Log) -> pd.DataF
             "this platform."
         )
     if len(unmatched := table.genes.index[places < 0]):
-        log.warn("unmatched_genes", f"No row of {name} matches {counted(len(unmatched), 'gene')}: {listed(unmatched)}.")
+        text = f"No row of {name} matches {counted(len(unmatched), 'gene')}: {listed(unmatched)}."
+        log.warn("unmatched_genes", text, unmatched)
     return _rows_at(sheet.loc[firsts.index].drop(columns=column), places, table.genes.index)
 
 

@@ -6,9 +6,8 @@ from collections.abc import Hashable, Iterable, Sequence
 from typing import TypeVar
 
 import numpy as np
-import pandas as pd
 
-from ggmdesk.problems import Refusal, listed
+from ggmdesk.problems import Refusal, Remedy, listed
 
 _WORD = re.compile(r"[^\W_]+")
 _MOST_WORDS = 16
@@ -16,18 +15,16 @@ Words = tuple[str, ...]
 Key = TypeVar("Key", bound=Hashable)
 
 
-def find_name(names: Iterable[str], wanted: str, kind: str, remedy_if_none: str = "") -> str:
+def find_name(names: Iterable[str], wanted: str, kind: str, if_none: Remedy | None = None) -> str:
+    """The name as it is spelt among ``names``. A refusal lists them or, if there are none, gives ``if_none``."""
     names = list(names)
     matches = [wanted] if wanted in names else [name for name in names if name.casefold() == wanted.strip().casefold()]
     if not matches:
-        remedy = f"Choose one of: {listed(names, 12)}." if names else remedy_if_none
-        raise Refusal(f"There is no {kind} called ‘{wanted}’. {remedy}")
+        cause = f"There is no {kind} called ‘{wanted}’."
+        if if_none and not names:
+            raise Refusal(f"{cause} {if_none.label}.", if_none)
+        raise Refusal(f"{cause} Choose one of: {listed(names, 12)}.")
     return matches[0]
-
-
-def sample_annotation(annotations: pd.DataFrame, column: str) -> pd.Series:
-    remedy = "Add a sample sheet (--samples), or a text column that describes each sample."
-    return annotations[find_name(annotations, column, "sample annotation", remedy)]
 
 
 def match_samples(names: Sequence[str], ids: Sequence[str]) -> tuple[np.ndarray, int]:

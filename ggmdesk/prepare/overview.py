@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from ggmdesk.prepare.selection import most_variable
+from ggmdesk.prepare.steps.selection import most_variable
 from ggmdesk.stats.quantiles import quantiles
 
 _GENES_FOR_COMPONENTS, _GENES_FOR_SPREAD = 500, 5000
@@ -25,6 +25,7 @@ class Overview:
 
     @classmethod
     def of(cls, values: pd.DataFrame, missing: np.ndarray) -> Self:
+        """From samples × genes on a log-like scale, and each sample's share of missing values."""
         matrix = values.to_numpy()
         chosen = matrix[:, most_variable(values, _GENES_FOR_COMPONENTS)]
         centred = np.nan_to_num(chosen - np.nanmean(chosen, axis=0))

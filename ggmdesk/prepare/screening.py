@@ -14,11 +14,11 @@ _EXACT = 1e-6  # of the variance
 
 
 def gene_notices(genes: tuple[str, ...], columns: np.ndarray, correlation: np.ndarray, n_samples: int) -> list[Notice]:
-    """``correlation`` is that of the genes at ``columns``, which are those that vary."""
+    """Name constant, duplicate and collinear genes. ``correlation`` is that of the varying ones, at ``columns``."""
     names, notices = np.array(genes, dtype=object), []
     if constant := np.delete(names, columns).tolist():
         text = f"{counted(len(constant), 'gene')} did not vary and can have no edges: {listed(constant)}."
-        notices.append(Notice("constant_genes", text))
+        notices.append(Notice("constant_genes", text, tuple(constant)))
     twins = np.argwhere(np.triu(np.abs(correlation) > _NEAR_DUPLICATE, 1))
     if len(twins):
         pairs = sorted(" and ".join(sorted(pair)) for pair in names[columns[twins[:1000]]])
@@ -26,7 +26,7 @@ def gene_notices(genes: tuple[str, ...], columns: np.ndarray, correlation: np.nd
             f"Some genes are near copies of each other, which distorts their edges: {listed(pairs, 3)}. Keep one of "
             "each."
         )
-        notices.append(Notice("duplicate_genes", text))
+        notices.append(Notice("duplicate_genes", text, tuple(names[columns[np.unique(twins)]])))
     # With few samples for each gene, every gene nearly follows from the rest.
     if n_samples > 1.5 * len(columns):
         distinct = np.delete(np.arange(len(columns)), twins[:, 1])
@@ -35,7 +35,7 @@ def gene_notices(genes: tuple[str, ...], columns: np.ndarray, correlation: np.nd
                 "Some genes follow exactly from each other, as a sum does from its parts, which distorts their "
                 f"edges: {listed(tied)}. Leave one out."
             )
-            notices.append(Notice("collinear_genes", text))
+            notices.append(Notice("collinear_genes", text, tuple(tied)))
     return notices
 
 
@@ -47,15 +47,16 @@ def _in_exact_relations(correlation: np.ndarray) -> np.ndarray:
 
 
 def power_notices(datasets: list[Dataset]) -> list[Notice]:
+    """A notice of how strong a link has to be to be found, if any dataset has few samples."""
     p, limits = len(datasets[0].genes), []
     for dataset in datasets:
         if dataset.n_effective < FEW_SAMPLES:
             # What a lone edge needs to pass a test of all the pairs at 10%.
             least = np.tanh(-ndtri(0.1 / (p * (p - 1))) / np.sqrt(dataset.n_effective - 3))
-            where = f" in {dataset.name}" * (len(datasets) > 1)
+            where = f" in {dataset.name}" if len(datasets) > 1 else ""
             limits.append(f"{least:.2f}{where} ({counted(len(dataset.values), 'sample')})")
     text = (
         f"With so few samples, little can be found. Among {p:,} genes a link stands out from chance only if it is "
         f"stronger than about {listed(limits, 4)}. A missing edge says nothing."
     )
-    return [Notice("few_samples", text)] * bool(limits)
+    return [Notice("few_samples", text)] if limits else []

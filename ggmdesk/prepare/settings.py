@@ -5,7 +5,8 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
-from ggmdesk.problems import Refusal
+from ggmdesk import defaults
+from ggmdesk.problems import Refusal, Remedy
 from ggmdesk.settings import Option, Settings
 
 Transform = Literal["auto", "none", "log", "log-cpm", "normal-scores"]
@@ -13,6 +14,7 @@ Repeats = Literal["keep", "highest", "mean", "sum"]
 # One name by itself stands for a list of one.
 Names = Annotated[tuple[str, ...], BeforeValidator(lambda given: (given,) if isinstance(given, str) else given)]
 
+CHOOSE_GROUP = Remedy("Choose a column to group by", asks_for=("group",))
 TRANSFORMS = {
     "auto": Option("Automatic", "Whichever of the others fits the values."),
     "none": Option("None", "For values that are already normalised and logged."),
@@ -28,28 +30,33 @@ REPEATS = {
 }
 
 
-class Preparation(Settings):
-    """Whatever is None is worked out from the table. `Recipe` describes each field."""
+class Joining(Settings):
+    """The sample sheet and the table about the genes. A sheet named without a file is one of the table's own file."""
 
     samples: Path | None = None
     samples_sheet: str | None = None
     annotation: Path | None = None
     annotation_sheet: str | None = None
+
+
+class Preparation(Joining):
+    """Whatever is None is worked out from the table. `Recipe` describes each field."""
+
     label_by: str | None = None
     repeats: Repeats | None = None
     leave_out: Names = ()
     group: str | None = None
     rename_groups: dict[str, str] = Field(default_factory=dict)
     keep_groups: Names = ()
-    centre_within_groups: bool = True
+    centre_within_groups: bool = defaults.CENTRE_WITHIN_GROUPS
     paired_by: str | None = None
     adjust: Names = ()
-    transform: Transform = "auto"
+    transform: Transform = defaults.TRANSFORM
     normalise: bool | None = None
-    min_count: float = Field(10, ge=0)
+    min_count: float = Field(defaults.MIN_COUNT, ge=0)
     zero_is_missing: bool | None = None
-    missing: Literal["impute", "drop"] = "impute"
-    max_missing: float = Field(0.2, ge=0, le=0.9)
+    missing: Literal["impute", "drop"] = defaults.MISSING
+    max_missing: float = Field(defaults.MAX_MISSING, ge=0, le=0.9)
     genes: Names = ()
     gene_set: str | None = None
     neighbors_of: str | None = None
@@ -58,9 +65,15 @@ class Preparation(Settings):
     @model_validator(mode="after")
     def _groups_need_a_column(self) -> Self:
         if self.group is None and (self.paired_by or self.keep_groups or self.rename_groups):
-            raise Refusal("Only groups can be paired, chosen or renamed. Choose a column to group by (--group).")
+            raise Refusal("Only groups can be paired, chosen or renamed. Choose a column to group by.", CHOOSE_GROUP)
         return self
+
+    @property
+    def sample_annotations(self) -> list[str]:
+        """The sample annotations that preparation reads. A results folder holds no others."""
+        return [name for name in (self.group, self.paired_by, *self.adjust) if name]
 
 
 def without_groups() -> dict[str, Any]:
+    """The changes that take away the grouping, and all that depends on it."""
     return {"group": None, "rename_groups": {}, "keep_groups": (), "paired_by": None}

@@ -4,14 +4,35 @@ from collections.abc import Sequence
 from typing import Any, ClassVar, Self
 
 import numpy as np
+import pandas as pd
 from sklearn.base import BaseEstimator
-from sklearn.utils.validation import validate_data
+from sklearn.utils.validation import check_array, validate_data
 
 from ggmdesk.estimators.fitting import fit, fit_path
-from ggmdesk.estimators.method import Method
+from ggmdesk.estimators.method import Method, TuningResult
 from ggmdesk.jobs import Pool
 from ggmdesk.network import Network
 from ggmdesk.prepare import Dataset
+from ggmdesk.problems import Refusal
+
+
+class _WrongType(Refusal, TypeError):
+    """ggmdesk promises a Refusal for bad input, and scikit-learn a TypeError for this kind of it."""
+
+
+def _as_dataset(X: Any, n_adjusted: int = 0) -> Dataset:
+    try:
+        # Gaps and too few samples are left for messages that name the genes and the limit.
+        values = check_array(X, dtype=float, ensure_all_finite=False, ensure_min_features=2, ensure_min_samples=0)
+    except (TypeError, ValueError) as error:
+        kind = _WrongType if isinstance(error, TypeError) else Refusal
+        raise kind(
+            "The data must be a dense table of real numbers only, with samples in rows and at least 2 genes in "
+            f"columns. {str(error).splitlines()[0]}"
+        ) from None
+    return Dataset.of(
+        pd.DataFrame(values, X.index, X.columns, copy=False) if isinstance(X, pd.DataFrame) else values, n_adjusted
+    )
 
 
 class GraphEstimator(BaseEstimator):
@@ -42,10 +63,10 @@ class GraphEstimator(BaseEstimator):
 
         ``n_adjusted`` is the number of degrees of freedom that earlier adjustment of X has used up.
         """
-        dataset = Dataset.of(X, n_adjusted)
+        dataset = _as_dataset(X, n_adjusted)
         validate_data(self, X, skip_check_array=True)
         with Pool(self.n_jobs) as pool:
-            result = fit(self._method(), dataset, self.random_state, pool.job_group())
+            result = fit(self._method(), {dataset.name: dataset}, self.random_state, pool.job_group())[dataset.name]
             self.network_ = result.path[result.chosen]
             self.precision_ = self.network_.precision
         self.path_, self.penalty_ = result.path, self.network_.penalty
@@ -53,20 +74,20 @@ class GraphEstimator(BaseEstimator):
         self.adjacency_: np.ndarray = self.network_.adjacency
         self.partial_correlation_ = self.network_.partial_correlation
         self.notices_ = [*result.data_notices, *result.notices(result.chosen)]
-        self._keep(result.choice.findings)
+        self._keep(result.tuning)
         return self
 
     def path(self, X: Any, penalties: Sequence[float]) -> list[Network]:
         """The networks at the given penalties, in the order given."""
         with Pool(1) as pool:
-            return fit_path(self._method(), Dataset.of(X), penalties, self.random_state, pool.cancel)
+            return fit_path(self._method(), _as_dataset(X), penalties, self.random_state, pool.cancel)
 
     def _store(self, arguments: dict[str, Any]) -> None:
         """Keep a constructor's arguments as they are, which is all that scikit-learn lets it do."""
         for name in self._get_param_names():
             setattr(self, name, arguments[name])
 
-    def _keep(self, findings: Any) -> None:
+    def _keep(self, tuning: TuningResult) -> None:
         """Set the attributes that only this kind of estimator has."""
 
     def _method(self) -> Method:
@@ -84,5 +105,5 @@ class PenalisedEstimator(GraphEstimator):
         The held-out losses, if the penalty was cross-validated.
     """
 
-    def _keep(self, findings: np.ndarray | None) -> None:
-        self.cv_losses_ = findings
+    def _keep(self, tuning: TuningResult) -> None:
+        self.cv_losses_ = tuning.cv_losses

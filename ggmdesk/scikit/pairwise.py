@@ -2,13 +2,16 @@
 
 import numpy as np
 
+from ggmdesk import defaults
+from ggmdesk.estimators.method import TuningResult
 from ggmdesk.estimators.methods.bayes import BayesMethod
-from ggmdesk.estimators.methods.forest import ForestMethod, Tree
+from ggmdesk.estimators.methods.forest import ForestMethod
 from ggmdesk.estimators.methods.tests import EdgeTestsMethod
-from ggmdesk.estimators.pair_tests import PairTests
-from ggmdesk.estimators.solvers.bayes.chains import Posterior
 from ggmdesk.network.pairs import PairValues
 from ggmdesk.scikit.base import GraphEstimator
+
+# scikit-learn reads parameters from a constructor's signature, whose defaults are those of the methods.
+_BAYES, _TESTS = BayesMethod(), EdgeTestsMethod()
 
 
 class SpikeSlab(GraphEstimator):
@@ -43,19 +46,21 @@ class SpikeSlab(GraphEstimator):
 
     def __init__(
         self,
-        cutoff: float = 0.5,
+        cutoff: float = _BAYES.cutoff,
         *,
-        chains: int = 2,
+        chains: int = _BAYES.chains,
         max_sweeps: int | None = None,
-        correlation: str = "pearson",
-        random_state: int | None = 0,
+        correlation: str = _BAYES.correlation,
+        random_state: int | None = defaults.SEED,
         n_jobs: int | None = None,
     ) -> None:
         self._store(locals())
 
-    def _keep(self, findings: Posterior) -> None:
-        self.probability_, self.n_sweeps_ = findings.probabilities.matrix(), findings.n_sweeps
-        self.ci_low_, self.ci_high_ = findings.interval(PairValues.matrix)
+    def _keep(self, tuning: TuningResult) -> None:
+        posterior = tuning.posterior
+        assert posterior is not None
+        self.probability_, self.n_sweeps_ = posterior.probabilities.matrix(), posterior.n_sweeps
+        self.ci_low_, self.ci_high_ = posterior.interval(PairValues.matrix)
 
 
 class EdgeTests(GraphEstimator):
@@ -91,22 +96,24 @@ class EdgeTests(GraphEstimator):
 
     def __init__(
         self,
-        fdr: float = 0.1,
+        fdr: float = _TESTS.fdr,
         *,
-        test: str = "auto",
-        correction: str = "benjamini-hochberg",
-        correlation: str = "pearson",
-        random_state: int | None = 0,
+        test: str = _TESTS.test,
+        correction: str = _TESTS.correction,
+        correlation: str = _BAYES.correlation,
+        random_state: int | None = defaults.SEED,
         n_jobs: int | None = None,
     ) -> None:
         self._store(locals())
 
-    def _keep(self, findings: PairTests) -> None:
-        method, partials = self._method(), findings.partial_correlations
+    def _keep(self, tuning: TuningResult) -> None:
+        tests = tuning.tests
+        assert tests is not None
+        method, partials = self._method(), tests.partial_correlations
         assert isinstance(method, EdgeTestsMethod)
-        self.p_value_ = findings.p_values.matrix()
-        self.q_value_ = findings.p_values._replace(values=method.adjusted(findings)).matrix()
-        self.ci_low_, self.ci_high_ = findings.interval(partials.matrix()) if partials else (None, None)
+        self.p_value_ = tests.p_values.matrix()
+        self.q_value_ = tests.p_values._replace(values=method.adjusted(tests)).matrix()
+        self.ci_low_, self.ci_high_ = tests.interval(partials.matrix()) if partials else (None, None)
 
 
 class Forest(GraphEstimator):
@@ -139,10 +146,10 @@ class Forest(GraphEstimator):
         penalty: float | None = None,
         *,
         smoothing: float | None = None,
-        random_state: int | None = 0,
+        random_state: int | None = defaults.SEED,
         n_jobs: int | None = None,
     ) -> None:
         self._store(locals())
 
-    def _keep(self, findings: Tree | None) -> None:
+    def _keep(self, tuning: TuningResult) -> None:
         self.mutual_information_ = self.network_.matrix(self.network_.weights, 0.0)

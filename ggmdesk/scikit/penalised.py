@@ -1,10 +1,14 @@
 """The estimators that tune a penalty."""
 
+from ggmdesk import defaults
 from ggmdesk.estimators.methods.clime import ClimeMethod
 from ggmdesk.estimators.methods.glasso import GlassoMethod
 from ggmdesk.estimators.methods.neighborhood import NeighborhoodMethod
 from ggmdesk.estimators.methods.stepgraph import StepGraphMethod
 from ggmdesk.scikit.base import PenalisedEstimator
+
+# scikit-learn reads parameters from a constructor's signature, whose defaults are those of the methods.
+_DEFAULT = NeighborhoodMethod()
 
 
 class Glasso(PenalisedEstimator):
@@ -43,14 +47,14 @@ class Glasso(PenalisedEstimator):
     def __init__(
         self,
         penalty: float | None = None,
-        tuning: str = "cv",
-        random_state: int | None = 0,
+        tuning: str = _DEFAULT.tuning,
+        random_state: int | None = defaults.SEED,
         *,
-        correlation: str = "pearson",
-        folds: int = 5,
+        correlation: str = _DEFAULT.correlation,
+        folds: int = _DEFAULT.folds,
         shuffles: int | None = None,
-        gamma: float = 0.5,
-        instability: float = 0.05,
+        gamma: float = _DEFAULT.gamma,
+        instability: float = _DEFAULT.instability,
         n_edges: int | None = None,
         tolerance: float | None = None,
         n_penalties: int | None = None,
@@ -78,14 +82,14 @@ class Clime(PenalisedEstimator):
     def __init__(
         self,
         penalty: float | None = None,
-        tuning: str = "cv",
-        random_state: int | None = 0,
+        tuning: str = _DEFAULT.tuning,
+        random_state: int | None = defaults.SEED,
         *,
-        correlation: str = "pearson",
-        folds: int = 5,
+        correlation: str = _DEFAULT.correlation,
+        folds: int = _DEFAULT.folds,
         shuffles: int | None = None,
-        gamma: float = 0.5,
-        instability: float = 0.05,
+        gamma: float = _DEFAULT.gamma,
+        instability: float = _DEFAULT.instability,
         n_edges: int | None = None,
         n_jobs: int | None = None,
     ) -> None:
@@ -120,13 +124,13 @@ class StepGraph(PenalisedEstimator):
         alpha_backward: float | None = None,
         max_neighbors: int | None = None,
         *,
-        tuning: str = "cv",
-        random_state: int | None = 0,
-        correlation: str = "pearson",
-        folds: int = 5,
+        tuning: str = _DEFAULT.tuning,
+        random_state: int | None = defaults.SEED,
+        correlation: str = _DEFAULT.correlation,
+        folds: int = _DEFAULT.folds,
         shuffles: int | None = None,
-        gamma: float = 0.5,
-        instability: float = 0.05,
+        gamma: float = _DEFAULT.gamma,
+        instability: float = _DEFAULT.instability,
         n_edges: int | None = None,
         n_jobs: int | None = None,
     ) -> None:
@@ -157,15 +161,15 @@ class NeighborhoodLasso(PenalisedEstimator):
     def __init__(
         self,
         penalty: float | None = None,
-        rule: str = "and",
+        rule: str = _DEFAULT.rule,
         *,
-        tuning: str = "cv",
-        random_state: int | None = 0,
-        correlation: str = "pearson",
-        folds: int = 5,
+        tuning: str = _DEFAULT.tuning,
+        random_state: int | None = defaults.SEED,
+        correlation: str = _DEFAULT.correlation,
+        folds: int = _DEFAULT.folds,
         shuffles: int | None = None,
-        gamma: float = 0.5,
-        instability: float = 0.05,
+        gamma: float = _DEFAULT.gamma,
+        instability: float = _DEFAULT.instability,
         n_edges: int | None = None,
         tolerance: float | None = None,
         n_jobs: int | None = None,

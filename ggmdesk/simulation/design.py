@@ -5,10 +5,10 @@ from typing import Any, ClassVar, NamedTuple, Self
 
 from pydantic import Field, ValidationInfo, field_validator, model_validator
 
-from ggmdesk.estimators import Methods, affordable, default_methods
+from ggmdesk.estimators.ensemble import Ensemble, check_ensembles
 from ggmdesk.estimators.method import Method
-from ggmdesk.estimators.methods.consensus import ConsensusMethod
 from ggmdesk.estimators.penalised import PenalisedMethod
+from ggmdesk.estimators.registry import Methods, affordable, default_methods
 from ggmdesk.jobs import free_bytes, n_workers
 from ggmdesk.problems import Refusal, shortage
 from ggmdesk.simulation.models import GraphModel, Models
@@ -48,11 +48,13 @@ class Trial(NamedTuple):
 
 
 class Design(SimulationSettings):
+    """What a study runs. `ggmdesk.Study` describes each field."""
+
     label: ClassVar[str] = "The study"
 
     models: Models
     n: tuple[int, ...] = (50, 100, 200)
-    methods: Methods = Field(default_factory=default_methods, validate_default=True)
+    methods: Methods = Field(default_factory=default_methods)
     replicates: int = Field(10, ge=1)
     supported_only: bool = False
 
@@ -79,9 +81,8 @@ class Design(SimulationSettings):
                 raise Refusal(f"{field}: a study needs at least one.")
         for model in self.models:
             model.check(self.p)
+        check_ensembles(self.methods)
         for method in self.methods:
-            if isinstance(method, ConsensusMethod):
-                method.check_members(len(self.methods) - 1)
             method.check_genes(self.p)
             method.check_size(min(self.n), self.p)
         for n in self.n:
@@ -106,6 +107,7 @@ class Design(SimulationSettings):
 
     @property
     def n_fits(self) -> int:
+        """How many networks the whole study fits."""
         return len(self.models) * len(self.n) * len(self.methods) * self.replicates
 
     def trials(self) -> Iterator[Trial]:
@@ -117,10 +119,12 @@ class Design(SimulationSettings):
                         yield Trial(method.name, model.family, model.parameter, n, replicate)
 
     def simulation(self, model: GraphModel, n: int, replicate: int = 1) -> Simulation:
+        """One of the study's data sets."""
         shared = {field: getattr(self, field) for field in SimulationSettings.model_fields}
         return Simulation(model=model, n=n, replicate=replicate, **shared)
 
     def model_of(self, family: str, parameter: float) -> GraphModel:
+        """The model that a trial names."""
         return next(model for model in self.models if (model.family, model.parameter) == (family, parameter))
 
     def methods_as_run(self) -> dict[str, Method]:
@@ -131,12 +135,14 @@ class Design(SimulationSettings):
         """What keeps the two from sharing results. Other replicates and further methods do not."""
         fields = [field for field in SimulationSettings.model_fields if getattr(self, field) != getattr(other, field)]
         fields += [field for field in ("models", "n") if set(getattr(self, field)) != set(getattr(other, field))]
-        fields += ["supported_only"] * (self.supported_only != other.supported_only)
+        if self.supported_only != other.supported_only:
+            fields.append("supported_only")
         theirs = other.methods_as_run()
-        # A consensus changes with the methods that it is made from.
+        # An ensemble changes with the methods that it is made from.
         joined = self.methods_as_run() | theirs
-        if any("consensus" in own and own.keys() != joined.keys() for own in (self.methods_as_run(), theirs)):
-            fields.append("methods in the consensus")
+        for methods in (self.methods_as_run(), theirs):
+            if methods.keys() != joined.keys():
+                fields += [f"methods in the {name}" for name, method in methods.items() if isinstance(method, Ensemble)]
         return fields + [
             f"settings of {name}"
             for name, method in self.methods_as_run().items()
@@ -144,6 +150,7 @@ class Design(SimulationSettings):
         ]
 
     def joined_with(self, other: "Design") -> Self:
+        """With the other's further methods and replicates."""
         names = {method.name for method in self.methods}
         methods = [*self.methods, *(method for method in other.methods if method.name not in names)]
         return self.but(methods=methods, replicates=max(self.replicates, other.replicates))

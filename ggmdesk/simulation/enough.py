@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from ggmdesk.estimators import METHODS
 from ggmdesk.estimators.method import Method
 from ggmdesk.estimators.penalised import PenalisedMethod
+from ggmdesk.estimators.registry import METHODS
 from ggmdesk.prepare.dataset import MIN_SAMPLES
 from ggmdesk.problems import counted
 from ggmdesk.simulation.design import Design

@@ -13,13 +13,14 @@ from ggmdesk.jobs import CancelToken
 from ggmdesk.network import Network
 from ggmdesk.network.estimate import Estimate
 from ggmdesk.prepare import Dataset
-from ggmdesk.problems import Refusal
+from ggmdesk.problems import Refusal, Remedy
 from ggmdesk.settings import Settings
 from ggmdesk.simulation.families import FAMILIES
 from ggmdesk.stats.correlation import correlate, standardise
 from ggmdesk.stats.refit import refit_on_edges
 
 FITTED = "fitted"
+_GENERIC = Remedy("Use a generic graph", {"truth": "generic"})
 Strengths = Literal["standard", "equal", "varied"]
 
 
@@ -46,7 +47,7 @@ class GraphModel(Settings):
     def fitted(cls, network: Network, dataset: Dataset, cancel: CancelToken) -> Self:
         """A network's edges, with strengths refitted to the data so that they make a valid model."""
         if not network.n_edges:
-            raise Refusal("This network has no edges to find. Use a generic sparse graph instead (--truth generic).")
+            raise Refusal("This network has no edges to find. Use a generic sparse graph instead.", _GENERIC)
         correlation = correlate(standardise(dataset.values))
         precision = refit_on_edges(correlation, network.edge_index, dataset.n_effective, cancel)
         strengths = -precision / np.sqrt(np.outer(precision.diagonal(), precision.diagonal()))
@@ -54,6 +55,7 @@ class GraphModel(Settings):
         return cls(family=FITTED, genes=network.genes, edges=edges)
 
     def check(self, p: int) -> None:
+        """Refuse a model that cannot have p genes."""
         if self.family == FITTED:
             objection = "" if p == len(self.genes) else f"p must be {len(self.genes)}, its number of genes"
         else:
@@ -95,6 +97,8 @@ OneModel = Annotated[GraphModel, BeforeValidator(_parse_model)]
 
 @dataclass(frozen=True, eq=False)
 class Truth:
+    """A true network, and the means to draw samples from it."""
+
     network: Network  # its precision matrix is that of genes with unit variance
     factor: np.ndarray  # standard normal rows times this have the model's correlations
 
@@ -132,6 +136,7 @@ def raw_precision(model: GraphModel, p: int, strengths: Strengths, seed: int) ->
 
 
 def truth_of(model: GraphModel, p: int, strengths: Strengths, seed: int) -> Truth:
+    """A model's one true network for this seed."""
     # A study goes round all its models for each replicate, but large ones are too big to keep them all.
     return (_many_truths if p <= 300 else _few_truths)(model, p, strengths, seed)
 
@@ -145,10 +150,9 @@ def _truth(model: GraphModel, p: int, strengths: Strengths, seed: int) -> Truth:
     deviations = np.linalg.norm(factor, axis=0)
     factor /= deviations
     precision *= np.outer(deviations, deviations)
-    edge_index = np.argwhere(np.triu(precision, 1)).astype(np.int32)
     genes = model.genes or tuple(f"G{k + 1:0{len(str(p))}}" for k in range(p))
-    estimate = Estimate.of(precision, edge_index)
-    return Truth(Network(genes, p, np.nan, estimate, (factor.T @ factor)[*edge_index.T]), factor)
+    estimate = Estimate.of_matrix(precision)
+    return Truth(Network(genes, p, np.nan, estimate, (factor.T @ factor)[*estimate.edge_index.T]), factor)
 
 
 _many_truths, _few_truths = lru_cache(64)(_truth), lru_cache(2)(_truth)

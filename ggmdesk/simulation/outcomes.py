@@ -7,12 +7,12 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from ggmdesk.estimators import METHODS
+from ggmdesk import defaults
+from ggmdesk.estimators.registry import METHODS
 from ggmdesk.problems import Notice
 from ggmdesk.simulation.design import Design, Trial
 from ggmdesk.simulation.scores import SCORE_LABELS, Counts, scores
 
-INFORMATIVE = 0.7
 CELL = ["method", "family", "parameter", "n"]
 _SCORES = ["sensitivity", "specificity", "mcc"]
 
@@ -69,7 +69,7 @@ class StudyResults:
         table = table.join(cells[[*_SCORES, "false_share"]].std().add_suffix("_sd"))
         return table.assign(replicates=cells.size()).reset_index()
 
-    def d_min(self, threshold: float = INFORMATIVE) -> pd.DataFrame:
+    def d_min(self, threshold: float = defaults.INFORMATIVE) -> pd.DataFrame:
         """Find the lowest non-zero density at which τ is under the threshold (Maldonado and Ruiz 2022).
 
         τ is the lower of mean sensitivity and mean specificity. There is a row for each method, family and n.
@@ -82,7 +82,7 @@ class StudyResults:
         verdicts = [table.d_min.isna(), table.d_min == table.pop("sparsest")]
         return table.assign(verdict=np.select(verdicts, ["always informative", "never informative"], "")).reset_index()
 
-    def d_min_by_n(self, threshold: float = INFORMATIVE) -> pd.DataFrame:
+    def d_min_by_n(self, threshold: float = defaults.INFORMATIVE) -> pd.DataFrame:
         """Return `d_min` as text, with a row for each method and family, and a column for each sample size."""
         table = self.d_min(threshold)
         table["text"] = table.verdict.where(table.verdict != "", table.d_min.map("{:.2g}".format).astype("str"))

@@ -9,14 +9,15 @@ from pathlib import Path
 
 import numpy as np
 
+from ggmdesk import defaults
+from ggmdesk.estimators.ensemble import Ensemble, members
 from ggmdesk.estimators.fitting import fit_network
 from ggmdesk.estimators.method import Method
-from ggmdesk.estimators.methods.consensus import ConsensusMethod
 from ggmdesk.estimators.warming import warm_up
-from ggmdesk.evidence.edges import DEFAULT_FDR, Evidence, gather_tests, tests_for
+from ggmdesk.evidence.edges import Evidence, gather_tests, tests_for
 from ggmdesk.jobs import Cancelled, CancelToken, Job, Pool, Progress, n_workers
 from ggmdesk.prepare import Dataset
-from ggmdesk.problems import Notice, Refusal, counted, explain
+from ggmdesk.problems import FAILED, Notice, Refusal, counted, explain
 from ggmdesk.simulation.design import Design, Trial
 from ggmdesk.simulation.journal import open_journal
 from ggmdesk.simulation.outcomes import Outcome, StudyResults
@@ -38,18 +39,18 @@ def run_study(
         if on_partial and outcomes:
             on_partial(StudyResults(whole, dict(outcomes)))
         try:
-            for place, outcome in pool.job_group().as_finished(_tasks(design, trials)):
+            for index, outcome in pool.job_group().as_finished(_jobs(design, trials)):
                 if isinstance(outcome, str):
                     failures[outcome] += 1
                 else:
-                    record(trials[place], outcome)
+                    record(trials[index], outcome)
                 if on_partial and outcomes and time.monotonic() > next_partial:
                     on_partial(StudyResults(whole, dict(outcomes)))
                     next_partial = time.monotonic() + _SECONDS_BETWEEN_PARTIALS
         finally:
             if journal:
                 journal.tidy()
-    notices = [Notice("failed", f"{counted(times, 'fit')} failed. {why}") for why, times in failures.items()]
+    notices = [Notice(FAILED, f"{counted(times, 'fit')} failed. {why}") for why, times in failures.items()]
     if not outcomes:
         raise Refusal(" ".join(notice.message for notice in notices))
     if n_reused:
@@ -74,9 +75,9 @@ def estimate_seconds(design: Design, cancel: CancelToken, n_jobs: int | None = N
         # Steps of the golden ratio spread any number of picks evenly over models and sample sizes.
         picks = dict.fromkeys((np.arange(1, 200) * 0.618034 % 1 * len(cells)).astype(int).tolist())
         times: list[float] = []
-        for task in _tasks(design, [cells[k] for k in picks]):
+        for job in _jobs(design, [cells[k] for k in picks]):
             started = time.perf_counter()
-            task(cancel)
+            job(cancel)
             times.append(time.perf_counter() - started)
             if sum(times) > _PILOT_SECONDS and (len(times) >= 8 or sum(times) > 5 * _PILOT_SECONDS):
                 break
@@ -101,7 +102,7 @@ def cluster_pool(address: str, on_progress: Callable[[Progress], None] | None = 
             yield pool
 
 
-def _tasks(design: Design, trials: Sequence[Trial]) -> list[Job[Outcome | str]]:
+def _jobs(design: Design, trials: Sequence[Trial]) -> list[Job[Outcome | str]]:
     methods = design.methods_as_run()
     return [partial(_run_trial, design, methods, trial) for trial in trials]
 
@@ -115,14 +116,14 @@ def _run_trial(design: Design, methods: dict[str, Method], trial: Trial, cancel:
             truth = simulation.truth().network
             dataset = Dataset(simulation.values(), truth.genes, ())
             fit_one = partial(fit_network, dataset=dataset, seed=design.seed, jobs=pool.job_group())
-            if isinstance(method, ConsensusMethod):
-                consensus = method.combine([fit_one(other) for other in methods.values() if other is not method])
-                network = consensus.path[consensus.chosen]
+            if isinstance(method, Ensemble):
+                combined = method.combine([fit_one(other) for other in members(list(methods.values()))])
+                network = combined.path[combined.chosen]
             else:
                 network = fit_one(method)
             if design.supported_only:
                 evidence = Evidence(gather_tests(tests_for([method]), dataset, cancel))
-                network = network.subset(evidence.holds(network.edge_index, DEFAULT_FDR))
+                network = network.subset(evidence.holds(network.edge_index, defaults.FDR))
         return Outcome(*count(network, truth), network.penalty, network.converged)
     except Cancelled:
         raise

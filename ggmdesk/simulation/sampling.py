@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 from pydantic import Field, model_validator
 
+from ggmdesk import defaults
 from ggmdesk.jobs import single_threaded_blas
 from ggmdesk.prepare.dataset import MAX_GENES, MIN_SAMPLES
 from ggmdesk.problems import Refusal
@@ -21,10 +22,10 @@ _SKEW, _DEGREES_OF_FREEDOM = 0.75, 5
 class SimulationSettings(Settings):
     """Holds the settings that a single simulation and a study have in common."""
 
-    p: int = Field(100, ge=2, le=MAX_GENES)
+    p: int = Field(defaults.N_GENES, ge=2, le=MAX_GENES)
     strengths: Strengths = "standard"
     distribution: Distribution = "gaussian"
-    seed: int = Field(0, ge=0)
+    seed: int = Field(defaults.SEED, ge=0)
 
     def check_sample_size(self, n: int) -> None:
         """Refuse an ``n`` that is too small for a network, or too large to hold in memory with p genes."""
@@ -52,8 +53,8 @@ class Simulation(SimulationSettings):
     """
 
     model: OneModel
-    n: int = 100
-    replicate: int = Field(1, ge=1)
+    n: int = defaults.N_SAMPLES
+    replicate: int = Field(defaults.REPLICATE, ge=1)
 
     @model_validator(mode="after")
     def _is_possible(self) -> Self:

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from ggmdesk.problems import Notice, Refusal, counted, listed
+from ggmdesk.problems import Notice, Refusal, Remedy, counted, listed
 from ggmdesk.tables.cells import Cells, block
 from ggmdesk.tables.checks import check_size, refuse_other_shapes, refuse_symmetry, refuse_text
 from ggmdesk.tables.columns import assign_roles
@@ -75,7 +75,8 @@ def arrange(cells: Cells, reading: Reading, usual: GenesIn | None = None) -> Tab
     if genes_in is None:
         raise Refusal(
             f"{cells.source} does not show whether its genes are the rows ({listed(down.names, 3)}) or the "
-            f"columns ({listed(across.names, 3)}). Say which, under “Genes are in” or with --genes-in."
+            f"columns ({listed(across.names, 3)}). Say which.",
+            Remedy("Say where the genes are", asks_for=("genes_in",)),
         )
     notices += about_roles
     values, samples, genes = (values.T, across, down) if genes_in == "rows" else (values, down, across)
@@ -84,7 +85,7 @@ def arrange(cells: Cells, reading: Reading, usual: GenesIn | None = None) -> Tab
         raise Refusal(f"{cells.source} holds annotations but no values. Choose a table with a number in each cell.")
     roles[np.setdiff1d(columns, (samples if genes_in == "rows" else genes).places)] = "annotation"
     first_rows = np.union1d(note_rows, rows)[:_PREVIEW_ROWS]
-    preview = Preview(keys, roles.tolist(), _first_rows(cells, first_rows))
+    preview = Preview(keys, roles.tolist(), cells.numbers[first_rows], _texts_in(cells, first_rows))
     return finished(values, samples, genes, genes_in, notices, are_proteins, preview)
 
 
@@ -130,12 +131,10 @@ def _without_decoys(cells: Cells, rows: np.ndarray, notices: list[Notice]) -> np
         is_decoy |= np.isin(np.char.lower(cells.column_text(column, rows)), ("+", "true", "yes"))
     if is_decoy.any():
         headings = listed([cells.header[k] for k in flags])
-        notices.append(Notice("decoys", f"Left out, {counted(is_decoy.sum(), 'row')} marked under {headings}."))
+        notices.append(Notice.of_action("decoys", f"left out {counted(is_decoy.sum(), 'row')} marked under {headings}"))
     return rows[~is_decoy]
 
 
-def _first_rows(cells: Cells, rows: np.ndarray) -> Cells:
-    written = {
-        k: {new: own[old] for new, old in enumerate(rows.tolist()) if old in own} for k, own in cells.written.items()
-    }
-    return Cells(cells.source, cells.header, 1, cells.numbers[rows], cells.is_text[rows], written)
+def _texts_in(cells: Cells, rows: np.ndarray) -> dict[tuple[int, int], str]:
+    numbered = list(enumerate(rows.tolist()))
+    return {(new, k): texts[old] for k, texts in cells.written.items() for new, old in numbered if old in texts}

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 
 from ggmdesk.jobs import Cancelled, CancelToken
-from ggmdesk.problems import Notice, Refusal, listed
+from ggmdesk.problems import Notice, Refusal, Remedy, listed
 from ggmdesk.tables.cells import Cells
 from ggmdesk.tables.source import Source
 from ggmdesk.tables.table import Reading, Table
@@ -42,8 +42,8 @@ class Container(ABC):
         rivals = [name for name, weight in weights.items() if weight * _CLEAR_LEAD >= max(weights.values())]
         if len(rivals) > 1:
             raise Refusal(
-                f"Several {self.part}s of {self.source.name} could hold the values: {listed(rivals, 20)}. Choose one, "
-                "under “Sheet” or with --sheet."
+                f"Several {self.part}s of {self.source.name} could hold the values: {listed(rivals, 20)}. Choose one.",
+                Remedy("Choose a sheet", asks_for=("sheet",)),
             )
         table = self.table(rivals[0], reading)
         notice = Notice("sheet", f"Read the {self.part} ‘{rivals[0]}’, of {listed(weights)}.")

@@ -3,12 +3,13 @@
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
+import numpy as np
 import pandas as pd
 from pydantic import Field
 
 from ggmdesk.problems import Notice, counted
 from ggmdesk.settings import Settings
-from ggmdesk.tables.cells import Cells
+from ggmdesk.tables.cells import number_text
 
 GenesIn = Literal["rows", "columns"]
 Role = Literal["names", "values", "annotation", "ignored"]
@@ -28,7 +29,12 @@ class Preview(NamedTuple):
 
     headings: list[str]
     roles: list[Role]
-    cells: Cells
+    numbers: np.ndarray  # rows × headings, NaN where a cell is text or empty
+    texts: dict[tuple[int, int], str]  # by row and column
+
+    def text(self, row: int, column: int) -> str:
+        """What one cell shows."""
+        return self.texts[row, column] if (row, column) in self.texts else number_text(self.numbers[row, column])
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,7 +62,9 @@ class Table:
     are_proteins: bool = False  # in a mass spectrometry report, where 0 means not detected
     preview: Preview | None = None
     sheet: str = ""
+    n_withheld: int = 0  # samples that this copy lacks, because it was made to be passed on
 
     def summary(self) -> str:
+        """Such as "160 samples × 24 genes"."""
         n_samples, n_genes = self.values.shape
         return f"{counted(n_samples, 'sample')} × {counted(n_genes, 'gene')}"

@@ -47,7 +47,7 @@ def without_non_genes(
     """Summaries are dropped. Numbers that describe the other side, such as an age or a p-value, become its notes."""
     sums = [side.named(SUMMARY) for side in (samples, genes)]
     if summaries := [*samples.names[sums[0]], *genes.names[sums[1]]]:
-        notices.append(Notice("summaries", f"Left out as summaries of the others: {listed(summaries)}."))
+        notices.append(Notice.of_action("summaries", "left out as summaries of the others", summaries))
         values, samples, genes = values[np.ix_(~sums[0], ~sums[1])], samples.only(~sums[0]), genes.only(~sums[1])
     # Among thousands of genes, one in the middle that is called Time or Day is a gene.
     at_an_end = np.minimum(np.arange(len(genes.names)), np.arange(len(genes.names))[::-1]) < _MOST_LEADING
@@ -112,7 +112,7 @@ def finished(
     for kind, side in (("gene", genes), ("sample", samples)):
         if repeated := [name for name, count in Counter(side.names).items() if count > 1 and name]:
             text = f"Repeated {kind} names were kept apart by numbering them ({len(repeated):,}): {listed(repeated)}."
-            notices.append(Notice(f"repeated_{kind}s", text))
+            notices.append(Notice(f"repeated_{kind}s", text, tuple(repeated)))
     notices += date_notices(genes.names)
     sample_names, gene_names = unique(samples.names, "sample"), unique(genes.names, "gene")
     return Table(
@@ -141,7 +141,7 @@ def date_notices(names: Sequence[str] | np.ndarray) -> list[Notice]:
         f"{listed(dict.fromkeys(dates))}. They are kept as they are, since 1-Mar could be MARCH1 or MARC1. "
         "Correct them in the file."
     )
-    return [Notice("date_names", text)]
+    return [Notice("date_names", text, tuple(dict.fromkeys(dates)))]
 
 
 def unique(names: Sequence[str] | pd.Index | np.ndarray, kind: str) -> pd.Index:

@@ -5,6 +5,7 @@ import pickle
 import numpy as np
 import pytest
 from sklearn.base import clone
+from sklearn.utils.estimator_checks import check_estimator
 
 import ggmdesk
 from ggmdesk import Refusal
@@ -81,3 +82,9 @@ def test_pure_noise_gives_few_edges_and_says_so_if_none(Estimator):
 def test_refusals_name_their_cause(Estimator, values, words):
     with pytest.raises(Refusal, match=words):
         Estimator().fit(values)
+
+
+@pytest.mark.filterwarnings("ignore::sklearn.exceptions.SkipTestWarning")
+def test_scikit_learns_own_checks_pass(Estimator):
+    quick, estimator = {"shuffles": 1, "max_sweeps": 200, "smoothing": 0.2, "n_jobs": 1}, Estimator()
+    check_estimator(estimator.set_params(**{name: quick[name] for name in quick.keys() & estimator.get_params()}))

@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 import ggmdesk
 from ggmdesk import Recipe, Refusal, Simulation, Study
 from ggmdesk.analysis import NetworkKey
+from ggmdesk.cli.remedies import as_options
 from ggmdesk.figures.network_plots import network_figure
 from ggmdesk.network.pairs import PairValues, triangle_edge_index
 from tests.data import correlated, frame, seeds
@@ -109,6 +110,7 @@ def test_the_bayesian_method_is_a_default_only_where_it_is_quick(tmp_path, monke
     monkeypatch.setattr("ggmdesk.estimators.methods.bayes.BayesMethod.quick_genes", 5)
     results = run_on(tmp_path, correlated(40, 6))
     assert results.methods == ["glasso", "clime", "stepgraph"]
-    assert "--method bayes" in results.notices[-1].message
+    assert as_options(remedy := results.notices[-1].remedy) == "--method bayes,glasso,clime,stepgraph"
+    assert ggmdesk.run(results.recipe.but(**remedy.changes)).methods[0] == "bayes"
     assert ggmdesk.run(results.recipe.but(methods=["bayes"])).methods == ["bayes"]
     assert [len(Study(models="NN:2", p=p).methods) for p in (5, 6)] == [4, 3]

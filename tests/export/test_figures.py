@@ -1,5 +1,4 @@
 import io
-from dataclasses import replace
 from itertools import combinations
 from xml.etree import ElementTree
 
@@ -15,7 +14,7 @@ from pypdf import PdfReader
 
 import ggmdesk
 from ggmdesk.analysis import NetworkKey
-from ggmdesk.analysis.view import Viewport
+from ggmdesk.analysis.viewport import Viewport
 from ggmdesk.disk import write_atomically
 from ggmdesk.export.catalogue import FIGURES
 from ggmdesk.export.files import csv_text, file_stems
@@ -152,7 +151,7 @@ def test_no_text_overlaps_or_leaves_the_page(results, monkeypatch, name, page):
         return canvas.bbox.padded(0.5), [text.get_window_extent().padded(-0.5) for text in drawn if text.get_text()]
 
     monkeypatch.setattr("ggmdesk.figures.render._saved", boxes)
-    styled = replace(results, recipe=results.recipe.but(colour_by="module", size_by="betweenness"))
+    styled = results.shown_with(colour_by="module", size_by="betweenness")
     (whole, texts), _ = render(FIGURES[name].make(styled, KEY, Viewport()), "pdf", page)
     assert len(texts) > 10
     assert all(whole.contains(*box.min) and whole.contains(*box.max) for box in texts)

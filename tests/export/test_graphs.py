@@ -1,6 +1,5 @@
 import io
 import json
-from dataclasses import replace
 
 import networkx
 import numpy as np
@@ -63,7 +62,7 @@ def test_a_network_without_edges_is_written(awkward, file_format):
 
 
 def hidden(results):
-    return replace(results, recipe=results.recipe.but(min_strength=1))
+    return results.shown_with(min_strength=1)
 
 
 def test_sif_has_a_line_for_each_edge_and_each_lone_gene(awkward):

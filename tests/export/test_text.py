@@ -6,7 +6,7 @@ import pytest
 import ggmdesk
 from ggmdesk.analysis import NetworkKey
 from ggmdesk.citations import WORKS
-from ggmdesk.estimators import METHODS
+from ggmdesk.estimators.registry import METHODS
 from ggmdesk.export.methods_text import methods_text
 from ggmdesk.export.report import report_html
 from tests.data import AWKWARD
@@ -69,8 +69,9 @@ def test_each_tuning_is_told_and_each_citation_is_listed(example, settings, word
         ggmdesk.run(ggmdesk.Recipe(file=example, methods=[settings]))
     ).splitlines()
     assert words in paragraph
-    assert references == sorted(str(work) for work in WORKS.values() if work.in_text in paragraph)
+    works = [*WORKS.values(), *filter(None, (method.citation for method in METHODS.values()))]
+    assert references == sorted(str(work) for work in works if work.in_text in paragraph)
 
 
 def test_every_published_method_has_its_citation():
-    assert METHODS.keys() - WORKS.keys() == {"consensus"}
+    assert [name for name, method in METHODS.items() if method.citation is None] == ["consensus"]

@@ -5,12 +5,12 @@ import pytest
 from PySide6.QtWidgets import QFileDialog, QMessageBox
 
 from ggmdesk.gui.shell.window import MainWindow
-from tests.gui.driving import click, settle
+from tests.gui.driving import catch_up, click, settle
 
 
 @pytest.fixture
 def new_window(qtbot, monkeypatch, tmp_path):
-    monkeypatch.setattr("ggmdesk.gui.model.preferences.own_folder", lambda: tmp_path / "own")
+    monkeypatch.setattr("ggmdesk.gui.preferences.own_folder", lambda: tmp_path / "own")
     gc.disable()  # as the application does, so that no worker thread frees a Qt object
     windows = []
 
@@ -25,7 +25,7 @@ def new_window(qtbot, monkeypatch, tmp_path):
     for window in windows:
         window.shut_down()
         window.deleteLater()
-    qtbot.wait(1)
+    catch_up()
     gc.enable()
 
 

@@ -1,6 +1,6 @@
 """Using the window as a person does."""
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QCoreApplication, QEvent, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractScrollArea, QApplication
 
@@ -21,10 +21,21 @@ def drag(view, start, end):
     QTest.mouseRelease(view.viewport(), LEFT, pos=end)
 
 
+def catch_up():
+    """Let Qt, and the window system, deal with everything that is pending: layouts, resizing and painting."""
+    for _ in range(2):
+        QApplication.sync()
+        QCoreApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+
+
+def notes(workspace):
+    return " ".join(text.text() for text, _ in workspace.setup.notices.rows)
+
+
 def settle(qtbot, window):
     session = window.workspace.session
     qtbot.waitUntil(lambda: not session.is_loading and not session.is_running, timeout=120_000)
-    qtbot.wait(20)
+    catch_up()
 
 
 def drawn_edges(panel):

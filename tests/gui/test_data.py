@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QApplication
 from ggmdesk.gui.views.setup.gene_dialog import GeneDialog
 from ggmdesk.gui.views.setup.group_dialog import GroupDialog
 from tests.data import correlated, frame
-from tests.gui.driving import click, pick, settle, trigger
+from tests.gui.driving import catch_up, click, notes, pick, settle, trigger
 from tests.prepare.test_steps import counts
 
 COUNTS = frame(counts(36, 1200)).T.rename_axis("gene_id").add_suffix("_sorted.bam")
@@ -48,8 +48,8 @@ def test_from_counts_and_a_sheet_to_networks(qtbot, window, opened, answer_dialo
     dialog.accept()
     settle(qtbot, window)
     assert opened.data.title.text() == "Ready to run: 36 samples × 6 genes, 2 groups"
-    assert "NOSUCH" in opened.setup.notices.text()
-    assert "little can be found" in opened.setup.notices.text()
+    assert "NOSUCH" in notes(opened)
+    assert "little can be found" in notes(opened)
     click(opened.setup.run_bar.run_button)
     settle(qtbot, window)
     assert opened.networks.isVisible()
@@ -67,7 +67,7 @@ def test_from_counts_and_a_sheet_to_networks(qtbot, window, opened, answer_dialo
 def test_a_click_leaves_a_sample_out_and_the_menu_brings_it_back(qtbot, window, opened):
     page, session = opened.data.samples, opened.session
     opened.data.pages.setCurrentWidget(page)
-    qtbot.wait(20)
+    catch_up()
     overview = session.data.overview
     outermost = overview.components[:, 0].argmax()
     click(page.views[0], page.views[0].to_pixel(*overview.components[outermost]))
@@ -131,3 +131,38 @@ def test_the_folded_choices_reach_the_recipe(qtbot, window, fitted):
     assert (recipe.missing, recipe.zero_is_missing, recipe.normalise, recipe.min_count) == ("drop", True, True, 3)
     assert not fitted.session.data.datasets["pooled"].is_centred
     assert "overall level" in fitted.session.data.steps[0]
+
+
+def test_a_notices_button_carries_out_its_remedy_and_a_step_can_be_undone(qtbot, window, tmp_path):
+    rng = np.random.default_rng(0)
+    counts = frame(rng.poisson(np.exp(5 + 0.3 * correlated(30, 12))))
+    counts.iloc[4] //= 50
+    counts.to_csv(tmp_path / "t.csv")
+    window.open_file(tmp_path / "t.csv")
+    settle(qtbot, window)
+    space = window.workspace
+    [remedy] = [button for text, button in space.setup.notices.rows if "usual depth: s4" in text.text()]
+    click(remedy)
+    settle(qtbot, window)
+    assert space.session.recipe.leave_out == ("s4",)
+    assert "usual depth" not in notes(space)
+    trigger(space.data.undo_menu, "Do not transform the values")
+    settle(qtbot, window)
+    assert "raw counts" in notes(space)
+    assert space.data.undo.isHidden()
+
+
+def test_a_refusals_button_asks_for_what_only_the_user_knows(qtbot, window, tmp_path):
+    frame(correlated(12, 12)).rename_axis("").rename(index="x{}".format, columns="y{}".format).to_csv(
+        tmp_path / "t.csv"
+    )
+    window.open_file(tmp_path / "t.csv")
+    settle(qtbot, window)
+    space = window.workspace
+    assert "does not show whether" in space.banner.text()
+    click(space.remedy)
+    trigger(space.remedy.choices, "In rows")
+    space.remedy.choices.close()
+    settle(qtbot, window)
+    assert space.session.data.genes[0] == "xs0"
+    assert space.remedy.isHidden()

@@ -5,11 +5,11 @@ import logging
 import os
 import random
 import threading
+import weakref
 
 import pandas as pd
-import psutil
 import pytest
-from PySide6.QtCore import QCoreApplication, QEvent, QPoint, Qt
+from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import (
     QAbstractButton,
@@ -26,10 +26,9 @@ from PySide6.QtWidgets import (
 )
 
 import ggmdesk
-from ggmdesk.analysis import Results
 from ggmdesk.resources import EXAMPLES
 from tests.data import correlated, frame
-from tests.gui.driving import click, drag, settle
+from tests.gui.driving import catch_up, click, drag, settle
 
 IS_LONG = bool(os.environ.get("GGMDESK_LONG"))
 QUICK_METHODS = [{"name": name, "shuffles": 1} for name in ("glasso", "clime", "stepgraph")] + ["tests", "forest"]
@@ -126,9 +125,9 @@ class Walker:
         session, results = self.session, self.session.results
         if results and session.data and not (session.is_stale or session.is_running) and not session.recipe.simulation:
             fresh = ggmdesk.run(
-                session.recipe.but(handles=results.recipe.handles, subsamples=0, differences=False, compare=())
+                results.recipe.but(**dict(session.recipe) | {"subsamples": 0, "differences": False, "compare": ()})
             )
-            for key in set(results.fits) & set(results.fitted_alone):
+            for key in set(results.fits) & set(results.fitted_to_data):
                 pd.testing.assert_frame_equal(results.shown(key).edges(), fresh.shown(key).edges())
                 self.n_checked += 1
 
@@ -137,13 +136,14 @@ class Walker:
         weights |= {"close_project": 0.5, "close_window": 0.5}
         [name] = self.rng.choices(list(weights), list(weights.values()))
         getattr(self, "poke" if QApplication.activeModalWidget() else name)()
-        self.qtbot.wait(self.rng.choice([1, 1, 1, 30]))
+        # Mostly the next action comes while jobs are still under way.
+        settle(self.qtbot, self.window) if self.rng.random() < 0.25 and self.window.isVisible() else catch_up()
         for other in self.window.findChildren(QWidget):
             if isinstance(other, QMenu) or (
                 isinstance(other, QDialog) and other.isVisible() and self.rng.random() < 0.3
             ):
                 other.close()
-        assert "fault of its own" not in self.session.problem
+        assert "fault of its own" not in str(self.session.problem)
         if not self.window.isVisible():  # at once, or after saving
             assert "ggmdesk-job" not in [thread.name for thread in threading.enumerate()]
             self.window = self.new_window()
@@ -170,21 +170,26 @@ def test_a_random_walk_meets_no_fault_and_no_stale_network(new_window, qtbot, mo
     assert not [record.exc_text or record.exc_info for record in caplog.records if record.exc_info]
 
 
-def test_memory_stays_flat_over_rounds_of_open_run_and_close(window, qtbot, questions):
-    n_rounds, sizes = 100 if IS_LONG else 6, []
+def test_nothing_piles_up_over_rounds_of_open_run_and_close(window, qtbot, questions):
+    n_rounds, n_widgets, held = 100 if IS_LONG else 6, [], []
     questions.answers += ["Discard"] * n_rounds
-    recipe = ggmdesk.Recipe(
-        file=EXAMPLES["simulated"].path, group="condition", methods=QUICK_METHODS[:2], permutations=19
-    )
+    recipe = ggmdesk.Recipe(file=EXAMPLES["simulated"].path, group="condition", permutations=19)
     for count in range(n_rounds):
         window.open_recipe(recipe.but(methods=QUICK_METHODS[: 1 + count % 2]))
         settle(qtbot, window)
-        assert len(window.workspace.session.results.fits) == 3 * (1 + count % 2)
+        held.append(what_takes_memory(window.workspace.session))
+        assert len(held[-1]) == 3 + 3 * (1 + count % 2)
         window.close_project()
-        QCoreApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+        catch_up()
         gc.collect()
-        n_results = sum(type(own) is Results for own in gc.get_objects())
-        sizes.append((len(QApplication.allWidgets()), n_results, psutil.Process().memory_info().rss / 1e6))
-    print(sizes[1::10], sizes[-1])
-    assert sizes[-1][:2] == sizes[1][:2]
-    assert not IS_LONG or sizes[-1][2] < 1.05 * sizes[19][2]
+        n_widgets.append(len(QApplication.allWidgets()))
+    assert n_widgets[-1] == n_widgets[1]
+    # Hidden panels keep what they last drew until they are shown again.
+    assert [reference() for references in held[:-1] for reference in references if reference()] == []
+
+
+def what_takes_memory(session):
+    return [
+        weakref.ref(part)
+        for part in (session.table, session.data, session.results.outputs, *session.results.networks.values())
+    ]

@@ -7,7 +7,7 @@ from ggmdesk.analysis import NetworkKey
 from ggmdesk.figures.figure import Line, Segments
 from ggmdesk.figures.network_style import FAINT
 from tests.data import correlated, frame
-from tests.gui.driving import click, drawn_edges, settle
+from tests.gui.driving import catch_up, click, drawn_edges, settle
 
 
 def test_edges_that_do_not_hold_are_faint_and_one_switch_hides_them(fitted):
@@ -42,7 +42,7 @@ def test_intervals_select_their_edge_and_stability_keeps_the_arrangement(qtbot, 
     session.slide(5)
     session.move_gene(0, 0.5, 0.5)
     fitted.tabs.setCurrentWidget(evidence)
-    qtbot.wait(20)
+    catch_up()
     view, strongest = evidence.intervals.views[0], session.results.edges(session.active).iloc[0]
     click(view, view.to_pixel(strongest.ci_high, 0))
     assert fitted.inspector.title.text() == f"{strongest.Source} – {strongest.Target}"
@@ -64,7 +64,7 @@ def test_intervals_select_their_edge_and_stability_keeps_the_arrangement(qtbot, 
 def test_the_planted_difference_is_drawn_inspected_and_exported(qtbot, fitted, answer_dialogs, tmp_path):
     view, results = fitted.differences, fitted.session.results
     fitted.tabs.setCurrentWidget(view)
-    qtbot.wait(20)
+    catch_up()
     assert view.verdict.text().startswith("The networks of control and treated differ")
     edge_index = [results.data.genes.index(gene) for gene in ("simA4", "simA5")]
     click(view.canvas, view.canvas.to_pixel(*results.positions[edge_index].mean(axis=0)))
@@ -126,7 +126,8 @@ def test_a_further_run_loses_no_evidence_and_does_not_freeze_the_layout(qtbot, w
     session, before = fitted.session, fitted.session.results
     session.extend(subsamples=500)
     session.cancel()
-    assert session.results is before
+    assert session.results.outputs is before.outputs
+    assert session.results.view == before.view
     assert session.is_stale
     session.extend(subsamples=2)
     settle(qtbot, window)
@@ -140,4 +141,4 @@ def test_a_further_run_loses_no_evidence_and_does_not_freeze_the_layout(qtbot, w
     assert session.results.stability == after.stability
     session.extend(methods=["forest"], subsamples=0)
     settle(qtbot, window)
-    assert (session.results.positions == ggmdesk.run(session.recipe).positions).all()
+    assert (session.results.positions == ggmdesk.run(session.results.recipe).positions).all()

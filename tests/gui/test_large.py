@@ -13,10 +13,10 @@ def test_too_many_genes_get_an_offer_that_runs(qtbot, window, monkeypatch, tmp_p
     space = window.workspace
     assert "These 400 genes need" in space.banner.text()
     assert space.session.results is None
-    click(space.keep_fewer)
+    click(space.remedy)
     settle(qtbot, window)
     assert len(space.session.network.genes) == 100
-    assert space.keep_fewer.isHidden()
+    assert space.remedy.isHidden()
     assert space.banner.isHidden()
 
 

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QMenu
 from ggmdesk.analysis import NetworkKey
 from ggmdesk.resources import EXAMPLES
 from tests.data import correlated, frame, shared
-from tests.gui.driving import click, dialog_of, drag, drawn_edges, settle
+from tests.gui.driving import catch_up, click, dialog_of, drag, drawn_edges, settle
 
 
 @pytest.mark.parametrize("source", ["example", "breast cancer"])
@@ -25,7 +25,7 @@ def test_open_run_select_slide_export(qtbot, window, answer_dialogs, example, tm
     key = NetworkKey("stepgraph", session.results.groups[0])
     panel, network = space.networks.panels[key], session.results.network(*key)
     click(panel.enlarge_button)
-    qtbot.wait(20)
+    catch_up()
     edge_index = network.edge_index[np.abs(network.strengths).argmax()]
     click(panel.canvas, panel.canvas.to_pixel(*session.results.positions[edge_index].mean(axis=0)))
     names = sorted(network.genes[gene] for gene in edge_index)
@@ -100,7 +100,7 @@ def test_the_edge_table_sorts_and_filters(qtbot, fitted):
 
 def test_a_heat_map_cell_selects_its_pair_in_both_themes(qtbot, window, fitted):
     fitted.tabs.setCurrentWidget(fitted.compare)
-    qtbot.wait(20)
+    catch_up()
     click(fitted.compare.matrix, fitted.compare.matrix.to_pixel(3.5, -1.5))
     assert fitted.session.focus.genes == (1, 3)
     light = window.grab().toImage().pixelColor(600, 400)

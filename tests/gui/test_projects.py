@@ -9,8 +9,9 @@ from ggmdesk import Recipe, Simulation, open_project
 from ggmdesk.analysis import NetworkKey
 from ggmdesk.gui.model import autosave
 from ggmdesk.resources import EXAMPLES
+from tests.data import VERSION_1
 from tests.gui.driving import click, drag, pick, settle, trigger
-from tests.test_project import VERSION_1
+from tests.project.editing import rewritten
 
 
 def opened(qtbot, window, path=VERSION_1):
@@ -49,7 +50,7 @@ def test_a_project_reopens_as_it_was_left_without_its_table_or_a_fit(
         click(second.start_page.recent_links[0])
         qtbot.waitUntil(lambda: second.projects.path is not None)
     again = second.workspace.session
-    assert again.view == session.view
+    assert again.viewport == session.viewport
     assert again.results.edges().equals(session.results.edges())
     assert again.results.positions[3].tolist() == [0.1, 0.2]
     assert not (again.is_stale)
@@ -157,7 +158,7 @@ def test_undo_and_redo_of_a_drag_a_filter_and_a_recipe_change(qtbot, window, fit
     for _ in range(3):
         menus.redo.trigger()
     assert len(session.results.fits) == 9
-    assert session.recipe.min_strength == 0.15
+    assert session.view.min_strength == 0.15
     np.testing.assert_array_equal(session.results.positions, moved)
 
 
@@ -203,7 +204,7 @@ def test_running_again_keeps_the_handles_and_places_of_what_is_not_refitted(qtbo
     session = fitted.session
     session.slide(2)
     session.arrange("circle")
-    qtbot.waitUntil(lambda: session.recipe.layout == "circle")
+    qtbot.waitUntil(lambda: session.view.layout == "circle")
     network, positions = session.network, session.results.positions
     session.run()
     settle(qtbot, window)
@@ -217,8 +218,8 @@ def test_running_again_keeps_the_handles_and_places_of_what_is_not_refitted(qtbo
     settle(qtbot, window)
     assert session.results.recipe.handles == ()
     window.menus.undo.trigger()
-    assert session.results.recipe == session.recipe
-    assert (session.recipe.seed, session.recipe.supported_only) == (
+    assert not session.is_stale
+    assert (session.recipe.seed, session.view.supported_only) == (
         1,
         False,
     )
@@ -258,3 +259,17 @@ def test_a_simulated_data_set_in_view_does_not_take_the_place_of_the_users_own(q
     project = open_project(path)
     assert project.results.data.genes == genes
     assert project.analysis.results.truth.n_edges == 8
+
+
+def test_a_project_with_parts_from_a_newer_release_is_not_saved_over_unasked(
+    qtbot, window, tmp_path, questions, answer_dialogs
+):
+    newer = VERSION_1.read_bytes()
+    newer = rewritten(newer, "project.json", lambda text: text.replace(b'"pasted":', b'"novelty":1,"pasted":'))
+    (path := tmp_path / "p.ggm").write_bytes(newer)
+    opened(qtbot, window, path).move_gene(0, 0.5, 0.5)
+    assert "the setting novelty" in questions.texts[0]
+    answer_dialogs(tmp_path / "copy.ggm")
+    saved(qtbot, window)
+    assert path.read_bytes() == newer
+    assert open_project(tmp_path / "copy.ggm").results.positions[0].tolist() == [0.5, 0.5]

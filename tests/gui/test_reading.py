@@ -46,7 +46,7 @@ def test_modules_with_gene_sets_are_listed_and_drawn(qtbot, window, fitted, tmp_
     assert view.modules.model().rowCount() == session.network.modules.max()
     click(view.draw)
     canvas = fitted.networks.panels[session.active].canvas
-    qtbot.waitUntil(lambda: session.recipe.layout == "modules" and fitted.networks.gene_legend.isVisible())
+    qtbot.waitUntil(lambda: session.view.layout == "modules" and fitted.networks.gene_legend.isVisible())
     colours = [mark.colour for mark in canvas.plot.marks if isinstance(mark, Dots)][-1]
     assert len(set(zip(colours, session.network.modules, strict=True))) == len(set(colours)) > 1
 
@@ -59,7 +59,7 @@ def test_a_reference_is_laid_over_scored_and_removed_and_a_bad_one_changes_nothi
     answer_dialogs(tmp_path / "bad.csv")
     trigger(menu, menu.reference.text())
     qtbot.waitUntil(lambda: "bad.csv is not a list" in fitted.banner.text())
-    assert session.recipe.reference is None
+    assert session.view.reference is None
     answer_dialogs(resource("examples/simulated_true_edges.csv"))
     trigger(menu, menu.reference.text())
     qtbot.waitUntil(lambda: "of the reference" in fitted.networks.panels[session.active].caption.text())

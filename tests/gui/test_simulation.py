@@ -7,7 +7,7 @@ from ggmdesk.analysis import NetworkKey
 from ggmdesk.figures.figure import Segments
 from ggmdesk.palette import LIGHT
 from ggmdesk.simulation.design import Trial
-from tests.gui.driving import click, settle
+from tests.gui.driving import catch_up, click, settle
 
 SMALL = Study(models=["NN:2,6", "hub:2"], p=20, n=[30, 80], replicates=3, methods=["glasso", "clime", "stepgraph"])
 
@@ -21,7 +21,7 @@ def page(window):
 
 def finish(qtbot, session):
     qtbot.waitUntil(lambda: not session.is_running and session.results is not None, timeout=120_000)
-    qtbot.wait(20)
+    catch_up()
 
 
 def test_the_preview_and_the_estimate_follow_the_form(qtbot, page):
@@ -38,7 +38,7 @@ def test_one_data_set_shows_its_truth_along_the_path(qtbot, window, page):
     settle(qtbot, window)
     space, session = window.workspace, window.workspace.session
     space.curves.pages.setCurrentIndex(2)
-    qtbot.wait(20)
+    catch_up()
     tuned = session.results.step(session.active)
     click(space.curves.views[0], space.curves.views[0].to_pixel(0.6, 1))
     assert session.results.step(session.active) > tuned
@@ -122,6 +122,6 @@ def test_a_simulation_does_not_cost_the_user_their_analysis(qtbot, window):
     assert session.results.truth is not None
     click(window.workspace.setup.data.back)
     settle(qtbot, window)
-    assert (session.recipe, session.results) == (recipe, results)
+    assert (session.recipe, session.results.outputs, session.view) == (recipe, results.outputs, results.view)
     assert not session.is_stale
     assert len(window.workspace.setup.methods.chosen()) == 4

@@ -6,8 +6,8 @@ from pathlib import Path
 
 import numpy as np
 
-from ggmdesk.estimators import METHODS
 from ggmdesk.estimators.fitting import fit_network
+from ggmdesk.estimators.registry import METHODS
 from ggmdesk.estimators.solvers import glasso
 from ggmdesk.gui.widgets.plots.raster import Strokes, stroked
 from ggmdesk.jobs import CancelToken, Pool

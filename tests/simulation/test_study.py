@@ -80,6 +80,7 @@ def test_cancel_and_a_torn_last_line_resume_to_the_same_numbers(tmp_path, unbrok
 
 def test_kill_9_resumes_to_the_same_files(tmp_path, ggmdesk):
     options = ["study", "--model", "NN:2,6", "--p", "20", "--n", "30,80", "--replicates", "30", "--figures", "none"]
+    options += ["--method", "glasso,stepgraph"]
     journal = tmp_path / "killed" / "replicates.csv"
     with subprocess.Popen([sys.executable, "-m", "ggmdesk", *options, "--out", journal.parent]) as process:
         while process.poll() is None and not (journal.exists() and journal.read_text().count("\n") > 20):
@@ -125,7 +126,7 @@ def test_a_different_design_is_refused_and_changes_nothing(tmp_path, change):
     before = {path: path.read_bytes() for path in tmp_path.glob("*.*s*")}
     with pytest.raises(Refusal, match="different study"):
         study.but(**change).run(tmp_path, formats=())
-    assert len(before) == 4
+    assert len(before) == 5
     assert before == {path: path.read_bytes() for path in before}
 
 

@@ -31,7 +31,7 @@ def test_the_one_sheet_of_values_is_found_and_a_tie_is_asked_about(tmp_path, nam
     with pd.ExcelWriter(tmp_path / name) as book:
         (VALUES * 2).to_excel(book, sheet_name="Raw")
         TABLE.T.to_excel(book, sheet_name="Final")
-    with pytest.raises(Refusal, match=r"Raw, Final.*--sheet"):
+    with pytest.raises(Refusal, match=r"Raw, Final.*\nThe setting for that: sheet"):
         read_table(tmp_path / name)
     assert_is_the_table(read_table(tmp_path / name, sheet="final"))
     with pytest.raises(Refusal, match="no sheet called ‘3’"):

@@ -28,7 +28,10 @@ def test_each_is_read_as_the_manifest_says(entry):
 
 @pytest.mark.parametrize(
     ("name", "words"),
-    [("GSE99709_series_matrix.txt.gz", "supplementary files"), ("yeast_cold_shock_multisheet.xlsx", "--sheet")],
+    [
+        ("GSE99709_series_matrix.txt.gz", "supplementary files"),
+        ("yeast_cold_shock_multisheet.xlsx", "The setting for that: sheet"),
+    ],
 )
 def test_two_need_a_word(name, words):
     with pytest.raises(Refusal, match=words):

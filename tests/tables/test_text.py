@@ -62,7 +62,7 @@ def test_orientation_is_read_from_the_levels_or_else_asked_for(read):
     levels = VALUES.rename(index=lambda name: f"{name}x", columns=lambda name: f"y{name}").rename_axis(None)
     assert (read(levels.to_csv()).genes_in, read(levels.T.to_csv()).genes_in) == ("columns", "rows")
     unclear = (levels - levels.mean()).to_csv()
-    with pytest.raises(Refusal, match="--genes-in"):
+    with pytest.raises(Refusal, match="genes_in"):
         read(unclear)
     assert read(unclear, genes_in="rows").values.shape == (5, 12)
 
@@ -70,7 +70,7 @@ def test_orientation_is_read_from_the_levels_or_else_asked_for(read):
 def test_a_misleading_corner_is_outvoted_or_asked_about(read):
     genes_in_rows = VALUES.rename(index=lambda name: f"P0{name[1:]}").T
     assert read(genes_in_rows.to_csv(index_label="Sample")).genes_in == "rows"
-    with pytest.raises(Refusal, match="--genes-in"):
+    with pytest.raises(Refusal, match="genes_in"):
         read(genes_in_rows.sub(genes_in_rows.mean(axis=1), axis=0).to_csv(index_label="Sample"))
 
 

@@ -6,8 +6,10 @@ from typing import Literal
 import numpy as np
 from pydantic import Field
 
+from ggmdesk.citations import Work
 from ggmdesk.estimators.method import Criterion, Method, TuningResult
-from ggmdesk.estimators.solvers.bayes.chains import STAGE, USUAL_STAGES, Chain, Posterior, sample_posterior
+from ggmdesk.estimators.posterior import Posterior
+from ggmdesk.estimators.solvers.bayes.chains import STAGE, USUAL_STAGES, Chain, sample_posterior
 from ggmdesk.estimators.solvers.bayes.learning import LearntPrior
 from ggmdesk.estimators.standardised import StandardisedData
 from ggmdesk.jobs import CancelToken, JobGroup, Pool
@@ -19,8 +21,17 @@ _CUT_OFFS = (0.99, *(step / 20 for step in range(19, 0, -1)))
 
 
 class BayesMethod(Method):
+    """A spike-and-slab prior on each pair, sampled a column at a time. The penalty is a cut-off on probability."""
+
     label = "Bayesian"
     full_name = "a Bayesian spike-and-slab model, with a prior learnt from the data and a column-wise sampler"
+    citation = Work(
+        "Wang H",
+        2015,
+        "Scaling it up: stochastic search structure learning in graphical models",
+        "Bayesian Analysis 10, 351–377",
+        "10.1214/14-BA916",
+    )
     penalty_name = "cut-off on the posterior probability"
     summary = "Gives every pair a probability, and learns the network's hubs and modules as it goes."
     penalty_label = "Probability above"
@@ -45,12 +56,12 @@ class BayesMethod(Method):
     def expected_jobs(self, n_samples: int, n_genes: int) -> int:
         return self.chains * USUAL_STAGES
 
-    def _posterior(self, sample: StandardisedData, seed: int, jobs: JobGroup) -> Posterior:
-        most_sweeps = self.max_sweeps or int(np.clip(8000 * (300 / sample.n_genes) ** 2, 2000, 8000))
-        return sample_posterior(sample, self.chains, most_sweeps, seed, jobs)
+    def _posterior(self, data: StandardisedData, seed: int, jobs: JobGroup) -> Posterior:
+        most_sweeps = self.max_sweeps or int(np.clip(8000 * (300 / data.n_genes) ** 2, 2000, 8000))
+        return sample_posterior(data, self.chains, most_sweeps, seed, jobs)
 
-    def choose(self, sample: StandardisedData, seed: int, jobs: JobGroup) -> TuningResult:
-        posterior, cut_offs = self._posterior(sample, seed, jobs), sorted({*_CUT_OFFS, self.cutoff}, reverse=True)
+    def choose(self, data: StandardisedData, seed: int, jobs: JobGroup) -> TuningResult:
+        posterior, cut_offs = self._posterior(data, seed, jobs), sorted({*_CUT_OFFS, self.cutoff}, reverse=True)
         chances = posterior.probabilities.values
         curve = Criterion("Expected false", np.array([(1 - chances[chances > cut]).sum() for cut in cut_offs]))
         text = (
@@ -58,29 +69,28 @@ class BayesMethod(Method):
             "edges, so another seed would give another network. Raise Most sweeps (max_sweeps), or use fewer genes."
         )
         notices = () if posterior.converged else (Notice("not_converged", text),)
+        estimates, chosen = _above(cut_offs, posterior, data.n_genes), cut_offs.index(self.cutoff)
         return TuningResult(
-            cut_offs, cut_offs.index(self.cutoff), "probability", len(cut_offs), curve, notices, posterior
+            cut_offs, chosen, "probability", len(cut_offs), curve, notices, estimates, posterior=posterior
         )
 
     def estimates(
-        self,
-        sample: StandardisedData,
-        penalties: Sequence[float],
-        seed: int,
-        cancel: CancelToken,
-        findings: Posterior | None = None,
+        self, data: StandardisedData, penalties: Sequence[float], seed: int, cancel: CancelToken
     ) -> Iterator[Estimate]:
-        posterior = findings or self._posterior(sample, seed, Pool(1, cancel).job_group())
-        for cut_off in penalties:
-            likely = np.flatnonzero(posterior.probabilities.values > cut_off)
-            edge_index, strengths = triangle_edge_index(likely, sample.n_genes), posterior.strengths.values[likely]
-            yield Estimate.of_strengths(edge_index, strengths, sample.n_genes)._replace(converged=posterior.converged)
+        yield from _above(penalties, self._posterior(data, seed, Pool(1, cancel).job_group()), data.n_genes)
 
-    def warm_up(self, sample: StandardisedData, cancel: CancelToken) -> None:
-        chain = Chain(sample.correlation, sample.n_effective, np.random.SeedSequence(0))
+    def warm_up(self, data: StandardisedData, cancel: CancelToken) -> None:
+        chain = Chain(data.correlation, data.n_effective, np.random.SeedSequence(0))
         chain.gaussian.refresh()
-        chain.run(LearntPrior(sample.n_genes, sample.n_effective).current(), 1, cancel)
+        chain.run(LearntPrior(data.n_genes, data.n_effective).current(), 1, cancel)
 
-    def for_subsamples(self, findings: Posterior) -> Method:
+    def for_subsamples(self) -> Method:
         # The average over subsamples smooths out what one short run leaves.
         return self.but(max_sweeps=STAGE)
+
+
+def _above(cut_offs: Sequence[float], posterior: Posterior, n_genes: int) -> Iterator[Estimate]:
+    for cut_off in cut_offs:
+        likely = np.flatnonzero(posterior.probabilities.values > cut_off)
+        edge_index, strengths = triangle_edge_index(likely, n_genes), posterior.strengths.values[likely]
+        yield Estimate.of_strengths(edge_index, strengths, n_genes)._replace(converged=posterior.converged)

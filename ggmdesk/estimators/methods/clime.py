@@ -7,6 +7,7 @@ import numpy as np
 from pydantic import Field
 from scipy.sparse.linalg import eigsh
 
+from ggmdesk.citations import Work
 from ggmdesk.estimators.penalised import PenalisedMethod, geometric_grid, penalty_floor
 from ggmdesk.estimators.solvers import clime as solver
 from ggmdesk.jobs import CancelToken
@@ -28,8 +29,18 @@ def ridge(correlation: np.ndarray, n_samples: int) -> float:
 
 
 class ClimeMethod(PenalisedMethod):
+    """Each column of Ω minimises ‖b‖₁ subject to ‖(S + ρI) b − e_j‖∞ ≤ λ."""
+
     label = "CLIME"
-    full_name = "constrained ℓ1 minimisation (CLIME)"
+    full_name = "constrained ℓ1 minimisation"
+    abbreviation = "CLIME"
+    citation = Work(
+        "Cai T, Liu W, Luo X",
+        2011,
+        "A constrained ℓ1 minimization approach to sparse precision matrix estimation",
+        "Journal of the American Statistical Association 106, 594–607",
+        "10.1198/jasa.2011.tm10155",
+    )
     summary = "Fits each gene by itself. On strongly correlated genes it draws the densest networks."
 
     name: Literal["clime"] = "clime"
@@ -40,10 +51,6 @@ class ClimeMethod(PenalisedMethod):
         title="Penalty",
         description="Higher gives fewer edges. Automatic: by tuning.",
     )
-
-    @property
-    def fixed_penalty(self) -> float | None:
-        return self.penalty
 
     @property
     def symmetry_rule(self) -> str:

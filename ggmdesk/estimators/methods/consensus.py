@@ -1,26 +1,23 @@
 """The edges that several methods agree on."""
 
-from collections.abc import Iterator, Sequence
-from typing import Any, Literal
+from collections.abc import Sequence
+from typing import Literal
 
 import numpy as np
 import pandas as pd
 from pydantic import Field
 
+from ggmdesk.estimators.ensemble import Ensemble
 from ggmdesk.estimators.fitting import Fit
-from ggmdesk.estimators.method import Method, TuningResult
-from ggmdesk.estimators.standardised import StandardisedData
-from ggmdesk.jobs import CancelToken, JobGroup
+from ggmdesk.estimators.method import TuningResult
 from ggmdesk.network import Network
 from ggmdesk.network.estimate import Estimate
 from ggmdesk.network.network import pair_edge_index
 from ggmdesk.problems import Refusal
 
-_ALONE = "A consensus needs the networks of at least two other methods. Choose more methods."
 
-
-class ConsensusMethod(Method):
-    """It is made from the other methods' networks, so it fits nothing itself."""
+class ConsensusMethod(Ensemble):
+    """A vote among the other methods. The penalty is the number of them that must find an edge."""
 
     label = "Consensus"
     full_name = "a consensus of all these methods, with their median strengths"
@@ -34,12 +31,8 @@ class ConsensusMethod(Method):
         None, ge=1, title="Found by", description="How many methods must find an edge. Automatic: more than half."
     )
 
-    def applies(self, setting: str) -> bool:
-        return setting != "correlation"
-
     def check_members(self, n_members: int) -> None:
-        if n_members < 2:
-            raise Refusal(_ALONE)
+        super().check_members(n_members)
         if (self.least or 0) > n_members:
             raise Refusal(f"The consensus asks for {self.least} methods to agree, but has {n_members}. Ask for fewer.")
 
@@ -57,15 +50,8 @@ class ConsensusMethod(Method):
         estimate = Estimate.of_strengths(edge_index, medians.strength.fillna(medians.plain).to_numpy(), len(genes))
         levels = list(map(float, range(len(networks), 0, -1)))
         path = [
-            Network(genes, networks[0].n_varying, level, estimate, plain).subset(votes >= level) for level in levels
+            Network(genes, networks[0].n_varying, level, estimate.subset(votes >= level), plain[votes >= level])
+            for level in levels
         ]
         chosen = levels.index(self.least or len(networks) // 2 + 1)
         return Fit(self, tuple(path), TuningResult(levels, chosen, "agreement", len(levels)))
-
-    def choose(self, sample: StandardisedData, seed: int, jobs: JobGroup) -> TuningResult:
-        raise Refusal(_ALONE)
-
-    def estimates(
-        self, sample: StandardisedData, penalties: Sequence[float], seed: int, cancel: CancelToken, findings: Any = None
-    ) -> Iterator[Estimate]:
-        raise Refusal(_ALONE)

@@ -8,7 +8,8 @@ import numpy as np
 from pydantic import Field
 from scipy.sparse.csgraph import minimum_spanning_tree
 
-from ggmdesk.estimators.method import Criterion, Method, TuningResult
+from ggmdesk.citations import Work
+from ggmdesk.estimators.method import BY_CROSS_VALIDATION, BY_HAND, Criterion, Method, TuningResult
 from ggmdesk.estimators.solvers.densities import PairDensities
 from ggmdesk.estimators.standardised import StandardisedData
 from ggmdesk.jobs import CancelToken, JobGroup
@@ -26,12 +27,19 @@ class Tree(NamedTuple):
 
     edge_index: np.ndarray
     information: np.ndarray
-    smoothing: float = np.nan
 
 
 class ForestMethod(Method):
+    """The maximum spanning tree of mutual information, pruned by its fit to held-out samples."""
+
     label = "Forest"
     full_name = "forest density estimation"
+    citation = Work(
+        "Liu H, Xu M, Gu H, Gupta A, Lafferty J, Wasserman L",
+        2011,
+        "Forest density estimation",
+        "Journal of Machine Learning Research 12, 907–951",
+    )
     penalty_name = "least mutual information"
     summary = "Also finds curved links, such as a U shape, but allows no loops. Its edges have no sign."
     penalty_label = "Least information"
@@ -55,10 +63,6 @@ class ForestMethod(Method):
     )
 
     @property
-    def fixed_penalty(self) -> float | None:
-        return self.penalty
-
-    @property
     def input_kind(self) -> CorrelationKind:
         return "normal-scores"
 
@@ -66,18 +70,18 @@ class ForestMethod(Method):
         return setting != "correlation"
 
     def expected_jobs(self, n_samples: int, n_genes: int) -> int:
-        return 1 + len(_SMOOTHINGS) * _FOLDS * _n_shuffles(n_genes) * (self.penalty is None)
+        return 1 + len(_SMOOTHINGS) * _FOLDS * _n_shuffles(n_genes) if self.penalty is None else 1
 
-    def choose(self, sample: StandardisedData, seed: int, jobs: JobGroup) -> TuningResult:
+    def choose(self, data: StandardisedData, seed: int, jobs: JobGroup) -> TuningResult:
         if self.penalty is not None:
-            return TuningResult([self.penalty], 0, "hand")
-        folds = held_out_sets(len(sample.values), _FOLDS, _n_shuffles(sample.n_genes), seed)
+            return TuningResult([self.penalty], 0, BY_HAND)
+        folds = held_out_sets(len(data.values), _FOLDS, _n_shuffles(data.n_genes), seed)
         tried = {}
         for smoothing in [self.smoothing] if self.smoothing else _SMOOTHINGS:
-            densities = PairDensities.of(sample.values, smoothing)
+            densities = PairDensities.of(data.values, smoothing)
             tried[smoothing] = np.array(jobs.map([partial(_held_out_losses, densities, fold) for fold in folds]))
         smoothing, losses = min(tried.items(), key=lambda item: item[1].mean(axis=0).min())
-        [tree] = jobs.map([partial(_whole_tree, sample, smoothing)])
+        [tree] = jobs.map([partial(_whole_tree, data, smoothing)])
         means, errors = losses.mean(axis=0), losses.std(axis=0, ddof=1) / np.sqrt(_FOLDS)
         # Size k is reached at the information of the k-th edge. Ties leave some sizes out of reach.
         thresholds = np.append(1.05 * tree.information[0], tree.information)
@@ -86,27 +90,31 @@ class ForestMethod(Method):
         sizes = np.union1d(reachable[:: -(-len(reachable) // _MOST_STEPS)], [best, reachable[-1]])
         curve = Criterion("Held-out misfit", means[sizes], errors[sizes])
         chosen = int(np.searchsorted(sizes, best))
-        return TuningResult(thresholds[sizes].tolist(), chosen, "cross-validation", len(sizes), curve, findings=tree)
+        penalties = thresholds[sizes].tolist()
+        return TuningResult(
+            penalties,
+            chosen,
+            BY_CROSS_VALIDATION,
+            len(sizes),
+            curve,
+            estimates=_pruned(data, tree, penalties),
+            learnt_settings={"smoothing": smoothing},
+        )
 
     def estimates(
-        self,
-        sample: StandardisedData,
-        penalties: Sequence[float],
-        seed: int,
-        cancel: CancelToken,
-        findings: Tree | None = None,
+        self, data: StandardisedData, penalties: Sequence[float], seed: int, cancel: CancelToken
     ) -> Iterator[Estimate]:
-        edge_index, information, _ = findings or _whole_tree(sample, self.smoothing or _SMOOTHINGS[1], cancel)
-        whole = Estimate.of_strengths(edge_index, sample.correlation[*edge_index.T], sample.n_genes)
-        for least in penalties:
-            yield whole._replace(mutual_information=information).subset(information >= least)
-
-    def for_subsamples(self, findings: Tree | None) -> Method:
-        return self.but(smoothing=findings.smoothing) if findings else self
+        yield from _pruned(data, _whole_tree(data, self.smoothing or _SMOOTHINGS[1], cancel), penalties)
 
 
-def _whole_tree(sample: StandardisedData, smoothing: float, cancel: CancelToken) -> Tree:
-    return _tree(PairDensities.of(sample.values, smoothing), cancel)._replace(smoothing=smoothing)
+def _pruned(data: StandardisedData, tree: Tree, penalties: Sequence[float]) -> Iterator[Estimate]:
+    whole = Estimate.of_strengths(tree.edge_index, data.correlation[*tree.edge_index.T], data.n_genes)
+    for least in penalties:
+        yield whole._replace(mutual_information=tree.information).subset(tree.information >= least)
+
+
+def _whole_tree(data: StandardisedData, smoothing: float, cancel: CancelToken) -> Tree:
+    return _tree(PairDensities.of(data.values, smoothing), cancel)
 
 
 def _n_shuffles(n_genes: int) -> int:

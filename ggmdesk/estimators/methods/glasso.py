@@ -6,6 +6,7 @@ from typing import Literal
 import numpy as np
 from pydantic import Field
 
+from ggmdesk.citations import Work
 from ggmdesk.estimators.penalised import PenalisedMethod, lasso_grid
 from ggmdesk.estimators.solvers import glasso as solver
 from ggmdesk.jobs import CancelToken
@@ -14,8 +15,18 @@ from ggmdesk.stats.correlation import largest_correlation
 
 
 class GlassoMethod(PenalisedMethod):
+    """Minimises tr(SΩ) − log det Ω + λ Σ |ω_ij| over i ≠ j."""
+
     label = "Glasso"
-    full_name = "the graphical lasso (Glasso)"
+    full_name = "the graphical lasso"
+    abbreviation = "Glasso"
+    citation = Work(
+        "Friedman J, Hastie T, Tibshirani R",
+        2008,
+        "Sparse inverse covariance estimation with the graphical lasso",
+        "Biostatistics 9, 432–441",
+        "10.1093/biostatistics/kxm045",
+    )
     summary = "The standard method. It finds most real edges, along with many weak false ones."
 
     name: Literal["glasso"] = "glasso"
@@ -35,10 +46,6 @@ class GlassoMethod(PenalisedMethod):
         title="Grid size",
         description="Tune over this many penalties, down to 1% of the highest. Automatic: a finer, longer grid.",
     )
-
-    @property
-    def fixed_penalty(self) -> float | None:
-        return self.penalty
 
     def grid(self, correlation: np.ndarray, n_samples: int) -> np.ndarray:
         if self.n_penalties:

@@ -6,6 +6,7 @@ from typing import ClassVar, Literal
 import numpy as np
 from pydantic import Field
 
+from ggmdesk.citations import Work
 from ggmdesk.estimators.penalised import PenalisedMethod, lasso_grid
 from ggmdesk.estimators.solvers import neighborhood as solver
 from ggmdesk.estimators.solvers.losses import prediction_loss
@@ -15,8 +16,17 @@ from ggmdesk.settings import Option
 
 
 class NeighborhoodMethod(PenalisedMethod):
+    """A lasso of each gene on the rest."""
+
     label = "Neighbourhood"
     full_name = "the neighbourhood lasso"
+    citation = Work(
+        "Meinshausen N, Bühlmann P",
+        2006,
+        "High-dimensional graphs and variable selection with the Lasso",
+        "The Annals of Statistics 34, 1436–1462",
+        "10.1214/009053606000000281",
+    )
     summary = "A lasso that predicts each gene from the rest. Quick, and sparser than Glasso."
     loss_label = "Prediction error"
     refits = True
@@ -38,10 +48,6 @@ class NeighborhoodMethod(PenalisedMethod):
         title="Tolerance",
         description="How exactly the optimality conditions must hold. Automatic: 0.00001, or less at low penalties.",
     )
-
-    @property
-    def fixed_penalty(self) -> float | None:
-        return self.penalty
 
     @property
     def symmetry_rule(self) -> str:

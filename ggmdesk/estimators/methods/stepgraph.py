@@ -7,6 +7,7 @@ import numpy as np
 from pydantic import Field
 from scipy.ndimage import gaussian_filter1d
 
+from ggmdesk.citations import Work
 from ggmdesk.estimators.penalised import PenalisedMethod, geometric_grid
 from ggmdesk.estimators.solvers import stepgraph as solver
 from ggmdesk.estimators.solvers.losses import prediction_loss
@@ -21,10 +22,20 @@ _NEAR_TIE, _FLAT_BOTTOM = 0.002, 0.015
 
 
 class StepGraphMethod(PenalisedMethod):
+    """Forward and backward selection of edges by the correlation of residuals."""
+
     label = "StepGraph"
-    full_name = "stepwise selection (StepGraph)"
+    full_name = "stepwise selection"
+    abbreviation = "StepGraph"
+    citation = Work(
+        "Lafit G, Nogales FJ, Ruiz M, Zamar RH",
+        2018,
+        "A stepwise approach for high-dimensional Gaussian graphical models",
+        "arXiv:1808.06016",
+    )
     penalty_name = "threshold α"
     summary = "Adds edges one at a time. It finds fewer edges, and few of them are false."
+    penalty_setting = "alpha_forward"
     penalty_label = "Threshold α"
     loss_label = "Prediction error"
     # The loss is flat and jagged, so it takes more to be sure that its minimum is past.
@@ -55,10 +66,6 @@ class StepGraphMethod(PenalisedMethod):
         title="Most neighbours",
         description="A gene with this many edges takes no more. Automatic: a third of the samples.",
     )
-
-    @property
-    def fixed_penalty(self) -> float | None:
-        return self.alpha_forward
 
     def grid(self, correlation: np.ndarray, n_samples: int) -> np.ndarray:
         # Folds have larger chance correlations than all samples do, and the grid must start empty in them too.

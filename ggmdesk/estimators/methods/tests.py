@@ -7,6 +7,8 @@ from typing import ClassVar, Literal
 import numpy as np
 from pydantic import Field
 
+from ggmdesk import defaults
+from ggmdesk.citations import Work
 from ggmdesk.estimators.method import Criterion, Method, TuningResult
 from ggmdesk.estimators.pair_tests import PairTests, TestKind, run_tests
 from ggmdesk.estimators.standardised import StandardisedData
@@ -22,8 +24,13 @@ _LEVELS = (1e-4, 3e-4, 0.001, 0.002, 0.005, 0.01, 0.02, 0.03, 0.05, 0.07, 0.1, 0
 
 
 class EdgeTestsMethod(Method):
+    """Joins the pairs whose partial correlation passes a test. The penalty is the test's level."""
+
     label = "Tests"
     full_name = "a test of every pair"
+    citation = Work(
+        "Drton M, Perlman MD", 2004, "Model selection for Gaussian concentration graphs", "Biometrika 91, 591–602"
+    )
     penalty_name = "level"
     summary = "Tests every pair, and keeps the share of false edges under a level that you set."
     penalty_label = "Level"
@@ -42,7 +49,9 @@ class EdgeTestsMethod(Method):
     }
 
     name: Literal["tests"] = "tests"
-    fdr: float = Field(0.1, gt=0, lt=1, title="Level", description="Lower gives fewer edges, and fewer false ones.")
+    fdr: float = Field(
+        defaults.FDR, gt=0, lt=1, title="Level", description="Lower gives fewer edges, and fewer false ones."
+    )
     test: TestKind = Field("auto", title="Test")
     correction: Literal["benjamini-hochberg", "holm-sidak"] = Field("benjamini-hochberg", title="Limits")
 
@@ -51,36 +60,37 @@ class EdgeTestsMethod(Method):
         # The null distributions hold for sums of products only, which the sine of a rank correlation is not.
         return "pearson" if self.correlation == "pearson" else "normal-scores"
 
-    def warm_up(self, sample: StandardisedData, cancel: CancelToken) -> None:
-        list(self.estimates(sample, [0.99], 0, cancel, run_tests(sample, "high-dimensional", cancel)))
+    def warm_up(self, data: StandardisedData, cancel: CancelToken) -> None:
+        list(self._passing(data, run_tests(data, "high-dimensional", cancel), [0.99], cancel))
 
     def adjusted(self, tests: PairTests) -> np.ndarray:
+        """The p-values of all pairs after this method's correction."""
         return holm_sidak(tests.p_values.values) if self.correction == "holm-sidak" else tests.q_values.values
 
-    def choose(self, sample: StandardisedData, seed: int, jobs: JobGroup) -> TuningResult:
-        [tests] = jobs.map([partial(run_tests, sample, self.test)])
+    def choose(self, data: StandardisedData, seed: int, jobs: JobGroup) -> TuningResult:
+        [tests] = jobs.map([partial(run_tests, data, self.test)])
         levels, adjusted, curve = sorted({*_LEVELS, self.fdr}), self.adjusted(tests), None
         if self.correction == "benjamini-hochberg":
             passing = np.searchsorted(np.sort(adjusted[adjusted <= levels[-1]]), levels, "right")
             curve = Criterion("False, at most", passing * np.array(levels))
-        return TuningResult(levels, levels.index(self.fdr), "level", len(levels), curve, findings=tests)
+        estimates = self._passing(data, tests, levels, jobs.pool.cancel)
+        return TuningResult(levels, levels.index(self.fdr), "level", len(levels), curve, (), estimates, tests=tests)
 
     def estimates(
-        self,
-        sample: StandardisedData,
-        penalties: Sequence[float],
-        seed: int,
-        cancel: CancelToken,
-        findings: PairTests | None = None,
+        self, data: StandardisedData, penalties: Sequence[float], seed: int, cancel: CancelToken
     ) -> Iterator[Estimate]:
-        tests = findings or run_tests(sample, self.test, cancel)
+        yield from self._passing(data, run_tests(data, self.test, cancel), penalties, cancel)
+
+    def _passing(
+        self, data: StandardisedData, tests: PairTests, levels: Sequence[float], cancel: CancelToken
+    ) -> Iterator[Estimate]:
         adjusted = self.adjusted(tests)
-        for level in penalties:
+        for level in levels:
             passing = np.flatnonzero(adjusted <= level)
-            edge_index = triangle_edge_index(passing, sample.n_genes)
+            edge_index = triangle_edge_index(passing, data.n_genes)
             if tests.partial_correlations:
-                yield Estimate.of_strengths(edge_index, tests.partial_correlations.values[passing], sample.n_genes)
+                yield Estimate.of_strengths(edge_index, tests.partial_correlations.values[passing], data.n_genes)
             else:
                 yield Estimate.of(
-                    regress_on_neighbours(sample.correlation, edge_index, sample.n_effective, cancel), edge_index
+                    regress_on_neighbours(data.correlation, edge_index, data.n_effective, cancel), edge_index
                 )

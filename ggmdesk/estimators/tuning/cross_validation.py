@@ -1,59 +1,63 @@
 """Repeated cross-validation, from sparse networks to dense ones, until the loss has turned."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from functools import partial
-from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ggmdesk.estimators.method import Criterion, TuningResult
+from ggmdesk.estimators.lazy_path import LazyPath
+from ggmdesk.estimators.method import BY_CROSS_VALIDATION, EXPENSIVE_WORK, Criterion, TuningResult
 from ggmdesk.estimators.standardised import StandardisedData
-from ggmdesk.jobs import CancelToken, JobGroup
+from ggmdesk.estimators.tuning.tunable import LEAST_EDGES, TunableMethod
+from ggmdesk.jobs import CancelToken, Job, JobGroup
 from ggmdesk.kernels.rows import padded_copy
 from ggmdesk.stats.correlation import standardise
 from ggmdesk.stats.ranks import correlation_of
 from ggmdesk.stats.resampling import held_out_sets
 
-if TYPE_CHECKING:
-    from ggmdesk.estimators.penalised import PenalisedMethod
-
 # A fold's loss is an average over its cells, so larger tables need fewer shuffles for the same noise.
 _CELLS_FOR_ONE_SHUFFLE = 50_000
-_USUAL_SHUFFLES = 10
+_PLANNED_SHUFFLES = 10
 # Tables of up to 30 genes can afford this many shuffles to settle a close call; larger ones, fewer.
 _MOST_SHUFFLES, _CHEAP_GENES = 160, 30
 _SETTLED_STEPS = 0.45  # SD of the chosen place on the grid, over resampled shuffles
 _HOPELESS_RISE = 0.25
-EXPENSIVE_WORK = 1e9
-# The first few edges may all come from outliers, so a rise proves nothing before this many for each gene.
-LEAST_EDGES = 0.5
 _MOST_GENES_KEPT = 1000  # beyond that, keeping five solvers takes too much memory
 
 
-def planned_shuffles(method: PenalisedMethod, n_samples: int, n_genes: int) -> int:
-    return method.shuffles or min(_USUAL_SHUFFLES, -(-_CELLS_FOR_ONE_SHUFFLE // (n_samples * n_genes)))
+def planned_shuffles(method: TunableMethod, n_samples: int, n_genes: int) -> int:
+    """How often cross-validation is repeated at the least."""
+    return method.shuffles or min(_PLANNED_SHUFFLES, -(-_CELLS_FOR_ONE_SHUFFLE // (n_samples * n_genes)))
 
 
 def by_lowest_loss(
-    method: PenalisedMethod, sample: StandardisedData, grid: list[float], seed: int, jobs: JobGroup
+    method: TunableMethod, data: StandardisedData, grid: list[float], seed: int, jobs: JobGroup
 ) -> TuningResult:
-    losses = _cross_validate(method, sample, grid, seed, jobs)
+    """The penalty whose networks best describe held-out samples."""
+    whole = method.lazy_path(data, grid, jobs.pool.cancel)
+    losses = _cross_validate(method, data, grid, whole, seed, jobs)
     finite = np.where(np.isfinite(losses), losses, np.nan)
     by_shuffle = finite.reshape(-1, method.folds, losses.shape[1])
     errors = np.sqrt(by_shuffle.var(axis=1, ddof=1).mean(axis=0) / method.folds)
     curve = Criterion(method.loss_label, finite.mean(axis=0), errors)
     return TuningResult(
-        grid, method.lowest(losses.mean(axis=0)), "cross-validation", len(errors), curve, findings=losses
+        grid,
+        method.lowest(losses.mean(axis=0)),
+        BY_CROSS_VALIDATION,
+        len(errors),
+        curve,
+        estimates=whole,
+        n_shuffles=len(by_shuffle),
+        cv_losses=losses,
     )
 
 
 def by_one_standard_error(
-    method: PenalisedMethod, sample: StandardisedData, grid: list[float], seed: int, jobs: JobGroup
+    method: TunableMethod, data: StandardisedData, grid: list[float], seed: int, jobs: JobGroup
 ) -> TuningResult:
-    best = by_lowest_loss(method, sample, grid, seed, jobs)
+    """The sparsest network within one standard error of the best (Hastie, Tibshirani and Friedman 2009, 7.10)."""
+    best = by_lowest_loss(method, data, grid, seed, jobs)
     assert best.criterion is not None
     assert best.criterion.errors is not None
     means, errors = best.criterion.values, best.criterion.errors
@@ -63,10 +67,10 @@ def by_one_standard_error(
 
 
 def _cross_validate(
-    method: PenalisedMethod, sample: StandardisedData, grid: list[float], seed: int, jobs: JobGroup
+    method: TunableMethod, data: StandardisedData, grid: list[float], whole: LazyPath, seed: int, jobs: JobGroup
 ) -> np.ndarray:
     """Held-out losses, folds × penalties, for as much of the grid as it takes to pass the minimum."""
-    n_samples, n_genes = sample.values.shape
+    n_samples, n_genes = data.values.shape
     planned = planned_shuffles(method, n_samples, n_genes)
     most = method.shuffles or _MOST_SHUFFLES * min(1, _CHEAP_GENES / n_genes) ** 2
     patience = int(np.ceil(method.patience / np.log10(grid[0] / grid[1])))
@@ -74,22 +78,22 @@ def _cross_validate(
     # The first shuffle's folds each find their own turn. That tells the others how far to go, which keeps
     # them off the dense, slow end of the path.
     n_shuffles, depth = 1, 0
-    whole = method.descent(sample, grid, jobs.pool.cancel)
 
     def follow(_: CancelToken) -> None:
         """The path of all the samples will be needed next, and fills a worker that five folds leave idle."""
-        whole.reach(depth or min((len(fold.trace) for fold in folds if len(fold.trace)), default=0))
+        whole.first(depth or min((len(fold.trace) for fold in folds if len(fold.trace)), default=0))
 
     while True:
         resumable = not folds and n_genes <= _MOST_GENES_KEPT
         for held_out in held_out_sets(n_samples, method.folds, n_shuffles, seed)[len(folds) :]:
-            folds.append(_Fold(method, sample, held_out, resumable))
+            folds.append(_Fold(method, data, held_out, resumable))
         short = [fold for fold in folds if len(fold.trace) < (depth or 1)]
-        jobs.map([partial(fold.advance, grid, depth, patience) for fold in short] + [follow] * (jobs.pool.size > 1))
+        advancing: list[Job] = [partial(fold.advance, grid, depth, patience) for fold in short]
+        jobs.map([*advancing, follow] if jobs.pool.size > 1 else advancing)
         depth = min(len(fold.trace) for fold in folds)
         shared = np.array([fold.trace[:depth] for fold in folds])
         losses = shared[:, :, 0]
-        if any(map(_is_past_its_worth, shared)):
+        if any(map(_has_levelled_off, shared)):
             grid = grid[:depth]
         if depth < len(grid) and not _has_turned(method, shared.mean(axis=0), n_genes, patience):
             depth = min(len(grid), depth + (1 if all(fold.resumable for fold in folds) else patience))
@@ -101,7 +105,7 @@ def _cross_validate(
             return losses
 
 
-def _has_settled(method: PenalisedMethod, losses: np.ndarray) -> bool:
+def _has_settled(method: TunableMethod, losses: np.ndarray) -> bool:
     """Whether other shuffles would choose much the same penalty."""
     by_shuffle = losses.reshape(-1, method.folds, losses.shape[1]).mean(axis=1)
     if len(by_shuffle) < method.least_shuffles_to_settle:
@@ -114,8 +118,8 @@ def _has_settled(method: PenalisedMethod, losses: np.ndarray) -> bool:
 class _Fold:
     """One fold's trace: the loss, the edge count and the work at each penalty so far."""
 
-    method: PenalisedMethod
-    sample: StandardisedData
+    method: TunableMethod
+    data: StandardisedData
     held_out: np.ndarray
     resumable: bool  # whether its solver is kept, so that going further need not start again
     trace: np.ndarray = field(default_factory=lambda: np.empty((0, 3)))
@@ -135,20 +139,20 @@ class _Fold:
     def _may_stop(self, trace: np.ndarray, patience: int) -> bool:
         # A fold that would have to start again goes one step further, to make that rare.
         spare = not self.resumable
-        return _has_turned(self.method, trace, self.sample.n_genes, patience + spare) or _is_past_its_worth(trace)
+        return _has_turned(self.method, trace, self.data.n_genes, patience + spare) or _has_levelled_off(trace)
 
     def _score(self, penalties: list[float], cancel: CancelToken) -> Iterator[tuple[float, int, float]]:
-        values = self.sample.values
+        values = self.data.values
         training = np.delete(np.arange(len(values)), self.held_out)
         standardised = standardise(values, like=values[training])
         testing = padded_copy(standardised[self.held_out].T)
         method, n_held_out = self.method, len(self.held_out)
-        correlation = correlation_of(standardised[training], self.sample.kind, cancel)
-        estimates = method.solve_path(correlation, self.sample.n_effective, penalties, cancel)
+        correlation = correlation_of(standardised[training], self.data.kind, cancel)
+        estimates = method.solve_path(correlation, self.data.n_effective, penalties, cancel)
         return ((method.loss(e, testing, n_held_out), len(e.edge_index), e.work) for e in estimates)
 
 
-def _has_turned(method: PenalisedMethod, trace: np.ndarray, n_genes: int, patience: int) -> bool:
+def _has_turned(method: TunableMethod, trace: np.ndarray, n_genes: int, patience: int) -> bool:
     losses, edges, _ = trace.T
     best = int(np.argmin(losses))
     rise = losses[-1] - losses[best]
@@ -156,8 +160,8 @@ def _has_turned(method: PenalisedMethod, trace: np.ndarray, n_genes: int, patien
     return bool(not is_early and len(losses) - 1 - best >= patience and rise > method.clear_rise)
 
 
-def _is_past_its_worth(trace: np.ndarray) -> bool:
-    """Whether the loss has levelled off where steps are dear.
+def _has_levelled_off(trace: np.ndarray) -> bool:
+    """Whether the loss has levelled off where steps are expensive.
 
     With far more genes than samples, the step after the minimum can cost a thousand times the one before it,
     so there one level step is enough.

@@ -1,45 +1,39 @@
 """The penalty that gives a wanted number of edges."""
 
-from __future__ import annotations
-
 from functools import partial
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from ggmdesk.estimators.method import TuningResult
 from ggmdesk.estimators.standardised import StandardisedData
+from ggmdesk.estimators.tuning.tunable import TunableMethod
 from ggmdesk.jobs import CancelToken, JobGroup
 from ggmdesk.problems import Notice
-
-if TYPE_CHECKING:
-    from ggmdesk.estimators.penalised import PenalisedMethod
 
 _STEPS_PAST = 3
 _REFINEMENTS, _PIECES = 5, 6
 
 
 def by_edge_count(
-    method: PenalisedMethod, sample: StandardisedData, grid: list[float], seed: int, jobs: JobGroup
+    method: TunableMethod, data: StandardisedData, grid: list[float], seed: int, jobs: JobGroup
 ) -> TuningResult:
-    [(penalty, count)] = jobs.map([partial(_search, method, sample, grid)])
+    """The penalty that comes nearest to the method's ``n_edges``, which need not be on the grid."""
+    [(penalty, count)] = jobs.map([partial(_search, method, data, grid)])
     penalties = sorted({*grid, penalty}, reverse=True)
     chosen = penalties.index(penalty)
     text = f"No penalty gives exactly {method.n_edges:,} edges. The nearest gives {count:,}."
-    notices = (Notice("edge_count", text),) * (count != method.n_edges)
+    notices = (Notice("edge_count", text),) if count != method.n_edges else ()
     return TuningResult(
         penalties, chosen, "number of edges", min(len(penalties), chosen + 1 + _STEPS_PAST), None, notices
     )
 
 
-def _search(
-    method: PenalisedMethod, sample: StandardisedData, grid: list[float], cancel: CancelToken
-) -> tuple[float, int]:
+def _search(method: TunableMethod, data: StandardisedData, grid: list[float], cancel: CancelToken) -> tuple[float, int]:
     """Go down until there are enough edges, and then through the last step again in smaller pieces."""
     wanted, counts = method.n_edges or 0, dict[float, int]()
     for _ in range(_REFINEMENTS + 1):
         above = grid[0]
-        estimates = method.solve_path(sample.correlation, sample.n_effective, grid, cancel)
+        estimates = method.solve_path(data.correlation, data.n_effective, grid, cancel)
         for penalty, estimate in zip(grid, estimates, strict=True):
             counts[penalty] = len(estimate.edge_index)
             if counts[penalty] >= wanted:

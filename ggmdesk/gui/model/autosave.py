@@ -8,7 +8,7 @@ from typing import NamedTuple
 from filelock import FileLock
 
 from ggmdesk.disk import make_folder, write_atomically
-from ggmdesk.gui.model import preferences
+from ggmdesk.gui import preferences
 
 
 class RecoveryFile(NamedTuple):

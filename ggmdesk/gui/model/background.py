@@ -12,7 +12,7 @@ from typing import Any
 from PySide6.QtCore import QObject, Qt, Signal
 
 from ggmdesk.jobs import Cancelled, CancelToken
-from ggmdesk.problems import explain, is_fault
+from ggmdesk.problems import Notice, is_fault
 
 _log = logging.getLogger(__name__)
 _SECONDS_BETWEEN_UPDATES = 0.1
@@ -22,6 +22,11 @@ def _give_way_to_the_window() -> None:
     """Windows and macOS do so by themselves. On Linux this holds for one thread, and for those that it starts."""
     if sys.platform == "linux":
         os.nice(5)
+
+
+def with_message(receiver: Callable[[str], None]) -> Callable[[Notice], None]:
+    """A receiver of errors that only shows their message."""
+    return lambda notice: receiver(notice.message)
 
 
 class Background(QObject):
@@ -40,8 +45,9 @@ class Background(QObject):
         return bool(self._running)
 
     def start(
-        self, work: Callable[[CancelToken], Any], on_done: Callable[[Any], None], on_error: Callable[[str], None]
+        self, work: Callable[[CancelToken], Any], on_done: Callable[[Any], None], on_error: Callable[[Notice], None]
     ) -> CancelToken:
+        """Run ``work`` on a new thread. One of the two receivers is then called on the GUI thread."""
         job = CancelToken()
 
         def run() -> None:
@@ -53,7 +59,7 @@ class Background(QObject):
             except Exception as error:
                 if is_fault(error):
                     _log.exception("A background job failed")
-                self.post(job, on_error, explain(error))
+                self.post(job, on_error, Notice.of_error(error))
             self._posted.emit(CancelToken(), partial(self._running.pop, job))
 
         self._running[job] = threading.Thread(target=run, name="ggmdesk-job")
@@ -78,6 +84,7 @@ class Background(QObject):
         return post
 
     def stop_all(self) -> None:
+        """Cancel every job, and wait for their threads."""
         for job in self._running:
             job.request()
         for thread in self._running.values():
@@ -89,7 +96,7 @@ class Background(QObject):
 
 
 class JobSlot:
-    """Room for one job at a time. Starting another cancels the one that is there."""
+    """Holds one job at a time. Starting another cancels the one that is there."""
 
     def __init__(self, background: Background) -> None:
         self._background = background
@@ -100,7 +107,7 @@ class JobSlot:
         return self._job is not None
 
     def start(
-        self, work: Callable[[CancelToken], Any], on_done: Callable[[Any], None], on_error: Callable[[str], None]
+        self, work: Callable[[CancelToken], Any], on_done: Callable[[Any], None], on_error: Callable[[Notice], None]
     ) -> None:
         self.cancel()
         self._job = self._background.start(work, partial(self._end, on_done), partial(self._end, on_error))

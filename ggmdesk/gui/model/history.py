@@ -4,18 +4,22 @@ import time
 from collections import deque
 from typing import NamedTuple
 
-from ggmdesk.analysis.project import Analysis
+from ggmdesk.analysis import Analysis
 
 _MOST_STEPS = 100
 _SECONDS_IN_ONE_GESTURE = 0.7
 
 
 class Step(NamedTuple):
+    """A change as the Edit menu names it, and the state on its other side."""
+
     name: str
     state: Analysis
 
 
 class History:
+    """The steps that can be undone, and those that can be redone."""
+
     def __init__(self) -> None:
         self.past: deque[Step] = deque(maxlen=_MOST_STEPS)
         self.future: list[Step] = []
@@ -32,6 +36,7 @@ class History:
         self.future.clear()
 
     def step(self, current: Analysis, forwards: bool) -> Analysis:
+        """The state after the next redo or undo. The ``current`` one is kept to come back to."""
         name, state = (self.future if forwards else self.past).pop()
         (self.past if forwards else self.future).append(Step(name, current))
         self._last_change = -float("inf")

@@ -1,20 +1,24 @@
-"""Choices that another choice makes meaningless."""
+"""Settings that a change of another makes meaningless."""
 
 from typing import Any
 
-from ggmdesk.analysis.loading import JOINING
-from ggmdesk.prepare.settings import without_groups
+from ggmdesk.prepare.settings import Joining, without_groups
 from ggmdesk.tables import Table
 
 _UNCOMPARED: dict[str, Any] = {"differences": None, "compare": ()}
 
 
 def invalidated_by(changed: set[str], table: Table | None, genes_in: str | None) -> dict[str, Any]:
-    """The choices that name things which a change does away with, set back to their defaults."""
+    """The settings that name things which a change does away with, set back to their defaults."""
     reset: dict[str, Any] = {}
     is_flipped = "genes_in" in changed and not (table and genes_in == table.genes_in)
     if is_flipped or "sheet" in changed:
-        reset |= dict.fromkeys(JOINING) | {"genes": (), "gene_set": None, "neighbors_of": None}
+        reset |= dict.fromkeys(Joining.model_fields) | {
+            "genes": (),
+            "gene_set": None,
+            "genes_file": None,
+            "neighbors_of": None,
+        }
     if "sheet" in changed:
         reset |= {"roles": {}, "genes_in": None}
     if reset or "roles" in changed:

@@ -9,43 +9,26 @@ from typing import Any
 import numpy as np
 from PySide6.QtCore import QObject, Signal
 
-from ggmdesk.analysis import Loaded, NetworkKey, Recipe, Results, analyse, genes, load
+from ggmdesk.analysis import Analysis, NetworkKey, Outputs, Recipe, Results, View, genes, load
 from ggmdesk.analysis.capacity import affordable_workers
-from ggmdesk.analysis.knowledge import Knowledge, Lists
-from ggmdesk.analysis.project import Analysis
-from ggmdesk.analysis.rerun import carried_over
-from ggmdesk.analysis.runner import arranged, warm_reader_and_layout
-from ggmdesk.estimators import METHODS
-from ggmdesk.estimators.warming import warm_up
+from ggmdesk.analysis.references import ReferenceData
+from ggmdesk.analysis.running import analyse, arranged, start_of_run
+from ggmdesk.analysis.view import Arrangement
 from ggmdesk.gui.model.background import Background, JobSlot
 from ggmdesk.gui.model.history import History
 from ggmdesk.gui.model.invalidation import invalidated_by
-from ggmdesk.gui.model.state import State, change_name
-from ggmdesk.gui.widgets.plots.raster import try_stroking
+from ggmdesk.gui.model.state import BLANK, State, change_name
+from ggmdesk.gui.model.warming import warm_basics, warm_everything
 from ggmdesk.jobs import CancelToken, Pool, Progress
 from ggmdesk.network.layout import Layout
-from ggmdesk.prepare import Preparation
-from ggmdesk.problems import Refusal, TooManyGenes
-from ggmdesk.tables import Reading
+from ggmdesk.problems import Notice, Refusal, Remedy
 
-_LOADING = Reading.model_fields.keys() | Preparation.model_fields.keys()
 _KEPT = ("methods", "seed")  # when another table is opened
 
 
-def _suits(results: Results, recipe: Recipe) -> bool:
-    return results.recipe.needs_same_work_as(recipe)
-
-
-def _warm_basics(job: CancelToken) -> None:
-    warm_reader_and_layout(job)
-    try_stroking()
-
-
-def _warm_everything(job: CancelToken) -> None:
-    warm_up([method() for method in METHODS.values()], job, [_warm_basics])
-
-
 class Session(State):
+    """The state, with the work that changes it. That runs off the GUI thread, and reports through ``changed``."""
+
     progressed = Signal(object)
     networks_wanted = Signal()
     warmed_up = Signal()
@@ -56,44 +39,49 @@ class Session(State):
         self.background = background
         self.set_aside: Analysis | None = None
         self._loading, self._running, self._restyling, self._measuring = (JobSlot(background) for _ in range(4))
-        self._earlier: Results | None = None
-        self._too_many: TooManyGenes | None = None
+        self._before_run: Analysis | None = None
         self._run_once_loaded = self.is_warm = self._cannot_measure = False
-        background.start(_warm_everything, self._note_warm, self._note_warm)
+        background.start(warm_everything, self._note_warm, self._note_warm)
 
     @property
     def is_loading(self) -> bool:
+        """Whether the table is being read or prepared."""
         return self._loading.is_busy
 
     @property
     def is_running(self) -> bool:
+        """Whether networks are being fitted."""
         return self._running.is_busy
 
     @property
     def worth_saving(self) -> Analysis | None:
-        """A project may hold the only copy of its table, which a failed attempt to read it anew must not cost."""
-        whole = next((state for _, state in reversed(self.history.past) if state.loaded.table), None)
-        if self.loaded.table is None and whole:
-            return whole._replace(results=self.results, view=self.view)
+        """The state for a project to hold, if there is anything in it."""
+        state, before = replace(self.analysis, viewport=self.viewport), self._before_run
+        # A project may hold the only copy of its table, which a failed attempt to read it anew must not cost.
+        if state.loaded.joined is None:
+            whole = (past.loaded for _, past in reversed(self.history.past) if past.loaded.joined)
+            state = replace(state, loaded=next(whole, state.loaded))
         # Half of a run must not take the place of a whole one.
-        results = self._earlier if self._earlier and self._earlier.fits else self.results
-        results = results if results and results.fits else None
-        if self.loaded.read is None and results is None:
-            return None
-        return self.analysis if results is self.results else Analysis(self.recipe, self.loaded, results)
+        if before and before.results and before.results.fits:
+            return Analysis(state.loaded, before.fitted, state.view.placed_like(before.view))
+        if self.results and self.results.fits:
+            return state
+        return Analysis(state.loaded, view=state.view.placed_like(View())) if state.loaded.source else None
 
     # The recipe
 
     def open_table(self, then_run: bool = False, **source: Any) -> None:
+        """Start on another table, with the methods and seed that the user had."""
         # A study's settings suit the study, and should not follow the user to their own data.
         own = self.set_aside.recipe if self.set_aside else None if self.recipe.simulation else self.recipe
         self.open(Recipe(**source, **{name: getattr(own, name) for name in _KEPT if own}), then_run)
 
     def open(self, recipe: Recipe, then_run: bool) -> None:
+        """Start on a recipe, which may have the settings of a view too. A simulation sets the user's table aside."""
         self.cancel()
         is_displaced = self.table and not self.recipe.simulation
         set_aside = None if not recipe.simulation else self.worth_saving if is_displaced else self.set_aside
-        self.restore(Analysis(recipe, Loaded()), set_aside)
+        self.restore(Analysis(Outputs(recipe.part(Recipe)), view=recipe.part(View)), set_aside)
         self._run_once_loaded = then_run
 
     def go_back(self) -> None:
@@ -104,59 +92,49 @@ class Session(State):
     def restore(self, analysis: Analysis | None, set_aside: Analysis | None = None) -> None:
         """Start afresh from a state, or from nothing."""
         self.cancel()
-        self.set_aside, self.history, self.results = set_aside, History(), None
-        self._take_state(analysis or Analysis(Recipe(file=Path()), Loaded()), is_blank=analysis is None)
+        state, before = analysis or BLANK, self.recipe
+        # So that `show` has nothing to compare it with but itself, and keeps its viewport.
+        self.set_aside, self.history, self.analysis = set_aside, History(), state
+        viewport = state.viewport
+        self.active, self.focus, self.zoom = viewport.active, viewport.focus, viewport.zoom
+        self.is_enlarged = viewport.is_enlarged
+        self._go_to(state, before)
 
     def can_step(self, forwards: bool) -> bool:
+        """Whether there is anything to redo, or to undo."""
         return bool(self.history.future if forwards else self.history.past) and not self.is_running
 
     def step(self, forwards: bool) -> None:
         """Undo, or redo."""
-        if not self.can_step(forwards):
-            return
-        state = self.history.step(self.analysis, forwards)
-        old, now = state.results, self.results
-        if now and old is None:  # undoing an early choice must not throw away a later run
-            loaded = replace(state.loaded, data=None, lists=self.loaded.lists)
-            state = Analysis(state.recipe.shown_as(self.recipe), loaded, now)
-        elif (
-            now
-            and old
-            and _suits(now, state.recipe)
-            and (not _suits(old, state.recipe) or len(old.fits) < len(now.fits))
-        ):
-            knowledge = state.loaded.knowledge if state.loaded.data else now.knowledge
-            recipe = state.recipe.but(handles=now.recipe.handles)
-            state = state._replace(results=replace(now, recipe=recipe, knowledge=knowledge))
-        if now and (new := state.results) and (new.planned, new.data.genes) == (now.planned, now.data.genes):
-            state = state._replace(view=self.view)
-        self._take_state(state)
+        if self.can_step(forwards):
+            self._go_to(self.history.step(self.analysis, forwards).with_run_of(self.analysis), self.recipe)
 
-    def _take_state(self, state: Analysis, is_blank: bool = False) -> None:
-        for job in (self._loading, self._restyling):
-            job.cancel()
-        self._run_once_loaded, self._cannot_measure, self.problem = False, False, ""
-        if (state.recipe.methods, state.recipe.seed) != (self.recipe.methods, self.recipe.seed):
-            self.methods_replaced.emit(state.recipe.methods, state.recipe.seed)
-        self.recipe, self.loaded, self.results, view = state
-        self.active, self.focus, self.zoom, self.is_enlarged = view.active, view.focus, view.zoom, view.is_enlarged
-        if self.data is None and not is_blank:
-            self._load()
-        self.show_results(state.results)
+    def _go_to(self, state: Analysis, before: Recipe) -> None:
+        self._restyling.cancel()
+        self._run_once_loaded = self._cannot_measure = False
+        self._tell_the_forms(state.recipe, before)
+        self._load(state)
+
+    def _tell_the_forms(self, recipe: Recipe, before: Recipe) -> None:
+        if (recipe.methods, recipe.seed) != (before.methods, before.seed):
+            self.methods_replaced.emit(recipe.methods, recipe.seed)
 
     def edit(self, **changes: Any) -> None:
-        changes = {name: tuple(value) if isinstance(value, list) else value for name, value in changes.items()}
-        changed = [name for name, value in changes.items() if value != getattr(self.recipe, name)]
-        recipe = self.recipe.but(**invalidated_by(set(changed), self.table, changes.get("genes_in")) | changes)
+        """Change fields of the recipe, and load whatever that calls for. The networks stay until the next run."""
+        asked = {name: tuple(value) if isinstance(value, list) else value for name, value in changes.items()}
+        changed = [name for name, value in asked.items() if value != getattr(self.recipe, name)]
+        state = self.analysis
         if changed:
+            recipe = self.recipe.but(**invalidated_by(set(changed), self.table, changes.get("genes_in")) | asked)
             self.remember(change_name(changed))
-            self.recipe = recipe
-        if _LOADING.intersection(changed):
-            self.loaded = self.loaded.after(set(changed))
-            self._load()
-        self.changed.emit()
+            state = state.with_recipe(recipe)
+        if changed and state.loaded.data is None:
+            self._load(state)
+        else:
+            self.show(state)
 
     def set(self, name: str, value: Any) -> None:
+        """`edit` for one field."""
         self.edit(**{name: value})
 
     def extend(self, **changes: Any) -> None:
@@ -164,71 +142,76 @@ class Session(State):
         self.edit(**changes)
         self.run()
 
-    def _load(self) -> None:
-        recipe, known, post, self.problem = self.recipe, self.loaded, self.background.post, ""
-        self.loaded = replace(known, data=None)
-
-        def work(job: CancelToken) -> Loaded:
-            try:
-                return load(recipe, known, partial(post, job, self._take_stage), job)
-            except Refusal as refusal:
-                post(job, self._note_offer, refusal)
-                raise
-
-        self._loading.start(work, self._take_data, self._fail_loading)
-
-    def _note_offer(self, refusal: Refusal) -> None:
-        self._too_many = refusal if isinstance(refusal, TooManyGenes) else None
-
-    @property
-    def genes_on_offer(self) -> int | None:
-        """How many genes to keep, if that would solve the problem."""
-        return self._too_many.most if self._too_many and self.problem == str(self._too_many) else None
-
-    def _take_stage(self, loaded: Loaded) -> None:
-        self.loaded = loaded
-        self.changed.emit()
-
-    def _take_data(self, loaded: Loaded) -> None:
-        self._take_stage(loaded)
-        if self._run_once_loaded:
+    def apply(self, remedy: Remedy) -> None:
+        """Make the change that a notice or a refusal offers, and bring any networks up to date."""
+        before, was_refused = self.recipe, self.problem is not None
+        self.edit(**remedy.changes)
+        self._tell_the_forms(self.recipe, before)
+        if self.results or was_refused:
             self.run()
 
-    def _fail_loading(self, problem: str) -> None:
-        is_undoable = self.loaded.table is None and any(state.loaded.table for _, state in self.history.past)
-        self._run_once_loaded = False
-        self.fail(problem + " Edit ▸ Undo brings the table back." * is_undoable)
+    def _load(self, state: Analysis) -> None:
+        """Show a state, and work out whatever its data still need."""
+        view, post, self.problem = state.view, self.background.post, None
 
-    def fail(self, problem: str) -> None:
+        def work(job: CancelToken) -> tuple[Outputs, ReferenceData]:
+            loaded = load(state.loaded, job, partial(post, job, self._take_loaded))
+            assert loaded.data is not None
+            references = view.references.for_files(view.reference, view.gene_sets, loaded.data, job)
+            references.matched(loaded.data)  # here, so that the GUI thread need not
+            return loaded, references
+
+        def take(outcome: tuple[Outputs, ReferenceData]) -> None:
+            if self.view.references is view.references is not outcome[1]:
+                self.analysis = replace(self.analysis, view=self.view.but(references=outcome[1]))
+            self._take_loaded(outcome[0])
+            if self._run_once_loaded:
+                self.run()
+
+        self._loading.cancel()
+        if state.loaded.data is None and state is not BLANK:
+            self._loading.start(work, take, self._fail_loading)
+        self.show(state)
+
+    def _take_loaded(self, loaded: Outputs) -> None:
+        self.show(replace(self.analysis, loaded=loaded))
+
+    def _fail_loading(self, problem: Notice) -> None:
+        self._run_once_loaded = False
+        if self.loaded.joined is None and any(state.loaded.joined for _, state in self.history.past):
+            problem = replace(problem, message=f"{problem.message} Edit ▸ Undo brings the table back.")
+        self.fail(problem)
+
+    def fail(self, problem: Notice) -> None:
+        """Show why something could not be done."""
         self.problem = problem
         self.changed.emit()
 
     # Running it
 
     def run(self) -> None:
+        """Do whatever the recipe needs that the last run has not done; if the table is still loading, after that."""
         self._run_once_loaded = self.is_loading
         if self.data is None or self.is_running or not self.recipe.methods:
             return
         self._restyling.cancel()
-        self.recipe = genes.without_unknown_columns(self.recipe, self.data)
-        earlier, post = self.results, self.background.post
-        planned = self.loaded.planned(self.recipe)
         try:
-            n_workers = affordable_workers(planned)
+            n_workers = affordable_workers(self.loaded)
         except Refusal as refusal:
-            self._note_offer(refusal)
-            self.fail(str(refusal))
+            self.fail(Notice.of_error(refusal))
             return
+        earlier, post = self.analysis.fitted, self.background.post
+        start = start_of_run(self.loaded, genes.without_unknown_columns(self.view, self.data), earlier)
 
         def work(job: CancelToken) -> Results:
             if not self.is_warm:  # in the compiler's queue, these must come before the methods
-                warm_up([], job, [_warm_basics])
+                warm_basics(job)
             with Pool(n_workers, job, self.background.throttled(job, self._relay_progress)) as pool:
-                return analyse(planned, pool, partial(post, job, self._take_partial), earlier)
+                return analyse(start, pool, partial(post, job, self._take_partial), earlier)
 
-        self._earlier, self.problem = earlier, ""
+        self._before_run, self.problem = self.analysis, None
         self._running.start(work, self._finish, self._fail_running)
-        self.show_results(carried_over(planned, earlier))
+        self.show(Analysis(self.loaded, start.outputs, start.view))
         self.networks_wanted.emit()
         self._relay_progress(Progress(0, None))
 
@@ -243,12 +226,15 @@ class Session(State):
             super().remember(name, continues)
 
     def _end_early(self) -> None:
-        earlier, self._earlier = self._earlier, None
-        olds = earlier.fits if earlier else {}
-        has_news = self.results and any(
-            self.results.fits[key] is not olds.get(key) for key in self.results.fitted_alone if key in self.results.fits
-        )
-        self.show_results(self.results if has_news else earlier)
+        before, self._before_run, now = self._before_run, None, self.results
+        assert before is not None
+        assert now is not None
+        old_fits = before.fitted.fits if before.fitted else {}
+        if any(key in now.fits and fit is not old_fits.get(key) for key, fit in now.outputs.fits.items()):
+            self.changed.emit()
+        else:
+            styled = self.view.but(colour_by=before.view.colour_by, size_by=before.view.size_by)
+            self.show(Analysis(self.loaded, before.fitted, styled.placed_like(before.view)))
 
     def _relay_progress(self, progress: Progress) -> None:
         self.progressed.emit(progress if self.is_warm else Progress(progress.fraction, None, "Preparing the methods"))
@@ -258,60 +244,48 @@ class Session(State):
         self.warmed_up.emit()
 
     def _take_partial(self, results: Results) -> None:
-        shown = self.results
-        assert shown is not None
-        if shown.is_arranged_by_hand:
-            results = replace(results, positions=shown.positions, is_arranged_by_hand=True)
-        self.show_results(replace(results, recipe=shown.recipe))
+        # The user may have changed the view meanwhile, so only the layout is taken from the run's.
+        view = self.view if self.view.arrangement.is_by_hand else self.view.but(arrangement=results.view.arrangement)
+        self.show(Analysis(self.loaded, results.outputs, view))
 
     def _finish(self, results: Results) -> None:
-        assert self.results is not None
-        self._earlier = None
-        # The user may have moved a handle meanwhile.
-        self._take_partial(replace(results, recipe=self.results.recipe).with_consensus())
+        self._before_run = None
+        self._take_partial(results)
 
-    def _fail_running(self, problem: str) -> None:
+    def _fail_running(self, problem: Notice) -> None:
         self.problem = problem
         self._end_early()
 
     # Reading the networks
 
     def arrange(self, layout: Layout) -> None:
+        """Lay the networks out afresh."""
+
         def take(positions: np.ndarray) -> None:
-            assert self.results is not None
-            self.remember("the layout", continues=False)
-            self.recipe, self.zoom, recipe = (
-                self.recipe.but(layout=layout),
-                None,
-                self.results.recipe.but(layout=layout),
-            )
-            self.show_results(
-                replace(self.results, recipe=recipe, positions=positions, is_arranged_by_hand=layout == "modules")
-            )
+            # By module it goes by the active network, which a run could not know.
+            self.zoom, arrangement = None, Arrangement(positions, is_by_hand=layout == "modules")
+            self.change_view("the layout", self.view.but(layout=layout, arrangement=arrangement), continues=False)
 
         if self.results and self.results.fits and not self.is_running:
-            results = replace(self.results, recipe=self.results.recipe.but(layout=layout))
-            self._restyling.start(partial(arranged, results, self.active or results.main_key), take, self.fail)
+            work = partial(arranged, self.results.shown_with(layout=layout), self.active or self.results.main_key)
+            self._restyling.start(work, take, self.fail)
 
     def attach(self, field: str, path: Path | None) -> None:
         """Add or remove the ``reference`` or the ``gene_sets``. A file that is refused changes nothing."""
         if self.results is None or self.is_running:
             return
-        recipe, data, known = self.recipe.but(**{field: path}), self.results.data, self.loaded.after({field}).lists
+        data, without, wanted = self.results.data, self.view.but(**{field: None}), self.view.but(**{field: path})
 
-        def read(job: CancelToken) -> tuple[Lists, Knowledge]:
-            lists = known.completed(recipe, data, job)
-            return lists, Knowledge.of(recipe, lists, data)
+        def read(job: CancelToken) -> ReferenceData:
+            others = without.references.for_files(without.reference, without.gene_sets, data, job)
+            references = others.for_files(wanted.reference, wanted.gene_sets, data, job)
+            references.matched(data)
+            return references
 
-        def take(outcome: tuple[Lists, Knowledge]) -> None:
-            assert self.results is not None
-            self.remember(change_name([field]), continues=False)
-            self.recipe, self.loaded = self.recipe.but(**{field: path}), replace(self.loaded, lists=outcome[0])
+        def take(references: ReferenceData) -> None:
             self.focus = replace(self.focus, against_truth=self.focus.against_truth or field == "reference")
-            self._load()
-            self.show_results(
-                replace(self.results, recipe=self.results.recipe.but(**{field: path}), knowledge=outcome[1])
-            )
+            self.problem, view = None, self.view.but(**{field: path}, references=references)
+            self.change_view(change_name([field]), view, continues=False)
 
         self._restyling.start(read, take, self.fail)
 
@@ -325,6 +299,6 @@ class Session(State):
             )
         return not missing
 
-    def _fail_measuring(self, problem: str) -> None:
+    def _fail_measuring(self, problem: Notice) -> None:
         self._cannot_measure = True
         self.fail(problem)

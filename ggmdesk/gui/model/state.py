@@ -1,18 +1,22 @@
-"""What all panels share: the recipe, its results, and the one selection."""
+"""What all panels share: the analysis, and where in it the user is looking."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from PySide6.QtCore import QObject, Signal
 
-from ggmdesk.analysis import Loaded, NetworkKey, Recipe, Results
-from ggmdesk.analysis.project import Analysis
-from ggmdesk.analysis.view import Focus, Range, Viewport
+from ggmdesk.analysis import Analysis, NetworkKey, Outputs, Recipe, Results, View
+from ggmdesk.analysis.view import Arrangement
+from ggmdesk.analysis.viewport import Focus, Range, Viewport
 from ggmdesk.gui.model.history import History
 from ggmdesk.network import Network
 from ggmdesk.prepare import Prepared
+from ggmdesk.problems import Notice
 from ggmdesk.tables import Table
+
+BLANK = Analysis(Outputs(Recipe(file=Path())))
 
 
 class State(QObject):
@@ -22,62 +26,83 @@ class State(QObject):
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
-        self.recipe, self.loaded = Recipe(file=Path()), Loaded()
-        self.results: Results | None = None
-        self.problem = ""
+        self.analysis = BLANK
+        self.problem: Notice | None = None
+        self.history = History()
+        # The viewport, which is kept apart because undo leaves it alone.
         self.active: NetworkKey | None = None
         self.focus, self.is_enlarged = Focus(), False
         self.zoom: tuple[Range, Range] | None = None
-        self.history = History()
+
+    @property
+    def recipe(self) -> Recipe:
+        """The recipe as the user has it now, which need not be that of the networks."""
+        return self.analysis.recipe
+
+    @property
+    def loaded(self) -> Outputs:
+        """As much of that recipe's table and data as has been worked out."""
+        return self.analysis.loaded
 
     @property
     def table(self) -> Table | None:
-        return self.loaded.table or self.loaded.read
+        """That table."""
+        return self.loaded.table
 
     @property
     def data(self) -> Prepared | None:
+        """Its prepared data."""
         return self.loaded.data
 
     @property
-    def view(self) -> Viewport:
-        return Viewport(self.active, self.focus, self.zoom, self.is_enlarged)
+    def view(self) -> View:
+        """How the networks are shown."""
+        return self.analysis.view
 
     @property
-    def analysis(self) -> Analysis:
-        return Analysis(self.recipe, self.loaded, self.results, self.view)
+    def results(self) -> Results | None:
+        """The last run, as far as it has got."""
+        return self.analysis.results
 
     @property
     def is_stale(self) -> bool:
-        """Whether the settings have changed since the results were made."""
-        return self.results is not None and not self.results.recipe.needs_same_work_as(self.recipe)
+        """Whether a run would now give other results."""
+        return self.analysis.is_stale
+
+    @property
+    def viewport(self) -> Viewport:
+        """Where the user is looking."""
+        return Viewport(self.active, self.focus, self.zoom, self.is_enlarged)
 
     @property
     def network(self) -> Network | None:
-        if self.results is None or self.active is None or self.active not in self.results.fits:
-            return None
-        return self.results.network(*self.active)
+        """The active network, if it has been fitted."""
+        return self.results.networks.get(self.active) if self.results and self.active else None
 
     def remember(self, name: str, continues: bool | None = None) -> None:
         """Call it before a change that can be undone."""
         self.history.record(name, self.analysis, continues)
 
-    def show_results(self, results: Results | None) -> None:
-        if not (results and self.results and results.data.genes == self.results.data.genes):
+    def show(self, analysis: Analysis) -> None:
+        """Go to another state, keeping as much of the viewport as still means something."""
+        old, new = self.results, analysis.results
+        if not (old and new and old.data.genes == new.data.genes):
             self.focus, self.zoom = replace(self.focus, genes=()), None
-        if not (results and self.results and results.planned == self.results.planned):
+        if not (old and new and old.planned == new.planned):
             self.is_enlarged = False
-        if not results:
-            self.active = None
-        elif self.active not in results.planned:
-            self.active = results.planned[0]
-        self.results = results
+        if not (new and self.active in new.planned):
+            self.active = new.planned[0] if new and new.planned else None
+        self.analysis = analysis
         self.changed.emit()
 
     def show_with(self, **changes: Any) -> None:
-        """Change how results are shown, which needs no run."""
-        self.remember(change_name(changes))
-        self.recipe = self.recipe.but(**changes)
-        self.show_results(self.results and replace(self.results, recipe=self.results.recipe.but(**changes)))
+        """Change the view, which needs no run."""
+        self.change_view(change_name(changes), self.view.but(**changes))
+
+    def change_view(self, name: str, view: View, continues: bool | None = None) -> None:
+        """Go to another view, as a step that the Edit menu calls ``name``."""
+        self.remember(name, continues)
+        self.show(replace(self.analysis, view=view))
 
     def select(self, *genes: int, key: NetworkKey | None = None) -> None:
         """Pick out one gene, the two ends of an edge, or nothing; in another network if ``key`` is given."""
@@ -86,33 +111,37 @@ class State(QObject):
         self.activate(key or self.active)
 
     def activate(self, key: NetworkKey | None) -> None:
+        """Make the curves, tables and inspector be about this network."""
         self.active = key
         self.changed.emit()
 
     def toggle_enlarged(self, key: NetworkKey) -> None:
+        """Show this network alone, or all of them again."""
         self.is_enlarged = not self.is_enlarged
         self.activate(key)
 
     def show_neighbourhood_only(self, only: bool) -> None:
+        """Hide, or show again, all but the selection and what it is joined to."""
         self.focus = replace(self.focus, neighbourhood_only=only)
         self.changed.emit()
 
     def colour_against_truth(self, wanted: bool) -> None:
+        """Colour edges as found, false or missed, or else by their sign."""
         self.focus = replace(self.focus, against_truth=wanted)
         self.changed.emit()
 
     def slide(self, step: int) -> None:
         """Take the active network from another step of its stored path."""
         if self.results and self.active and step != self.results.step(self.active):
-            self.remember(f"the handle of {self.active.title}")
-            self.show_results(self.results.at_step(self.active, step))
+            self.change_view(f"the handle of {self.active.title}", self.results.at_step(self.active, step).view)
 
     def move_gene(self, gene: int, x: float, y: float, continues: bool | None = None) -> None:
+        """Put a gene at these coordinates, in every network."""
         assert self.results is not None
-        self.remember(f"moving {self.results.data.genes[gene]}", continues)
         positions = self.results.positions.copy()
         positions[gene] = x, y
-        self.show_results(replace(self.results, positions=positions.clip(-1, 1), is_arranged_by_hand=True))
+        moved = self.view.but(arrangement=Arrangement(positions.clip(-1, 1), is_by_hand=True))
+        self.change_view(f"moving {self.results.data.genes[gene]}", moved, continues)
 
 
 _NAMES = {
@@ -125,7 +154,7 @@ _NAMES = {
 }  # fmt: skip
 
 
-def change_name(changes: Any) -> str:
-    """For the Edit menu, from the recipe's fields that change."""
-    field = next(iter(changes))
+def change_name(fields: Iterable[str]) -> str:
+    """What the Edit menu calls a change of these fields."""
+    field = next(iter(fields))
     return _NAMES.get(field, f"the {field.replace('_', ' ')}")

@@ -6,15 +6,16 @@ from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
 
-from ggmdesk.analysis import Recipe
-from ggmdesk.analysis.project import StudyState
-from ggmdesk.gui.model import preferences
+from ggmdesk import defaults
+from ggmdesk.analysis.user_recipe import Recipe
+from ggmdesk.gui import preferences
 from ggmdesk.gui.model.background import Background, JobSlot
 from ggmdesk.jobs import CancelToken, Pool, Progress
-from ggmdesk.problems import Refusal
+from ggmdesk.problems import Notice, Refusal
+from ggmdesk.project import StudyState
 from ggmdesk.simulation.design import Design
 from ggmdesk.simulation.journal import DESIGN_FILE, REPLICATES_FILE, read_study, stored_design
-from ggmdesk.simulation.outcomes import INFORMATIVE, StudyResults
+from ggmdesk.simulation.outcomes import StudyResults
 from ggmdesk.simulation.runner import run_study
 
 Cell = tuple[str, str, float, int]
@@ -64,7 +65,7 @@ class StudySession(QObject):
         self.background, self._is_stored = background, is_stored
         self.design: Design | None = None
         self.results: StudyResults | None = None
-        self.threshold, self.problem = INFORMATIVE, ""
+        self.threshold, self.problem = defaults.INFORMATIVE, ""
         self._opened_folder: Path | None = None
         self._running, self._reading = JobSlot(background), JobSlot(background)
         self.is_own = False  # whether it is part of the open project, and not just the last one that was run
@@ -154,6 +155,6 @@ class StudySession(QObject):
         self.results = results if results.outcomes else None
         self.changed.emit()
 
-    def _fail(self, problem: str) -> None:
-        self.problem = problem
+    def _fail(self, problem: Notice) -> None:
+        self.problem = problem.message
         self.changed.emit()

@@ -13,7 +13,7 @@ from PySide6.QtCore import QObject, Qt, Signal, qVersion
 from PySide6.QtGui import QFontDatabase
 from PySide6.QtWidgets import QApplication, QDialog, QPlainTextEdit
 
-from ggmdesk.gui.model import preferences
+from ggmdesk.gui import preferences
 from ggmdesk.gui.shell.window import MainWindow
 from ggmdesk.gui.widgets.basic import STRETCH, button, column, label, row
 

@@ -9,12 +9,13 @@ from pathlib import Path
 from PySide6.QtCore import QObject, QTimer, Signal
 from PySide6.QtWidgets import QMessageBox, QWidget
 
-from ggmdesk.analysis.project import SUFFIX, Project, open_project, project_bytes
 from ggmdesk.disk import protect_input, write_atomically
-from ggmdesk.gui.model import preferences
+from ggmdesk.gui import preferences
 from ggmdesk.gui.model.autosave import Autosave, RecoveryFile
 from ggmdesk.gui.model.background import Background, JobSlot
 from ggmdesk.gui.widgets.dialogs import ask_save_path, may_replace, message_box, warn
+from ggmdesk.problems import Notice
+from ggmdesk.project import SUFFIX, Project, open_project, project_bytes
 
 _LEAST_AUTOSAVE_SECONDS = 5
 
@@ -22,7 +23,7 @@ _LEAST_AUTOSAVE_SECONDS = 5
 def _marks(project: Project) -> tuple:
     """What has to be the same for a project to count as unchanged. Where the user is looking does not count."""
     return (
-        *(own and (own.recipe, own.results) for own in (project.analysis, project.set_aside)),
+        *(own and (own.recipe, own.fitted, own.view) for own in (project.analysis, project.set_aside)),
         project.study,
         project.enough,
     )
@@ -33,7 +34,7 @@ class ProjectController(QObject):
 
     changed = Signal()
     opened = Signal(object)
-    reported = Signal(str)
+    reported = Signal(str, bool)  # a line for the status bar, and whether the work goes on
 
     def __init__(
         self, background: Background, window: QWidget, gather: Callable[[], Project], has_edits: Callable[[], bool]
@@ -44,6 +45,7 @@ class ProjectController(QObject):
         self._saved: tuple | None = ()  # None for recovered work, which is in no file of the user's
         self._autosaved: tuple = ()
         self._known_until = 0.0  # a file that has changed since then holds someone else's work
+        self._has_unknown_parts = False  # which saving over the file would lose
         self._autosave, self._opening, self._autosaving = Autosave(), JobSlot(background), JobSlot(background)
         # One writer, so that files are written in the order in which they were asked for.
         self._writer = ThreadPoolExecutor(1, "ggmdesk-save")
@@ -54,7 +56,9 @@ class ProjectController(QObject):
     def title(self) -> str:
         project = self._gather()
         own = project.own
-        return self.path.name if self.path else own.recipe.source_name if own else "Study" * bool(project.study)
+        if self.path:
+            return self.path.name
+        return own.recipe.source_name if own else "Study" if project.study else ""
 
     @property
     def can_save(self) -> bool:
@@ -78,7 +82,7 @@ class ProjectController(QObject):
     def start_afresh(self, path: Path | None = None) -> None:
         self._opening.cancel()
         self.path, self._saved = path, _marks(self._gather()) if path else ()
-        self._known_until = _last_change(path)
+        self._known_until, self._has_unknown_parts = _last_change(path), False
         self._clear_autosave()
         self.changed.emit()
 
@@ -101,7 +105,10 @@ class ProjectController(QObject):
         def take(project: Project) -> None:
             self.opened.emit(project)
             self.start_afresh(recovery_file.project if recovery_file else path)
-            self.reported.emit("")
+            for notice in project.notices:
+                self._has_unknown_parts = True
+                warn(self._window, notice.message)
+            self.reported.emit("", False)
             if recovery_file:
                 self._saved, self._known_until = None, recovery_file.seconds
                 self._writer.submit(self._autosave.take_over, recovery_file)
@@ -109,10 +116,12 @@ class ProjectController(QObject):
             else:
                 preferences.set_recent_files([path.resolve(), *preferences.recent_files()])
 
-        self.reported.emit(f"Opening {recovery_file.title if recovery_file else path.name}…")
+        self.reported.emit(f"Opening {recovery_file.title if recovery_file else path.name}…", True)
         self._opening.start(lambda _: open_project(path), take, self._fail)
 
     def save(self, then: Callable[[], object] | None = None, elsewhere: bool = False) -> None:
+        """Write the project, asking where if need be, and ``then`` go on."""
+        elsewhere = elsewhere or self._has_unknown_parts
         stem = self.path.stem if self.path else self.title.split(".")[0]
         path = (
             self.path
@@ -133,16 +142,16 @@ class ProjectController(QObject):
 
         def take(_: None) -> None:
             if self._saved is saved_before:  # and no other project has been opened since
-                self.path, self._saved = path, _marks(project)
+                self.path, self._saved, self._has_unknown_parts = path, _marks(project), False
                 self._clear_autosave()
             preferences.set_recent_files([path.resolve(), *preferences.recent_files()])
-            self.reported.emit(f"Saved {path}")
+            self.reported.emit(f"Saved {path}", False)
             self.note_change()
             if then:
                 then()
 
         saved_before = self._saved
-        self.reported.emit("Saving…")
+        self.reported.emit("Saving…", True)
         self._background.start(partial(_outcome, self._writer.submit(write)), take, self._fail)
 
     def autosave(self) -> None:
@@ -160,7 +169,7 @@ class ProjectController(QObject):
 
             writing = self._writer.submit(lambda: self._autosave.write(title, path, project_bytes(project)))
             self._autosaving.start(
-                partial(_outcome, writing), pace, lambda why: self.reported.emit(f"No autosave: {why}")
+                partial(_outcome, writing), pace, lambda why: self.reported.emit(f"No autosave: {why.message}", False)
             )
 
     def shut_down(self, keep_unsaved: bool) -> None:
@@ -176,9 +185,9 @@ class ProjectController(QObject):
         self._autosaved = ()
         self._writer.submit(self._autosave.clear)
 
-    def _fail(self, problem: str) -> None:
-        self.reported.emit("")
-        warn(self._window, problem)
+    def _fail(self, problem: Notice) -> None:
+        self.reported.emit("", False)
+        warn(self._window, problem.message)
 
 
 def _last_change(path: Path | None) -> float:

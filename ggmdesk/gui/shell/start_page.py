@@ -7,7 +7,8 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QIcon, QKeySequence, QShowEvent
 from PySide6.QtWidgets import QLabel, QMessageBox, QPushButton, QToolButton, QWidget
 
-from ggmdesk.gui.model import autosave, preferences
+from ggmdesk.gui import preferences
+from ggmdesk.gui.model import autosave
 from ggmdesk.gui.widgets.basic import STRETCH, button, card, column, label, link, menu_text, row, scrolling, short_label
 from ggmdesk.gui.widgets.dialogs import message_box
 from ggmdesk.resources import EXAMPLES, resource

@@ -9,12 +9,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import QByteArray, QSize, Qt, QTimer
-from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
+from PySide6.QtGui import QAction, QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QApplication, QMainWindow, QStackedWidget, QTabBar, QWidget
 
-from ggmdesk.gui.model import autosave, preferences
-from ggmdesk.gui.model.background import Background
-from ggmdesk.gui.shell.menus import Menus
+from ggmdesk.gui import preferences
+from ggmdesk.gui.model import autosave
+from ggmdesk.gui.model.background import Background, with_message
+from ggmdesk.gui.shell.menus import Commands, Menus
 from ggmdesk.gui.shell.start_page import StartPage
 from ggmdesk.gui.widgets.dialogs import ask_open_path, warn
 from ggmdesk.gui.widgets.theme import Theme
@@ -22,10 +23,10 @@ from ggmdesk.resources import Example
 
 if TYPE_CHECKING:
     from ggmdesk.analysis import Recipe
-    from ggmdesk.analysis.project import Project
     from ggmdesk.gui.shell.project_controller import ProjectController
     from ggmdesk.gui.shell.workspace import Workspace
     from ggmdesk.gui.views.study.page import StudyPage
+    from ggmdesk.project import Project
     from ggmdesk.simulation.design import Design
 
 _PREPARING = "Preparing the methods. This takes some seconds the first time; you can go ahead."
@@ -62,7 +63,19 @@ class MainWindow(QMainWindow):
         self._pages.addWidget(self.start_page)
         self._analysis_page: QWidget = self.start_page
         self.setCentralWidget(self._pages)
-        self.menus, self.modes = Menus(self), QTabBar(drawBase=False)
+        commands = Commands(
+            choose_file=self.choose_file,
+            open_file=self.open_file,
+            open_example=self.open_example,
+            recover=self.recover,
+            paste_table=self.paste_table,
+            show_simulation=self.show_simulation,
+            toggle_mode=self.toggle_mode,
+            save=self.save,
+            close_project=self.close_project,
+            exports=self._exports,
+        )
+        self.menus, self.modes = Menus(self, self.theme, commands), QTabBar(drawBase=False)
         self.modes.setProperty("role", "modes")
         self.modes.addTab("Analysis")
         self.modes.addTab("Simulation")
@@ -71,7 +84,7 @@ class MainWindow(QMainWindow):
         self._refresh()
         # The analysis code loads, and then its kernels, while the user picks a file.
         self.start_page.status.setText(_PREPARING)
-        self.background.start(_import_the_rest, self._build_workspace, self.start_page.status.setText)
+        self.background.start(_import_the_rest, self._build_workspace, with_message(self.start_page.status.setText))
 
     @property
     def page(self) -> QWidget | None:
@@ -138,7 +151,7 @@ class MainWindow(QMainWindow):
         self.projects.start_afresh()
 
     def _gather(self) -> Project:
-        from ggmdesk.analysis.project import Project
+        from ggmdesk.project import Project
 
         assert self.workspace is not None
         session, study = self.workspace.session, self.study.session.worth_saving if self.study else None
@@ -217,15 +230,25 @@ class MainWindow(QMainWindow):
             title = self.workspace.session.recipe.source_name
         self.setWindowTitle(f"{title.replace('[*]', '[*][*]')}[*] – ggmdesk" if title else "ggmdesk[*]")
         self.setWindowModified(bool(self.projects and self.projects.is_modified))
-        self.menus.refresh()
+        session = self.workspace.session if self.workspace and self.page is self.workspace else None
+        self.menus.refresh(bool(self.projects and self.projects.can_save), session)
+        for action in self.workspace.commands if self.workspace else ():
+            action.setEnabled(session is not None)
         if self.workspace and self.projects:
             protected = [
-                *self.workspace.session.recipe.inputs.values(),
+                *self.workspace.session.analysis.inputs,
                 *self._gather().inputs,
                 *filter(None, [self.projects.path]),
             ]
             for owner in filter(None, (self.workspace, self.workspace.enough, self.study)):
                 owner.saver.protected = protected  # type: ignore[attr-defined]
+
+    def _exports(self) -> list[QAction]:
+        if self.study and self.page is self.study and self.study.session.results:
+            return self.study.export_menu.actions()
+        if self.workspace and self.page is self.workspace and self.workspace.export_menu.isEnabled():
+            return self.workspace.export_menu.actions()
+        return []
 
     def _build_workspace(self, _: object) -> None:
         from ggmdesk.gui.shell.workspace import Workspace

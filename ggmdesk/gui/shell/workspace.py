@@ -6,7 +6,7 @@ from PySide6.QtCore import QByteArray, Qt
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QMenu, QSplitter, QTabWidget, QWidget
 
-from ggmdesk.gui.model import preferences
+from ggmdesk.gui import preferences
 from ggmdesk.gui.model.background import Background
 from ggmdesk.gui.model.session import Session
 from ggmdesk.gui.views.compare import Compare
@@ -21,11 +21,11 @@ from ggmdesk.gui.views.genes import GeneTable
 from ggmdesk.gui.views.inspector import Inspector
 from ggmdesk.gui.views.modules import ModulesView
 from ggmdesk.gui.views.networks.grid import NetworkGrid
+from ggmdesk.gui.views.setup.notices import RemedyButton
 from ggmdesk.gui.views.setup.panel import SetupPanel
 from ggmdesk.gui.views.study.enough import EnoughDialog
-from ggmdesk.gui.widgets.basic import button, card, column, label, link, row, show_text
+from ggmdesk.gui.widgets.basic import card, column, label, link, row, show_text
 from ggmdesk.gui.widgets.theme import Theme
-from ggmdesk.problems import without_options
 
 _STALE = "The settings have changed since these networks were fitted. Press Run to bring them up to date."
 _ABOUT_ENOUGH = "Simulate from the selected network, to see how much of it each method would find."
@@ -71,9 +71,8 @@ class Workspace(QWidget):
         self._results_page = _splitter(Qt.Orientation.Horizontal, {self.tabs: 1240, details: 780})
 
         self.banner = label(role="problem", wrap=True)
-        self.keep_fewer = button("", lambda: session.extend(top=session.genes_on_offer))
-        self.keep_fewer.hide()
-        problem = row(self.banner, self.keep_fewer)
+        self.remedy = RemedyButton(session)
+        problem = row(self.banner, self.remedy)
         problem.setStretch(0, 1)
         right = column(problem, self._results_page, self.saver.status, gap=4)
         right.setStretch(1, 1)
@@ -140,9 +139,9 @@ class Workspace(QWidget):
             self.data.pages.setCurrentWidget(self.data.importing)
         for place in range(1, self.tabs.count()):
             self.tabs.setTabEnabled(place, session.results is not None)
-        show_text(self.banner, without_options(session.problem) or _STALE * session.is_stale)
-        self.keep_fewer.setVisible(session.genes_on_offer is not None)
-        self.keep_fewer.setText(f"Run on the {session.genes_on_offer or 0:,} most variable")
+        problem = session.problem
+        show_text(self.banner, problem.message if problem else _STALE if session.is_stale else "")
+        self.remedy.offer(problem.remedy if problem else None)
 
     def leave_data(self) -> None:
         if self.session.results and self.tabs.currentWidget() in (self.data, self.modules):

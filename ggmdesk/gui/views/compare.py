@@ -5,7 +5,7 @@ from functools import partial
 from PySide6.QtWidgets import QWidget
 
 from ggmdesk.analysis import NetworkKey, Results
-from ggmdesk.estimators import METHODS
+from ggmdesk.estimators.registry import METHODS
 from ggmdesk.figures.figure import Plot
 from ggmdesk.figures.glossary import about, cell_text, heading
 from ggmdesk.figures.matrix_plots import precision_legend, precision_plot
@@ -69,7 +69,7 @@ class Compare(LinkedView):
         results, key, network = self.session.results, self.session.active, self.session.network
         self.reference.refresh()
         if not (results and key) or self.is_up_to_date(
-            results.networks, results.recipe, results.truth, key, self.session.focus
+            results.networks, results.view, results.truth, key, self.session.focus
         ):
             return
         self._fill_scores(results, key.group)

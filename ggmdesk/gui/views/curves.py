@@ -70,7 +70,7 @@ class Curves(LinkedView):
 
     def refresh(self) -> None:
         results, key, network = self.session.results, self.session.active, self.session.network
-        if self.is_up_to_date(key, network, self._page, results and (len(results.fits), results.truth, results.recipe)):
+        if self.is_up_to_date(key, network, self._page, results and (len(results.fits), results.truth, results.view)):
             return
         self.title.setText(key.title if key else "Tuning")
         self.pages.setVisible(self._has_truth)

@@ -5,6 +5,7 @@ from PySide6.QtCore import QSignalBlocker
 from PySide6.QtWidgets import QComboBox, QMenu, QPushButton
 
 from ggmdesk.analysis import Results
+from ggmdesk.analysis.plan import COMPARE
 from ggmdesk.figures.difference_plots import difference_figure, difference_network, difference_verdict
 from ggmdesk.figures.glossary import about
 from ggmdesk.gui.model.session import Session
@@ -60,16 +61,17 @@ class DifferencesView(LinkedView):
         session, results = self.session, self.session.results
         if results is None:
             return
-        self._options.setVisible(len(results.groups) > 2)
+        self._options.setVisible(len(results.data.groups) > 1)
         self._options.setEnabled(not (session.is_running or session.is_loading))
         self._outcome.setVisible(results.differences is not None)
-        if not self.is_up_to_date(results.data, results.differences, results.recipe.fdr):
+        if not self.is_up_to_date(results.data, results.differences, results.view.fdr):
             self._fill_options(results)
             self._fill_pairs(results)
         if results.differences is None:
             waiting = "Testing…" if session.is_running and results.compares else _NOT_TESTED
+            failure = results.outputs.failed.get(COMPARE)
             self.verdict.setText(
-                results.other_failures.get("Differences", waiting if len(results.groups) > 2 else _NO_GROUPS)
+                failure.message if failure else waiting if len(results.data.groups) > 1 else _NO_GROUPS
             )
             return
         self.verdict.setText(difference_verdict(results))
@@ -90,12 +92,12 @@ class DifferencesView(LinkedView):
                 self.pairing.addItem(name, name)
         self.pairing.setCurrentIndex(max(0, self.pairing.findData(results.recipe.paired_by)))
         self._group_menu.clear()
-        for name in results.groups[:-1]:
+        for name in results.data.groups:
             action = self._group_menu.addAction(menu_text(name))
             action.setData(name)
             action.setCheckable(True)
             action.setChecked(name in results.compared_groups)
-        self.groups.setVisible(len(results.groups) > 3)
+        self.groups.setVisible(len(results.data.groups) > 2)
 
     def _fill_pairs(self, results: Results) -> None:
         if (found := results.differences) is None:

@@ -6,7 +6,7 @@ from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QDoubleSpinBox
 
 from ggmdesk.analysis import NetworkKey, Results
-from ggmdesk.estimators import METHODS
+from ggmdesk.estimators.registry import METHODS
 from ggmdesk.figures.glossary import about
 from ggmdesk.figures.interval_plots import interval_figure
 from ggmdesk.gui.model.session import Session
@@ -52,7 +52,7 @@ class EvidenceView(LinkedView):
         session, results, key = self.session, self.session.results, self.session.active
         self.resample.setEnabled(not (session.is_running or (results and results.stability and not session.is_stale)))
         with QSignalBlocker(self.fdr):
-            self.fdr.setValue(100 * session.recipe.fdr)
+            self.fdr.setValue(100 * session.view.fdr)
         if not (results and key):
             return
         self.title.setText(f"Evidence · {key.group}")
@@ -79,7 +79,7 @@ class EvidenceView(LinkedView):
             flags = (None if values is None else values > 0.5 for values in (chances, frequencies))
             return [f"{network.n_edges:,}", share(results.holds(key)), *map(share, flags)]
 
-        headers = ["Edges", f"Hold (q ≤ {results.recipe.fdr:g})", "Probability > 0.5", "Stability > 0.5"]
+        headers = ["Edges", f"Hold (q ≤ {results.view.fdr:g})", "Probability > 0.5", "Stability > 0.5"]
         hints = ["", *map(about, ("edges_supported", "probability", "stability"))]
         names = [METHODS[method].label for method in results.methods]
         self.counts.fill(headers, names, [cells(NetworkKey(method, active.group)) for method in results.methods], hints)

@@ -27,7 +27,7 @@ class KnownFile(QWidget):
         row(self.name, self.remove, self.choose, parent=self)
 
     def refresh(self) -> None:
-        path = getattr(self._session.recipe, self._field)
+        path = getattr(self._session.view, self._field)
         self.name.setText(shortened(path.name, 30) if path else "")
         self.remove.setVisible(path is not None)
         self.setEnabled(not self._session.is_running)

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QFrame
 from ggmdesk.gui.model.background import JobSlot
 from ggmdesk.gui.model.session import Session
 from ggmdesk.gui.widgets.theme import Theme
+from ggmdesk.problems import Notice
 
 Content = TypeVar("Content")
 
@@ -55,7 +56,7 @@ class LinkedView(Refreshing):
             self.setEnabled(True)
             show(content)
 
-        def fail(problem: str) -> None:
+        def fail(problem: Notice) -> None:
             self.setEnabled(True)
             self.session.fail(problem)
 

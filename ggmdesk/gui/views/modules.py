@@ -3,7 +3,7 @@
 import pandas as pd
 
 from ggmdesk.analysis import NetworkKey, Results
-from ggmdesk.gui.model.background import JobSlot
+from ggmdesk.gui.model.background import JobSlot, with_message
 from ggmdesk.gui.model.session import Session
 from ggmdesk.gui.views.known_files import KnownFile
 from ggmdesk.gui.views.linked import LinkedView
@@ -49,14 +49,14 @@ class ModulesView(LinkedView):
         self.title.setText(f"Modules of {key.title}")
         for widget in (self.modules, self.sets, self.draw):
             widget.setEnabled(is_ready)
-        if is_ready and not self.is_up_to_date(results.shown(key), results.knowledge, results.recipe.fdr):
+        if is_ready and not self.is_up_to_date(results.shown(key), results.references, results.view.fdr):
             self._fill_modules(results, key)
             self._testing.cancel()
             self.sets.show_frame(pd.DataFrame())
-            self.verdict.setText(_NO_SETS if results.knowledge.gene_sets is None else "Testing…")
-            if results.knowledge.gene_sets is not None:
+            self.verdict.setText(_NO_SETS if results.references.gene_sets is None else "Testing…")
+            if results.references.gene_sets is not None:
                 self._testing.start(
-                    lambda _: (results, results.enrichment(*key)), self._fill_sets, self.verdict.setText
+                    lambda _: (results, results.enrichment(*key)), self._fill_sets, with_message(self.verdict.setText)
                 )
 
     def _fill_modules(self, results: Results, key: NetworkKey) -> None:
@@ -69,10 +69,11 @@ class ModulesView(LinkedView):
     def _fill_sets(self, outcome: tuple[Results, pd.DataFrame]) -> None:
         results, table = outcome
         self.sets.show_frame(table[_SHOWN])
-        n_found, fdr = int((table.q_value <= results.recipe.fdr).sum()), results.recipe.fdr
+        n_found, fdr = int((table.q_value <= results.view.fdr).sum()), results.view.fdr
+        n_sets, verb = len(results.references.gene_sets or ()), "holds" if n_found < 2 else "hold"
         self.verdict.setText(
-            f"{counted(len(results.knowledge.gene_sets or ()), 'set')} tested, against the {len(results.data.genes):,} "
-            f"analysed genes as background. {n_found or 'None'} of the matches with modules hold{'s' * (n_found < 2)} "
+            f"{counted(n_sets, 'set')} tested, against the {len(results.data.genes):,} "
+            f"analysed genes as background. {n_found or 'None'} of the matches with modules {verb} "
             f"at q ≤ {fdr:g}."
         )
 

@@ -7,7 +7,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
 
 from ggmdesk.disk import format_of
-from ggmdesk.gui.model import preferences
+from ggmdesk.gui import preferences
 from ggmdesk.problems import listed
 
 

@@ -4,7 +4,7 @@ from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtGui import QColor, QPalette
 from PySide6.QtWidgets import QApplication, QWidget
 
-from ggmdesk.gui.model import preferences
+from ggmdesk.gui import preferences
 from ggmdesk.palette import DARK, LIGHT, Palette
 
 _STYLE_SHEET = """
@@ -24,6 +24,7 @@ QFrame[role="card"][active="true"] {{ border-color: {accent}; }}
 QFrame[role="drop"] {{ background: {paper}; border: 2px dashed {border}; border-radius: 12px; }}
 QPushButton {{ background: {paper}; border: 1px solid {border}; border-radius: 4px; padding: 5px 10px; }}
 QPushButton[role="field"] {{ padding: 4px 16px 4px 5px; text-align: left; min-width: 112px; }}
+QPushButton[role="small"] {{ padding: 2px 8px; font-size: 11px; }}
 QPushButton:hover, QPushButton:focus {{ border-color: {accent}; }}
 QPushButton:checked, QPushButton[role="primary"] {{ background: {accent}; border-color: {accent}; color: white; }}
 QPushButton[role="primary"] {{ font-weight: 600; padding: 7px 16px; }}

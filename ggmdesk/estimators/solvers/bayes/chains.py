@@ -1,50 +1,24 @@
 """Independent chains, run until they agree."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
 from functools import partial
 from itertools import combinations
 
 import numpy as np
-from scipy.special import ndtr, ndtri
 
+from ggmdesk.estimators.posterior import Posterior
 from ggmdesk.estimators.solvers.bayes.gaussian import Gaussian
 from ggmdesk.estimators.solvers.bayes.learning import LearntPrior
 from ggmdesk.estimators.solvers.bayes.sampler import PROBABILITY, Graph, Prior, PriorGradient, sweep
 from ggmdesk.estimators.standardised import StandardisedData
 from ggmdesk.jobs import CancelToken, JobGroup
-from ggmdesk.network.pairs import PairValues, upper_triangle
+from ggmdesk.network.pairs import upper_triangle
 
 STAGE = 200  # sweeps between comparisons of the chains
 _EARLY_ROUND, _LATE_ROUND = 10, 40  # sweeps between lessons for the prior
 _BURN_IN_STAGES, _LEAST_STAGES = 2, 2
 USUAL_STAGES = _BURN_IN_STAGES + 2 * _LEAST_STAGES
-_AGREED, _TOO_DIFFERENT = 0.04, 0.15
-
-
-@dataclass(frozen=True, eq=False)
-class Posterior:
-    probabilities: PairValues
-    strengths: PairValues  # the mean partial correlation, given that there is an edge
-    deviations: PairValues  # and its SD
-    n_sweeps: int  # kept, in each chain
-    disagreement: float
-
-    @property
-    def converged(self) -> bool:
-        return self.disagreement <= _TOO_DIFFERENT
-
-    def interval(self, pick: Callable[[PairValues], np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
-        """95% credible intervals: of a point mass at 0, mixed with a normal for the edge."""
-        chance, mean, deviation = pick(self.probabilities), pick(self.strengths), pick(self.deviations)
-
-        def lower(mean: np.ndarray) -> np.ndarray:
-            with np.errstate(divide="ignore", invalid="ignore"):
-                is_negative = chance * ndtr(-mean / deviation) > 0.025
-                quantile = mean + deviation * ndtri(np.where(is_negative, 0.025, chance - 0.975) / chance)
-            return np.where(is_negative, quantile, np.where(chance > 0.975, np.maximum(quantile, 0), 0 * mean))
-
-        return lower(mean).clip(-1, 1) + 0.0, -lower(-mean).clip(-1, 1) + 0.0
+_AGREED = 0.04
 
 
 class Chain:
@@ -83,10 +57,10 @@ class Chain:
         return upper_triangle(self._sums[which] + self._sums[which].T) / (2 * self.n_sweeps)
 
 
-def sample_posterior(sample: StandardisedData, n_chains: int, most_sweeps: int, seed: int, jobs: JobGroup) -> Posterior:
-    n = (sample.n_effective - 1) / _excess_variance(sample)
+def sample_posterior(data: StandardisedData, n_chains: int, most_sweeps: int, seed: int, jobs: JobGroup) -> Posterior:
+    n = (data.n_effective - 1) / _excess_variance(data)
     # A chain magnifies any change in the last digit, such as other units would bring.
-    correlation = sample.correlation.round(7)
+    correlation = data.correlation.round(7)
     chains = [Chain(correlation, n, child) for child in np.random.SeedSequence(seed).spawn(n_chains)]
     last_stage, disagreement = _BURN_IN_STAGES + max(1, most_sweeps // STAGE), np.inf
     for stage in range(1, last_stage + 1):
@@ -101,24 +75,24 @@ def sample_posterior(sample: StandardisedData, n_chains: int, most_sweeps: int, 
     strengths, squares = (sums / np.maximum(draws, 1e-100) for sums in (strengths, squares))
     deviations = np.sqrt(np.maximum(squares - strengths**2, 1e-12))
     return Posterior(
-        sample.pair_values(probabilities.clip(0, 1), 0),
-        sample.pair_values(strengths),
-        sample.pair_values(deviations),
+        data.pair_values(probabilities.clip(0, 1), 0),
+        data.pair_values(strengths),
+        data.pair_values(deviations),
         chains[0].n_sweeps,
         disagreement,
     )
 
 
-def _excess_variance(sample: StandardisedData) -> float:
+def _excess_variance(data: StandardisedData) -> float:
     """How much more chance correlations vary than in normal data, which the prior would take for many weak edges.
 
     They do when some samples are noisier in every gene. The measure is the mean of x²y² over pairs of genes, which
     normal data put at 1 + 2r². Spearman's and Kendall's correlations vary π²/9 times as much again.
     """
-    squares, (n, p) = sample.values**2, sample.values.shape
+    squares, (n, p) = data.values**2, data.values.shape
     found = (squares.sum(axis=1) ** 2 - (squares**2).sum(axis=1)).mean()
-    normal = (p * (p - 1) + 2 * (np.vdot(sample.correlation, sample.correlation) - p)) * (n - 1) / (n + 1)
-    return max(1.0, float(found / normal)) * (np.pi**2 / 9 if sample.kind in ("spearman", "kendall") else 1)
+    normal = (p * (p - 1) + 2 * (np.vdot(data.correlation, data.correlation) - p)) * (n - 1) / (n + 1)
+    return max(1.0, float(found / normal)) * (np.pi**2 / 9 if data.kind in ("spearman", "kendall") else 1)
 
 
 def _disagreement(probabilities: Sequence[np.ndarray]) -> float:

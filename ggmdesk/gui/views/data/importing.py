@@ -11,8 +11,8 @@ from ggmdesk.gui.views.linked import LinkedView
 from ggmdesk.gui.views.setup.attachments import Attachment
 from ggmdesk.gui.widgets.basic import STRETCH, Picker, column, label, link, row, short_label, show_text
 from ggmdesk.gui.widgets.theme import Theme
-from ggmdesk.prepare.labels import OWN_NAMES, label_column
 from ggmdesk.prepare.settings import REPEATS
+from ggmdesk.prepare.steps.labels import OWN_NAMES, label_column, repeats_rule
 from ggmdesk.problems import Refusal, listed
 from ggmdesk.tables import Table
 from ggmdesk.tables.table import Role
@@ -35,7 +35,7 @@ class ImportPage(LinkedView):
         self.decimal = Picker("Decimals", partial(session.set, "decimal"))
         self.label_by = Picker("Label genes by", partial(session.set, "label_by"))
         self.repeats = Picker("Repeated names", partial(session.set, "repeats"))
-        self.annotation = Attachment(session, "annotation", "Gene annotation", _ABOUT_ANNOTATION)
+        self.annotation = Attachment(session, "annotation", _ABOUT_ANNOTATION)
         self.hint, self.reset = (
             label(_ABOUT_ROLES, "muted"),
             link("Undo changed roles", partial(session.set, "roles", {})),
@@ -59,6 +59,7 @@ class ImportPage(LinkedView):
 
     def refresh(self) -> None:
         session, recipe, table = self.session, self.session.recipe, self.session.table
+        sheets = session.loaded.sheets("file")
         waiting = "Reading the table…" if session.is_loading else "The table has not been read."
         self.summary.setText(f"{table.summary()}, with genes in {table.genes_in}" if table else waiting)
         show_text(self.genes, f"Genes: {listed(table.values.columns, 12)}" if table else "")
@@ -66,17 +67,17 @@ class ImportPage(LinkedView):
         known = table.samples.columns if table else ()
         show_text(self.annotations, f"Known about the samples: {listed(known, 12)}" if len(known) else "")
         self.sheet.offer(
-            {name: name for name in session.loaded.sheets},
+            {name: name for name in sheets},
             table.sheet if table else recipe.sheet,
-            len(session.loaded.sheets) > 1,
+            len(sheets) > 1,
         )
-        is_text = not (session.loaded.sheets or recipe.simulation)
+        is_text = not (sheets or recipe.simulation)
         self.decimal.offer({None: "Automatic", ".": "1.5", ",": "1,5"}, recipe.decimal, is_text)
         columns = {name: name for name in (table.genes if table else ())}
         self.label_by.offer({OWN_NAMES: "Own names", **columns}, self._label_column(), bool(columns))
         is_relabelled = self._label_column() != OWN_NAMES
         has_repeats = is_relabelled or bool(table and len(set(table.written_genes)) < len(table.written_genes))
-        rule = recipe.repeats or ("highest" if is_relabelled else "keep")
+        rule = repeats_rule(recipe, is_relabelled)
         self.repeats.offer({name: option.label for name, option in REPEATS.items()}, rule, has_repeats)
         self.annotation.refresh()
         self.reset.setVisible(bool(recipe.roles))
@@ -95,7 +96,7 @@ class ImportPage(LinkedView):
                 f"{heading}\n{names[role]} ▾" for heading, role in zip(preview.headings, preview.roles, strict=True)
             ]
             self.preview.fill(
-                headings, [""] * len(preview.cells.numbers), preview.cells.text, [inks[role] for role in preview.roles]
+                headings, [""] * len(preview.numbers), preview.text, [inks[role] for role in preview.roles]
             )
 
     def _label_column(self) -> str:

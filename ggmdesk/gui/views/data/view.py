@@ -1,14 +1,16 @@
 """The Data tab, with a sentence for each preparation step under its pages."""
 
+from functools import partial
+
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QTabWidget
+from PySide6.QtWidgets import QMenu, QPushButton, QTabWidget
 
 from ggmdesk.gui.model.session import Session
 from ggmdesk.gui.views.data.grid import Grid
 from ggmdesk.gui.views.data.importing import ImportPage
 from ggmdesk.gui.views.data.samples import SamplesPage
 from ggmdesk.gui.views.linked import LinkedView
-from ggmdesk.gui.widgets.basic import STRETCH, Picker, card, column, label, row
+from ggmdesk.gui.widgets.basic import STRETCH, Picker, card, column, label, menu_text, row
 from ggmdesk.gui.widgets.theme import Theme
 
 _UNCHANGED = "The values are used as they are."
@@ -53,7 +55,11 @@ class DataView(LinkedView):
             self.pages.addTab(page, name)
         self.title, self.steps = label(role="heading"), label(wrap=True)
         self.steps.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
-        self._preparation = card(self.title, self.steps)
+        self.undo, self.undo_menu = QPushButton("Undo a step"), QMenu(self)
+        self.undo.setProperty("role", "field")
+        self.undo.setMenu(self.undo_menu)
+        self.undo_menu.aboutToShow.connect(self._fill_undo_menu)
+        self._preparation = card(row(self.title, STRETCH, self.undo), self.steps)
         column(self.pages, self._preparation, parent=self, margin=2, gap=4).setStretch(0, 1)
 
     def refresh(self) -> None:
@@ -63,3 +69,10 @@ class DataView(LinkedView):
         self.title.setText(f"Ready to run: {data.summary()}" if data else "Preparing…")
         if data:
             self.steps.setText(" ".join(data.steps) or _UNCHANGED)
+        self.undo.setVisible(bool(data and data.undo_remedies and not session.recipe.simulation))
+        self.undo.setEnabled(not session.is_running)
+
+    def _fill_undo_menu(self) -> None:
+        self.undo_menu.clear()
+        for remedy in self.session.data.undo_remedies if self.session.data else ():
+            self.undo_menu.addAction(menu_text(remedy.label), partial(self.session.apply, remedy))

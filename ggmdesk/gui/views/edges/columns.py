@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ggmdesk.analysis import NetworkKey, Results
-from ggmdesk.estimators import METHODS
+from ggmdesk.estimators.registry import METHODS
 from ggmdesk.figures.glossary import about
 from ggmdesk.gui.widgets.tables import chance_text, interval_text, strength_text
 from ggmdesk.network.network import Network, pair_edge_index, pairs_in_any
@@ -118,7 +118,7 @@ def edge_columns(results: Results, active: NetworkKey) -> EdgeColumns:
                 (known["ci_low"], known["ci_high"]),
             )
             last.append(Column("Interval", meaning, np.column_stack(bounds), interval_text, widest="+0.00 to +0.00"))
-    voters = [methods[key].values for key in results.fitted_alone if key in methods]
+    voters = [methods[key].values for key in results.fitted_to_data if key in methods]
     columns = [*first, *methods.values(), *last, Column("Plain r", about("correlation"), plain)]
     return EdgeColumns(
         genes, name_ranks, pairs, edge_index, columns, np.column_stack([np.empty((len(pairs), 0)), *voters])

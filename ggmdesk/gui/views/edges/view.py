@@ -5,7 +5,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QAbstractItemView, QComboBox, QHeaderView, QLineEdit, QTableView
 
 from ggmdesk.analysis import NetworkKey
-from ggmdesk.estimators import METHODS
+from ggmdesk.estimators.registry import METHODS
 from ggmdesk.gui.model.session import Session
 from ggmdesk.gui.views.edges.columns import EdgeColumns, edge_columns
 from ggmdesk.gui.views.edges.model import EdgeModel
@@ -55,14 +55,12 @@ class EdgeTable(LinkedView):
         results, active = self.session.results, self.session.active
         if results is None or active is None:
             return
-        recipe, own = (
-            results.recipe,
+        view, own = (
+            results.view,
             [network for key, network in results.networks.items() if key.group == active.group],
         )
         stability = results.stability.get(active)
-        if not self.is_up_to_date(
-            own, stability, results.truth, recipe.min_strength, recipe.supported_only and recipe.fdr
-        ):
+        if not self.is_up_to_date(own, stability, results.truth, view.min_strength, view.supported_only and view.fdr):
             arrangement, is_slow = self.model.arrangement, sum(network.n_edges for network in own) > _MOST_AT_ONCE
             self.work_out(lambda: (made := edge_columns(results, active), arrangement.rows(made)), self._show, is_slow)
         self._follow_session()

@@ -9,7 +9,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QComboBox, QDialog, QFormLayout
 
 from ggmdesk.analysis import NetworkKey, Results
-from ggmdesk.analysis.view import Viewport
+from ggmdesk.analysis.viewport import Viewport
 from ggmdesk.export.contents import key_stems
 from ggmdesk.export.files import csv_text
 from ggmdesk.export.folder import Entry
@@ -62,9 +62,7 @@ class EdgeDialog(QDialog):
         results, scope, place = self._results, self.edges.currentData(), self.networks.currentIndex()
         keys = self._keys[place : place + 1] or self._keys
         if scope == "all":
-            return replace(results, recipe=results.recipe.but(supported_only=False, min_strength=0)), dict.fromkeys(
-                keys
-            )
+            return replace(results, view=results.view.unfiltered()), dict.fromkeys(keys)
         chosen: dict[NetworkKey, np.ndarray | None] = {}
         for key in keys:
             network = results.shown(key)

@@ -20,8 +20,8 @@ from ggmdesk.export.files import FIGURE_FORMATS
 from ggmdesk.figures.figure import Figure
 from ggmdesk.figures.page import PRESETS, Page
 from ggmdesk.figures.printing import figure_bytes, rendered
-from ggmdesk.gui.model import preferences
-from ggmdesk.gui.model.background import JobSlot
+from ggmdesk.gui import preferences
+from ggmdesk.gui.model.background import JobSlot, with_message
 from ggmdesk.gui.views.exports.saver import Saver
 from ggmdesk.gui.widgets.basic import STRETCH, button, column, hinted, label, row, show_text
 
@@ -126,7 +126,7 @@ class FigureDialog(QDialog):
             return figure, QImage.fromData(content), remarks
 
         self.status.setText("Drawing…")
-        self._previewing.start(work, self._take_preview, self._take_problem)
+        self._previewing.start(work, self._take_preview, with_message(self._take_problem))
 
     def _take_preview(self, outcome: tuple[Figure, QImage, list[str]]) -> None:
         figure, image, remarks = outcome
@@ -185,4 +185,4 @@ def copy_figure(slot: JobSlot, describe: Callable[[], Figure], page: Page, repor
         report("The figure is on the clipboard.")
 
     report("Copying…")
-    slot.start(lambda _: figure_bytes(describe(), "png", page), take, report)
+    slot.start(lambda _: figure_bytes(describe(), "png", page), take, with_message(report))

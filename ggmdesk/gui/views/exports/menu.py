@@ -8,11 +8,11 @@ from PySide6.QtCore import QObject, Qt
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QApplication, QDialog, QMenu, QPlainTextEdit
 
+from ggmdesk import defaults
 from ggmdesk.analysis import NetworkKey, Results
 from ggmdesk.export.catalogue import FIGURES, TABLES, Item
 from ggmdesk.export.contents import analysis_entries, key_stems
 from ggmdesk.export.files import csv_text
-from ggmdesk.export.folder import DEFAULT_FORMATS
 from ggmdesk.export.methods_text import methods_text
 from ggmdesk.export.report import report_html
 from ggmdesk.export.workbook import workbook_bytes
@@ -113,7 +113,7 @@ class Exporter(QObject):
             return (lambda: figure) if figure else None
         results, key = self._current()
         item = FIGURES[name] if FIGURES[name].is_ready(results, key) else FIGURES["networks"]
-        return partial(item.make, results, key, self._session.view)
+        return partial(item.make, results, key, self._session.viewport)
 
     def _save_in_view(self) -> None:
         self._save_figure(self._in_view())
@@ -123,11 +123,11 @@ class Exporter(QObject):
             FigureDialog(self._saver, self._stem(name, FIGURES.get(name)), describe).open()
 
     def _save_table(self, name: str) -> None:
-        make = partial(TABLES[name].make, *self._current(), self._session.view)
+        make = partial(TABLES[name].make, *self._current(), self._session.viewport)
         self._saver.save(self._stem(name, TABLES[name]), ["csv"], lambda _: csv_text(make()))
 
     def _save_edges(self) -> None:
-        EdgeDialog(self._saver, self._current()[0], self._session.view, self._table_filter).open()
+        EdgeDialog(self._saver, self._current()[0], self._session.viewport, self._table_filter).open()
 
     def _save_workbook(self) -> None:
         results, _ = self._current()
@@ -141,5 +141,5 @@ class Exporter(QObject):
         self._saver.save("report", ["html"], lambda _: report_html(results))
 
     def _save_everything(self) -> None:
-        if analysis := self._session.worth_saving:
-            self._saver.save_folder(analysis_entries(analysis, DEFAULT_FORMATS))
+        if (analysis := self._session.worth_saving) and analysis.results:
+            self._saver.save_folder(partial(analysis_entries, analysis.results, formats=defaults.FIGURE_FORMATS))

@@ -1,17 +1,22 @@
 """Asking where to save, and writing there in the background."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QObject, QTimer
 from PySide6.QtWidgets import QWidget
 
 from ggmdesk.disk import format_of, protect_input, write_atomically
-from ggmdesk.export.folder import Entry, check_folder, existing_files, write_folder
+from ggmdesk.export.contents import files_of_its_project
+from ggmdesk.export.folder import Destination, Entry
+from ggmdesk.folders import claimed
 from ggmdesk.gui.model.background import Background
 from ggmdesk.gui.widgets.basic import keep_room_for, short_label, show_text
 from ggmdesk.gui.widgets.dialogs import ask_folder, ask_save_path, may_replace, warn
 from ggmdesk.jobs import CancelToken
+from ggmdesk.problems import Notice
 
 
 class Saver(QObject):
@@ -50,32 +55,42 @@ class Saver(QObject):
         self._start(work)
         return True
 
-    def save_folder(self, entries: Sequence[Entry]) -> None:
+    def save_folder(self, entries_for: Callable[[Path], Sequence[Entry]]) -> None:
+        """Ask for a folder, and write the files for it there, in the place of any earlier run's."""
         if (folder := ask_folder(self.window, "Export into a folder")) is None:
             return
-        existing, inputs = existing_files(entries, folder), self.protected
-        if existing and not may_replace(self.window, existing):
-            return
+        destination = Destination(folder, self.protected, unlisted=files_of_its_project)
 
-        def work(job: CancelToken) -> str:
-            check_folder(entries, folder, inputs, None)
-            for fraction in write_folder(entries, folder):
-                self.background.post(job, self.report, f"Saving… {fraction:.0%}")
+        def look(_: CancelToken) -> tuple[Sequence[Entry], list[str]]:
+            entries = entries_for(folder)
+            return entries, destination.in_the_way(entries)
+
+        def write(entries: Sequence[Entry], agreed: Destination, job: CancelToken) -> str:
+            show = partial(self.background.post, job, partial(self.report, goes_on=True))
+            with claimed(folder):
+                agreed.check(entries)
+                agreed.write(entries, None, lambda fraction: show(f"Saving… {fraction:.0%}"))
             return f"Saved everything in {folder}"
 
-        self._start(work)
+        def ask(found: tuple[Sequence[Entry], list[str]]) -> None:
+            entries, in_the_way = found
+            if not in_the_way or may_replace(self.window, in_the_way):
+                self._start(partial(write, entries, replace(destination, may_replace=bool(in_the_way))))
 
-    def report(self, text: str) -> None:
+        self.background.start(look, ask, self._report_failure)
+
+    def report(self, text: str, goes_on: bool = False) -> None:
+        """Show a line in the status bar. It fades after a while, unless it is about work that ``goes_on``."""
         show_text(self.status, text)
         self._fading.stop()
-        if "…" not in text:  # work that is going on stays in view
+        if not goes_on:
             self._fading.start()
 
     def _start(self, work: Callable[[CancelToken], str]) -> None:
         # Exports ignore Cancel: closing the window waits for them rather than lose a file.
-        self.report("Saving…")
+        self.report("Saving…", goes_on=True)
         self.background.start(work, self.report, self._report_failure)
 
-    def _report_failure(self, problem: str) -> None:
+    def _report_failure(self, problem: Notice) -> None:
         self.report("Not saved.")
-        warn(self.window, problem)
+        warn(self.window, problem.message)

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QCheckBox, QCompleter, QGridLayout, QLineEdit, QPu
 
 from ggmdesk.analysis import NetworkKey, Results
 from ggmdesk.analysis.genes import MEASURES
-from ggmdesk.analysis.view import Range
+from ggmdesk.analysis.viewport import Range
 from ggmdesk.figures.gene_style import PLAIN_GENES, GeneStyle
 from ggmdesk.figures.network_plots import gene_legend, grid_rows
 from ggmdesk.figures.network_style import NetworkStyle, fdr_text
@@ -89,12 +89,12 @@ class NetworkGrid(LinkedView):
         self.gene_legend.show_entries(gene_legend(results, style))
         self.gene_legend.setVisible(bool(self.gene_legend.entries))
         self.legend.show_entries(style.legend())
-        self.supported.setText(f"Only edges that hold at {fdr_text(results.recipe.fdr)}")
-        self.supported.setChecked(results.recipe.supported_only)
-        self._least.setText(f"Strength ≥ {results.recipe.min_strength:.2f}")
+        self.supported.setText(f"Only edges that hold at {fdr_text(results.view.fdr)}")
+        self.supported.setChecked(results.view.supported_only)
+        self._least.setText(f"Strength ≥ {results.view.min_strength:.2f}")
         with QSignalBlocker(self.strength):
-            self.strength.setMaximum(round(100 * max(style.strongest, results.recipe.min_strength)))
-            self.strength.setValue(round(100 * results.recipe.min_strength))
+            self.strength.setMaximum(round(100 * max(style.strongest, results.view.min_strength)))
+            self.strength.setValue(round(100 * results.view.min_strength))
         for key, panel in self.panels.items():
             panel.setVisible(not self.session.is_enlarged or key == self.session.active)
             panel.enlarge_button.setVisible(len(self.panels) > 1)
@@ -106,7 +106,7 @@ class NetworkGrid(LinkedView):
 
     def _styled_genes(self, results: Results) -> GeneStyle:
         """While the gene tables are being worked out, genes keep the look they had."""
-        keys, columns = list(results.networks), (results.recipe.colour_by, results.recipe.size_by)
+        keys, columns = list(results.networks), (results.view.colour_by, results.view.size_by)
         if not any(columns):
             return PLAIN_GENES
         inputs = (results.data, columns, self.theme.palette, [results.shown(key) for key in keys])

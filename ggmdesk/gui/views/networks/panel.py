@@ -53,8 +53,8 @@ class NetworkPanel(QFrame):
             results.positions.tobytes(),
             style,
             session.focus,
-            results.recipe.fdr,
-            results.recipe.min_strength,
+            results.view.fdr,
+            results.view.min_strength,
         )
         if inputs != self._drawn_from:
             self._drawn_from = inputs

@@ -30,10 +30,10 @@ class StyleMenu(QMenu):
         for action in self.actions():
             action.setEnabled(bool(results and results.fits) and not session.is_running)
         self.reference.setVisible(session.recipe.simulation is None)
-        self.no_reference.setVisible(session.recipe.reference is not None)
+        self.no_reference.setVisible(session.view.reference is not None)
         if results is None:
             return
-        layout = results.recipe.layout
+        layout = results.view.layout
         _offer(self.layouts, {name: tuple(option) for name, option in LAYOUTS.items()}, layout, session.arrange)
         for menu, field, columns in (
             (self.colours, "colour_by", colour_columns),
@@ -43,7 +43,7 @@ class StyleMenu(QMenu):
                 None: ("Nothing", ""),
                 **{name: (title_of(name), about(name)) for name in columns(results.data)},
             }
-            _offer(menu, options, getattr(results.recipe, field), partial(self._show_by, field))
+            _offer(menu, options, getattr(results.view, field), partial(self._show_by, field))
 
     def _show_by(self, field: str, column: str | None) -> None:
         self._session.show_with(**{field: column})

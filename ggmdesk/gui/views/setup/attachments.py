@@ -10,18 +10,26 @@ from ggmdesk.gui.model.session import Session
 from ggmdesk.gui.widgets.basic import hinted, label, menu_text, row
 from ggmdesk.gui.widgets.dialogs import ask_open_path
 
+TITLES = {"samples": "Sample sheet", "annotation": "Gene annotation"}
+
+
+def choose_attachment(session: Session, parent: QWidget, field: str) -> None:
+    """Ask for the file of one of the recipe's two attachments."""
+    if path := ask_open_path(parent, TITLES[field]):
+        session.edit(**{field: path, f"{field}_sheet": None})
+
 
 class Attachment(QWidget):
     """``field`` names the recipe's path, and with ``_sheet`` after it, its sheet."""
 
-    def __init__(self, session: Session, field: str, title: str, hint: str) -> None:
+    def __init__(self, session: Session, field: str, hint: str) -> None:
         super().__init__()
-        self._session, self._field, self._title = session, field, title
+        self._session, self._field = session, field
         self.button, self.menu = hinted(QPushButton(), hint), QMenu(self)
         self.button.setProperty("role", "field")
         self.button.setMenu(self.menu)
         self.menu.aboutToShow.connect(self.fill_menu)
-        row(label(title), self.button, parent=self).setStretch(1, 1)
+        row(label(TITLES[field]), self.button, parent=self).setStretch(1, 1)
 
     def refresh(self) -> None:
         path, sheet = self._current()
@@ -34,9 +42,9 @@ class Attachment(QWidget):
         self.menu.addAction("Choose a file…", self.choose_file)
         own = self._session.table.sheet if self._session.table else None
         sheets = (
-            self._session.loaded.attached_sheets.get(self._field, ())
+            self._session.loaded.sheets(self._field)
             if path
-            else [s for s in self._session.loaded.sheets if s != own]
+            else [s for s in self._session.loaded.sheets("file") if s != own]
         )
         for name in sheets if len(sheets) > bool(path) else ():
             self.menu.addAction(f"Sheet: {menu_text(name)}", partial(self._attach, path, name))
@@ -44,8 +52,7 @@ class Attachment(QWidget):
             self.menu.addAction("Remove", partial(self._attach, None, None))
 
     def choose_file(self) -> None:
-        if path := ask_open_path(self, self._title):
-            self._attach(path, None)
+        choose_attachment(self._session, self, self._field)
 
     def _current(self) -> tuple[Path | None, str | None]:
         return getattr(self._session.recipe, self._field), getattr(self._session.recipe, f"{self._field}_sheet")

@@ -5,37 +5,48 @@ from typing import Any
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QComboBox, QLineEdit, QPlainTextEdit, QRadioButton, QSpinBox, QWidget
 
+from ggmdesk import defaults
 from ggmdesk.gui.model.session import Session
 from ggmdesk.gui.views.setup.dialog import RecipeDialog
 from ggmdesk.gui.widgets.basic import STRETCH, button, label, row, show_text
 from ggmdesk.gui.widgets.dialogs import ask_open_path
-from ggmdesk.prepare import Preparation
 from ggmdesk.prepare.dataset import MAX_GENES
 from ggmdesk.prepare.gene_lists import read_gene_sets, split_names
-from ggmdesk.prepare.selection import DEFAULT_NEIGHBOURHOOD, DEFAULT_TOP
 from ggmdesk.problems import Refusal
 
 _ADVICE = "The fewer genes there are for each sample, the more can be found among them."
 
 
-def gene_choice_text(choices: Preparation, is_narrowed: bool) -> str:
-    if choices.neighbors_of:
-        return f"Around {choices.neighbors_of}"
-    if choices.genes:
-        return choices.gene_set or f"A list of {len(choices.genes):,}"
-    return f"{choices.top or DEFAULT_TOP:,} most variable" if is_narrowed else "All"
+def _is_narrowed(session: Session) -> bool:
+    """Whether only the most variable genes are used, by choice or by default."""
+    if session.recipe.top is not None:
+        return session.recipe.top > 0
+    if session.data:
+        return any(notice.kind == "most_variable" for notice in session.data.notices)
+    return bool(session.table and len(session.table.genes) > defaults.MOST_UNCHOSEN)
+
+
+def gene_choice_text(session: Session) -> str:
+    """Which genes the recipe uses, in a few words."""
+    recipe = session.recipe
+    if recipe.neighbors_of:
+        return f"Around {recipe.neighbors_of}"
+    if recipe.genes:
+        return recipe.gene_set or f"A list of {len(recipe.genes):,}"
+    return f"{recipe.top or defaults.TOP:,} most variable" if _is_narrowed(session) else "All"
 
 
 class GeneDialog(RecipeDialog):
-    def __init__(self, session: Session, parent: QWidget, is_narrowed: bool) -> None:
+    def __init__(self, session: Session, parent: QWidget) -> None:
         super().__init__(session, parent, "Choose genes")
         recipe = session.recipe
         self._sets: dict[str, list[str]] = {recipe.gene_set: list(recipe.genes)} if recipe.gene_set else {}
+        self._file = recipe.genes_file
         self.all, self.variable = QRadioButton("All"), QRadioButton("The most variable")
         self.around, self.listed = QRadioButton("The genes most correlated with"), QRadioButton("These genes")
         self.top, self.n_around = QSpinBox(minimum=2, maximum=MAX_GENES), QSpinBox(minimum=2, maximum=MAX_GENES)
-        self.top.setValue((not recipe.neighbors_of and recipe.top) or DEFAULT_TOP)
-        self.n_around.setValue((bool(recipe.neighbors_of) and recipe.top) or DEFAULT_NEIGHBOURHOOD)
+        self.top.setValue((not recipe.neighbors_of and recipe.top) or defaults.TOP)
+        self.n_around.setValue((bool(recipe.neighbors_of) and recipe.top) or defaults.NEIGHBOURHOOD)
         self.centre = QLineEdit(recipe.neighbors_of or "", placeholderText="A gene")
         self.names = QPlainTextEdit("\n".join(recipe.genes))
         self.names.setPlaceholderText("Paste symbols or ids: one on each line, or between commas")
@@ -63,7 +74,7 @@ class GeneDialog(RecipeDialog):
             else self.listed
             if recipe.genes
             else self.variable
-            if is_narrowed
+            if _is_narrowed(session)
             else self.all
         )
         current.setChecked(True)
@@ -72,13 +83,14 @@ class GeneDialog(RecipeDialog):
         self.names.textChanged.connect(self.listed.click)
 
     def changes(self) -> dict[str, Any]:
-        nothing: dict[str, Any] = {"top": None, "genes": (), "gene_set": None, "neighbors_of": None}
+        nothing: dict[str, Any] = {"top": None, "genes": (), "gene_set": None, "genes_file": None, "neighbors_of": None}
         if self.listed.isChecked():
             if len(names := split_names(self.names.toPlainText())) < 2:
                 raise Refusal("List at least two genes.")
             return nothing | {
                 "genes": names,
-                "gene_set": next((name for name, own in self._sets.items() if own == names), None),
+                "gene_set": next((name for name, members in self._sets.items() if members == names), None),
+                "genes_file": self._file,
             }
         if self.around.isChecked():
             if not self.centre.text().strip():
@@ -91,7 +103,7 @@ class GeneDialog(RecipeDialog):
         if path is None:
             return
         try:
-            self._sets = read_gene_sets(path)
+            self._sets, self._file = read_gene_sets(path), path
         except Refusal as refusal:
             show_text(self.problem, str(refusal))
             return

@@ -8,7 +8,7 @@ from ggmdesk.figures.labels import shortened
 from ggmdesk.gui.model.session import Session
 from ggmdesk.gui.views.setup.dialog import RecipeDialog
 from ggmdesk.gui.widgets.basic import label, scrolling
-from ggmdesk.prepare.samples import known_values
+from ggmdesk.prepare.annotations import known_values
 from ggmdesk.problems import Refusal, counted
 
 MOST_LISTED = 200

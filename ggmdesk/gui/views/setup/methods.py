@@ -6,9 +6,9 @@ from typing import Any
 from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtWidgets import QCheckBox, QComboBox, QFormLayout, QLabel, QLineEdit, QSpinBox, QWidget
 
-from ggmdesk.estimators import METHODS, affordable, default_methods
 from ggmdesk.estimators.method import CORRELATIONS, Method
 from ggmdesk.estimators.penalised import PenalisedMethod
+from ggmdesk.estimators.registry import METHODS, affordable, default_methods
 from ggmdesk.gui.widgets.basic import STRETCH, column, hinted, label, link, row, tip
 from ggmdesk.problems import Refusal
 from ggmdesk.settings import Option

@@ -7,11 +7,12 @@ from ggmdesk.gui.model.session import Session
 from ggmdesk.gui.views.linked import LinkedView
 from ggmdesk.gui.views.setup.data import DataSection
 from ggmdesk.gui.views.setup.methods import MethodsSection
+from ggmdesk.gui.views.setup.notices import NoticeList
 from ggmdesk.gui.views.setup.prepare import PrepareSection
-from ggmdesk.gui.widgets.basic import STRETCH, column, label, scrolling, show_text
+from ggmdesk.gui.widgets.basic import STRETCH, column, label, scrolling
 from ggmdesk.gui.widgets.run_bar import RunBar
 from ggmdesk.gui.widgets.theme import Theme
-from ggmdesk.problems import Refusal, without_options
+from ggmdesk.problems import Refusal
 
 _ROUTINE = ("most_variable", "probe_ids")
 
@@ -25,10 +26,8 @@ class SetupPanel(LinkedView):
         self.methods.show_choices(session.recipe.methods, session.recipe.seed)
         self.methods.edited.connect(self._apply_methods)
         session.methods_replaced.connect(self.methods.show_choices)
-        self.problem, self.notices = label(role="problem", wrap=True), label(role="warning", wrap=True)
-        self.notices.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
-        sections, self._notes = QWidget(), label(role="section")
-        parts = (self.data, self.prepare, self.methods, self.problem, column(self._notes, self.notices, gap=2))
+        self.problem, self.notices, sections = label(role="problem", wrap=True), NoticeList(session), QWidget()
+        parts = (self.data, self.prepare, self.methods, self.problem, self.notices)
         column(*parts, STRETCH, parent=sections, margin=6, gap=10)
         area = scrolling(sections)
         area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
@@ -46,8 +45,7 @@ class SetupPanel(LinkedView):
         read = session.data or session.table
         notices = [*(read.notices if read else ()), *(results.fit_notices() if results else ())]
         notices.sort(key=lambda notice: notice.kind in _ROUTINE)
-        show_text(self._notes, f"Notes ({len(notices)})" * bool(notices))
-        show_text(self.notices, "\n\n".join(without_options(notice.message) for notice in notices))
+        self.notices.show_notices(notices)
         done, planned = (len(results.fits), len(results.planned)) if results else (0, 0)
         can_run = bool((session.data or session.is_loading) and session.recipe.methods)
         status = f"{done} of {planned} networks fitted." if done < planned else ""

@@ -14,7 +14,6 @@ from ggmdesk.gui.views.setup.group_dialog import MOST_LISTED, GroupDialog
 from ggmdesk.gui.widgets.basic import STRETCH, Picker, button, column, hinted, label, link, row, show_text
 from ggmdesk.gui.widgets.theme import Theme
 from ggmdesk.prepare.dataset import MIN_SAMPLES
-from ggmdesk.prepare.selection import MOST_UNCHOSEN
 from ggmdesk.prepare.settings import TRANSFORMS
 from ggmdesk.problems import listed
 
@@ -34,7 +33,7 @@ _SHARES_FILLED = (0.1, 0.2, 0.3, 0.5)
 class PrepareSection(LinkedView):
     def __init__(self, session: Session, theme: Theme) -> None:
         super().__init__(session, theme)
-        self.sheet = Attachment(session, "samples", "Sample sheet", _ABOUT_SHEET)
+        self.sheet = Attachment(session, "samples", _ABOUT_SHEET)
         self.group = Picker("Group by", partial(session.set, "group"), _ABOUT_GROUPS)
         self.sizes = label(role="muted", wrap=True)
         self.edit_groups = link("Edit", self._edit_groups, "Choose, merge and rename the groups.")
@@ -85,9 +84,7 @@ class PrepareSection(LinkedView):
         if data and recipe.transform == "auto":
             transforms["auto"] = f"{transforms[data.transform]} (auto)"
         self.transform.offer(transforms, recipe.transform)
-        self.genes.setText(
-            shortened(gene_choice_text(recipe, self._is_narrowed()), 18).replace("&", "&&").rstrip("…") + "…"
-        )
+        self.genes.setText(shortened(gene_choice_text(self.session), 18).replace("&", "&&").rstrip("…") + "…")
         self.adjust.setText(shortened(", ".join(recipe.adjust) or "Nothing", 18).replace("&", "&&"))
         self.adjust.setEnabled(bool(columns))
         self.centre.setChecked(recipe.centre_within_groups)
@@ -122,17 +119,6 @@ class PrepareSection(LinkedView):
             return f"If {listed(fitting, 2)} marks different conditions, group by it."
         return "" if table.samples.shape[1] else "To compare conditions, add a sample sheet."
 
-    def _is_narrowed(self) -> bool:
-        recipe, data = self.session.recipe, self.session.data
-        if recipe.top is not None:
-            return recipe.top > 0
-        table = self.session.table
-        return (
-            any(n.kind == "most_variable" for n in data.notices)
-            if data
-            else bool(table and len(table.genes) > MOST_UNCHOSEN)
-        )
-
     def _toggle_covariate(self, name: str) -> None:
         chosen = self.session.recipe.adjust
         self.session.edit(adjust=[own for own in chosen if own != name] if name in chosen else [*chosen, name])
@@ -147,7 +133,7 @@ class PrepareSection(LinkedView):
         GroupDialog(self.session, self).open()
 
     def _choose_genes(self) -> None:
-        GeneDialog(self.session, self, self._is_narrowed()).open()
+        GeneDialog(self.session, self).open()
 
     def _toggle_more(self) -> None:
         self._more.setVisible(self._more.isHidden())

@@ -6,9 +6,8 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QDialog, QProgressBar, QWidget
 
 from ggmdesk.analysis import NetworkKey, Results
-from ggmdesk.analysis.project import StudyState
 from ggmdesk.figures.study_plots import enough_figure
-from ggmdesk.gui.model.background import Background
+from ggmdesk.gui.model.background import Background, with_message
 from ggmdesk.gui.model.study_session import StudySession
 from ggmdesk.gui.views.exports.figure_dialog import FigureDialog
 from ggmdesk.gui.views.exports.saver import Saver
@@ -17,6 +16,7 @@ from ggmdesk.gui.widgets.plots.figure_view import FigureView
 from ggmdesk.gui.widgets.theme import Theme
 from ggmdesk.jobs import CancelToken, Progress
 from ggmdesk.palette import LIGHT
+from ggmdesk.project import StudyState
 from ggmdesk.simulation.design import Design
 from ggmdesk.simulation.enough import advice, assumption, verdicts
 
@@ -75,7 +75,9 @@ class EnoughDialog(QDialog):
         if generic or results.network(*key).n_edges:
             self.session.set_design(None)
             work = partial(results.study_around, *key, generic)
-            self._designing = self._background.start(work, self._run, partial(self.session.set_design, None))
+            self._designing = self._background.start(
+                work, self._run, with_message(partial(self.session.set_design, None))
+            )
         else:
             self.session.set_design(None, f"{key.title} {_EMPTY}")
 

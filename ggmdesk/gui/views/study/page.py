@@ -5,11 +5,11 @@ from functools import partial
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QMenu, QTabWidget
 
-from ggmdesk.analysis.project import StudyState
+from ggmdesk import defaults
 from ggmdesk.export.contents import study_entries
 from ggmdesk.export.files import csv_text
-from ggmdesk.export.folder import DEFAULT_FORMATS, Entry
-from ggmdesk.gui.model.background import Background
+from ggmdesk.export.folder import Entry
+from ggmdesk.gui.model.background import Background, with_message
 from ggmdesk.gui.model.study_session import StudySession
 from ggmdesk.gui.views.exports.figure_dialog import FigureDialog
 from ggmdesk.gui.views.exports.saver import Saver
@@ -24,6 +24,7 @@ from ggmdesk.gui.widgets.theme import Theme
 from ggmdesk.jobs import CancelToken, duration
 from ggmdesk.palette import LIGHT
 from ggmdesk.problems import counted
+from ggmdesk.project import StudyState
 from ggmdesk.simulation.design import Design
 from ggmdesk.simulation.journal import DESIGN_FILE, REPLICATES_FILE, design_text, replicates_text
 from ggmdesk.simulation.outcomes import StudyResults
@@ -82,7 +83,7 @@ class StudyPage(Refreshing):
         self.designer.setEnabled(not session.is_running)
         is_stale = bool(design and results and design.differences_from(results.design))
         notices = [notice.message for notice in results.notices if notice.kind != "reused"] if results else []
-        show_text(self.banner, session.problem or _STALE * is_stale or " ".join(notices))
+        show_text(self.banner, session.problem or (_STALE if is_stale else " ".join(notices)))
         self.run_bar.show_state(session.is_running, design is not None, results is not None, self._outlook(is_stale))
 
     def _outlook(self, is_stale: bool) -> str:
@@ -102,7 +103,7 @@ class StudyPage(Refreshing):
             design = self.session.design.but(replicates=1)
             on_done = partial(self._take_time, design.n_fits)
             self._timing = self.session.background.start(
-                partial(estimate_seconds, design), on_done, self.banner.setText
+                partial(estimate_seconds, design), on_done, with_message(self.banner.setText)
             )
         else:
             self.is_up_to_date()
@@ -146,4 +147,5 @@ class StudyPage(Refreshing):
             Entry(DESIGN_FILE, partial(design_text, results.design)),
             Entry(REPLICATES_FILE, partial(replicates_text, results)),
         ]
-        self.saver.save_folder(own + study_entries(results, self.session.threshold, DEFAULT_FORMATS))
+        entries = own + study_entries(results, self.session.threshold, defaults.FIGURE_FORMATS)
+        self.saver.save_folder(lambda _: entries)

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QComboBox
 from ggmdesk.analysis import Recipe
 from ggmdesk.figures.network_plots import bare_network_plot
 from ggmdesk.figures.network_style import NetworkStyle, full_width_strength
+from ggmdesk.gui.model.background import with_message
 from ggmdesk.gui.model.study_session import StudySession
 from ggmdesk.gui.views.linked import Refreshing
 from ggmdesk.gui.widgets.basic import button, card, column, label, row, short_label
@@ -59,7 +60,9 @@ class Preview(Refreshing):
         if not self.is_up_to_date(simulation):
             if self._job:
                 self._job.request()
-            self._job = self._session.background.start(partial(_lay_out, simulation), self._draw, self.facts.setText)
+            self._job = self._session.background.start(
+                partial(_lay_out, simulation), self._draw, with_message(self.facts.setText)
+            )
 
     def _draw(self, drawing: tuple[Network, np.ndarray | None]) -> None:
         truth, positions = drawing

@@ -2,7 +2,7 @@
 
 from PySide6.QtWidgets import QComboBox, QDoubleSpinBox, QStackedWidget
 
-from ggmdesk.estimators import METHODS
+from ggmdesk.estimators.registry import METHODS
 from ggmdesk.figures.figure import Figure
 from ggmdesk.figures.study_plots import enough_figure, family_label, map_figure, score_figure
 from ggmdesk.gui.model.study_session import StudySession

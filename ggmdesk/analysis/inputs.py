@@ -1,0 +1,87 @@
+"""The tasks that turn a recipe's files into a table."""
+
+import hashlib
+from pathlib import Path
+from typing import NamedTuple
+
+from ggmdesk.analysis.recipe import Recipe
+from ggmdesk.jobs import CancelToken
+from ggmdesk.network import Network
+from ggmdesk.prepare.joining import Annotations, match_annotations
+from ggmdesk.problems import Refusal
+from ggmdesk.tables import Source, Table, open_container, read_source
+from ggmdesk.tables.container import Container
+from ggmdesk.tables.source import check_bytes
+
+_HASHED_AT_A_TIME = 1 << 22  # bytes
+
+
+class InputFile(NamedTuple):
+    """What a file was when it was first opened."""
+
+    sha256: str  # "" if that is not known
+    sheets: tuple[str, ...]
+
+
+class SourceTable(NamedTuple):
+    """A table as it was read or simulated."""
+
+    table: Table
+    true_network: Network | None = None
+
+
+class JoinedTable(NamedTuple):
+    """The same with the sample sheet and the gene annotation."""
+
+    table: Table
+    added: Annotations
+
+
+def file_digest(path: Path, cancel: CancelToken) -> str:
+    """The SHA-256 of a file's content, in hexadecimal."""
+    digest = hashlib.sha256()
+    with path.open("rb") as file:
+        while block := file.read(_HASHED_AT_A_TIME):
+            cancel.check()
+            digest.update(block)
+    return digest.hexdigest()
+
+
+class Reader:
+    """Reads the files of one run. Opening R data or a workbook is slow, so each is opened only once."""
+
+    def __init__(self, cancel: CancelToken) -> None:
+        self._cancel = cancel
+        self._opened: dict[Path, tuple[Source | Container, InputFile]] = {}
+
+    def inspect(self, path: Path) -> InputFile:
+        """The file as it is now."""
+        return self._open(path)[1]
+
+    def read(self, recipe: Recipe, first_seen: InputFile | None = None) -> SourceTable:
+        """The recipe's table. Its file must be as it was ``first_seen``, or new values would slip in unnoticed."""
+        if recipe.simulation:
+            return SourceTable(recipe.simulation.table(), recipe.simulation.truth().network)
+        if recipe.file is None:
+            if not recipe.pasted:
+                raise Refusal("There is no pasted text to read. Copy the table, and paste it again.")
+            return SourceTable(read_source(Source.of_text("The pasted table", recipe.pasted), recipe, self._cancel))
+        opened, now = self._open(recipe.file)
+        if first_seen and first_seen.sha256 not in ("", now.sha256):
+            raise Refusal(f"{recipe.source_name} has changed since it was read. To use it as it is now, open it anew.")
+        return SourceTable(read_source(opened, recipe, self._cancel))
+
+    def join(self, recipe: Recipe, source: SourceTable) -> JoinedTable:
+        """Add the recipe's sample sheet and gene annotation."""
+        added = match_annotations(source.table, recipe, recipe.file, self._cancel)
+        return JoinedTable(added.added_to(source.table), added)
+
+    def _open(self, path: Path) -> tuple[Source | Container, InputFile]:
+        if path not in self._opened:
+            source = Source.of_path(path)
+            container = open_container(source, self._cancel)
+            if container is None:
+                check_bytes(source.name, path.stat().st_size)  # before a huge file is hashed
+            sheets = tuple(container.names()) if container else ()
+            self._opened[path] = container or source, InputFile(file_digest(path, self._cancel), sheets)
+        return self._opened[path]

@@ -1,0 +1,42 @@
+"""What a Bayesian method has found out about every pair of genes."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import ndtr, ndtri
+
+from ggmdesk.network.pairs import PairValues
+
+_TOO_DIFFERENT = 0.15
+
+
+@dataclass(frozen=True, eq=False)
+class Posterior:
+    """Summaries of the chains' draws, for every pair."""
+
+    probabilities: PairValues
+    strengths: PairValues  # the mean partial correlation, given that there is an edge
+    deviations: PairValues  # and its SD
+    n_sweeps: int  # kept, in each chain
+    disagreement: float
+
+    @property
+    def converged(self) -> bool:
+        """Whether the chains agree well enough on the edges."""
+        return self.disagreement <= _TOO_DIFFERENT
+
+    def interval(self, pick: Callable[[PairValues], np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
+        """95% credible intervals: of a point mass at 0, mixed with a normal for the edge.
+
+        ``pick`` takes the wanted pairs from each summary, and the two ends have the shape of what it returns.
+        """
+        chance, mean, deviation = pick(self.probabilities), pick(self.strengths), pick(self.deviations)
+
+        def lower(mean: np.ndarray) -> np.ndarray:
+            with np.errstate(divide="ignore", invalid="ignore"):
+                is_negative = chance * ndtr(-mean / deviation) > 0.025
+                quantile = mean + deviation * ndtri(np.where(is_negative, 0.025, chance - 0.975) / chance)
+            return np.where(is_negative, quantile, np.where(chance > 0.975, np.maximum(quantile, 0), 0 * mean))
+
+        return lower(mean).clip(-1, 1) + 0.0, -lower(-mean).clip(-1, 1) + 0.0

@@ -1,0 +1,33 @@
+"""What the application remembers between one start and the next."""
+
+from pathlib import Path
+
+from platformdirs import user_data_path
+from PySide6.QtCore import QSettings
+
+_MOST_RECENT = 8
+
+
+def own_folder() -> Path:
+    return user_data_path("ggmdesk", appauthor=False)
+
+
+def settings() -> QSettings:
+    return QSettings(str(own_folder() / "settings.ini"), QSettings.Format.IniFormat)
+
+
+def recent_files() -> list[Path]:
+    names = settings().value("recent", [], list)
+    return [Path(name) for name in names if name] if isinstance(names, list) else []
+
+
+def set_recent_files(paths: list[Path]) -> None:
+    settings().setValue("recent", [str(path) for path in dict.fromkeys(paths)][:_MOST_RECENT])
+
+
+def last_folder() -> Path:
+    return Path(str(settings().value("folder", "")))
+
+
+def set_last_folder(folder: Path) -> None:
+    settings().setValue("folder", str(folder.resolve()))

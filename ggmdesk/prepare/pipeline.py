@@ -1,0 +1,134 @@
+"""Running the preparation steps in their order, and what comes of it."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from ggmdesk.jobs import CancelToken
+from ggmdesk.prepare.dataset import POOLED, Dataset
+from ggmdesk.prepare.overview import Overview
+from ggmdesk.prepare.screening import gene_notices, power_notices
+from ggmdesk.prepare.settings import Preparation, Transform
+from ggmdesk.prepare.step import Log, Step, WorkingTable
+from ggmdesk.prepare.steps import STEPS
+from ggmdesk.prepare.steps.labels import LabelGenes
+from ggmdesk.problems import Action, Notice, Refusal, Remedy, counted, merged
+from ggmdesk.stats.correlation import CanonicalData, correlate
+from ggmdesk.tables import Table
+
+
+class StepRecord(NamedTuple):
+    """A step and what it did. The step is None if a project kept only its sentences."""
+
+    step: Step | None
+    actions: tuple[Action, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Prepared:
+    """A dataset for each group and the pooled one, all on the same genes, and how they were made.
+
+    Attributes
+    ----------
+    datasets : dict of Dataset
+        By group. That of all the samples is called "pooled".
+    records : tuple of StepRecord
+        The steps in their order, each with what it learnt.
+    values : DataFrame of shape (n_samples, n_genes)
+        The chosen genes, transformed and filled in, but not yet adjusted or centred.
+    gene_annotations : DataFrame
+        Text, with a row for each chosen gene.
+    """
+
+    datasets: dict[str, Dataset]
+    notices: tuple[Notice, ...]
+    records: tuple[StepRecord, ...]
+    values: pd.DataFrame
+    gene_annotations: pd.DataFrame
+    transform: Transform
+    overview: Overview
+
+    @property
+    def genes(self) -> tuple[str, ...]:
+        """The chosen genes."""
+        return self.datasets[POOLED].genes
+
+    @property
+    def groups(self) -> list[str]:
+        """The groups that have a dataset of their own, without the pooled one."""
+        return [name for name in self.datasets if name != POOLED]
+
+    @property
+    def actions(self) -> list[Action]:
+        """Everything that the steps did."""
+        return [action for record in self.records for action in record.actions]
+
+    @property
+    def steps(self) -> tuple[str, ...]:
+        """A sentence for each thing that was done to the table."""
+        return tuple(action.sentence for action in self.actions)
+
+    @property
+    def undo_remedies(self) -> list[Remedy]:
+        """For each step that did something and can be switched off, the change of recipe that does so."""
+        return list(dict.fromkeys(step.undo for step, actions in self.records if step and step.undo and actions))
+
+    def summary(self) -> str:
+        """Such as "160 samples × 24 genes, 2 groups"."""
+        size = f"{counted(len(self.datasets[POOLED].values), 'sample')} × {counted(len(self.genes), 'gene')}"
+        return f"{size}, {counted(len(self.groups), 'group')}" if self.groups else size
+
+    def apply_to(self, table: Table, cancel: CancelToken | None = None) -> "Prepared":
+        """Prepare a second table by the decisions that were learnt from the first: its transform, genes and so on."""
+        steps = [record.step.for_new_samples() for record in self.records if record.step]
+        if len(steps) < len(self.records):
+            raise Refusal("This project does not hold what its preparation learnt. Prepare its table again.")
+        return _run_steps(table, [partial(_as_learnt, step) for step in steps], cancel or CancelToken())
+
+
+def prepare(table: Table, settings: Preparation, cancel: CancelToken) -> Prepared:
+    """Let each of the steps learn from the table as the earlier ones have left it, and apply it."""
+    return _run_steps(table, [partial(step_type.learn, settings=settings) for step_type in STEPS], cancel)
+
+
+def _as_learnt(step: Step, table: WorkingTable, log: Log) -> Step:
+    return step
+
+
+def _run_steps(source: Table, learners: Iterable[Callable[..., Step | None]], cancel: CancelToken) -> Prepared:
+    table, records, notices = WorkingTable.of(source), [], list(source.notices)
+    for learn in learners:
+        cancel.check()
+        log = Log()
+        if step := learn(table, log=log):
+            table = step.apply(table, log)
+            records.append(StepRecord(step, tuple(log.actions)))
+        if isinstance(step, LabelGenes) and step.merges_repeats:
+            notices = [notice for notice in notices if notice.kind != "repeated_genes"]
+        notices += log.notices
+    datasets = list(table.datasets.values())
+    about_each = [(dataset.name, notice) for dataset in datasets for notice in _screen(dataset, cancel)]
+    about_genes = merged(about_each) if table.groups.iloc[0] else [notice for _, notice in about_each]
+    assert table.all_genes is not None
+    assert table.missing_shares is not None
+    samples = table.values.index
+    all_genes = table.all_genes if len(table.all_genes) == len(samples) else table.all_genes.loc[samples]
+    return Prepared(
+        table.datasets,
+        (*power_notices(datasets), *notices, *about_genes),
+        tuple(records),
+        table.values,
+        table.gene_annotations.loc[table.values.columns],
+        table.transform,
+        Overview.of(all_genes, np.asarray(table.missing_shares.loc[samples])),
+    )
+
+
+def _screen(dataset: Dataset, cancel: CancelToken) -> list[Notice]:
+    cancel.check()
+    data = CanonicalData.of(dataset.values, dataset.genes)
+    return gene_notices(dataset.genes, data.columns, correlate(data.values), dataset.n_effective)

@@ -1,0 +1,112 @@
+"""Batches and other covariates, as columns to regress out."""
+
+import re
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+import pandas as pd
+from scipy.linalg import orth
+
+from ggmdesk.prepare.annotations import known_values
+from ggmdesk.prepare.dataset import MIN_SAMPLES
+from ggmdesk.prepare.settings import Preparation
+from ggmdesk.prepare.step import Log, Step, WorkingTable, stored_as
+from ggmdesk.problems import Refusal, counted, listed
+
+_LABELS = re.compile(
+    r"batch|plate|lane|run|chip|slide|site|cent(re|er)|donor|patient|subject|litter|cage|(\b|_)id$", re.I
+)
+_MOST_CODES = 6
+_UNEVEN_DEPTHS = 4
+_CONFOUNDED = 0.5  # the share of the difference between groups that a covariate explains
+
+
+@dataclass(frozen=True)
+class ChooseCovariates(Step):
+    """Turn the annotations to adjust for, and uneven depths, into columns. `SplitGroups` regresses them out."""
+
+    kind = "choose_covariates"
+
+    names: tuple[str, ...] = stored_as("annotations")
+    trends: tuple[str, ...] = stored_as("trends")  # those that count as numbers, and not as labels
+    adjusts_depth: bool = stored_as("adjusts_depth")
+
+    @classmethod
+    def learn(cls, table: WorkingTable, settings: Preparation, log: Log) -> Self:
+        annotations = table.sample_annotations
+        trends = tuple(name for name in settings.adjust if _is_trend(name, known_values(annotations, name)))
+        # The log of a low count is too low, the more so the shallower its sample. That joins the low genes.
+        is_uneven = table.depths is not None and table.depths.max() >= _UNEVEN_DEPTHS * table.depths.min()
+        # It is not worth losing a group of just enough samples for.
+        is_affordable = not (table.groups.value_counts() == MIN_SAMPLES).any()
+        return cls(settings.adjust, trends, bool(is_uneven and is_affordable))
+
+    def apply(self, table: WorkingTable, log: Log) -> WorkingTable:
+        groups, annotations, descriptions = table.groups, table.sample_annotations, []
+        columns = [np.empty((len(groups), 0)) if table.covariates is None else table.covariates.loc[groups.index]]
+        for name in self.names:
+            text = known_values(annotations, name)
+            if name in self.trends:
+                numbers = _as_numbers(text)
+                if not np.isfinite(numbers).all():
+                    raise _not_all_numbers(name, text)
+                columns.append(((numbers - numbers.mean()) / (numbers.std() or 1))[:, None])
+                descriptions.append(f"{name} (as a trend)")
+            else:
+                columns.append(indicators(text))
+                descriptions.append(f"{name} ({counted(text.nunique(), 'level')})")
+            _check_confounding(name, columns[-1], groups, log)
+        if self.names:
+            where = ", within each group" if groups.iloc[0] else ""
+            log.did(f"regressed out {listed(descriptions)}{where}, and lowered the degrees of freedom to match")
+        if self.adjusts_depth and table.depths is not None:
+            depths = table.depths.loc[groups.index].to_numpy()
+            log.did(
+                f"regressed out the remaining effect of depth, which differs {depths.max() / depths.min():.0f}-fold"
+            )
+            columns.append(1 / depths[:, None])
+        return replace(table, covariates=pd.DataFrame(np.column_stack(columns), groups.index, copy=False))
+
+
+def indicators(labels: pd.Series) -> np.ndarray:
+    """A column of 0 and 1 for each label, of shape (n_samples, n_labels)."""
+    return pd.get_dummies(labels, dtype=float).to_numpy()
+
+
+def _as_numbers(text: pd.Series) -> np.ndarray:
+    return pd.to_numeric(text.str.replace(",", "."), errors="coerce").to_numpy(float)
+
+
+def _not_all_numbers(name: str, text: pd.Series) -> Refusal:
+    others = text[~np.isfinite(_as_numbers(text))].unique()
+    return Refusal(f"{name} holds numbers, but also {listed(others)}. Correct or empty those cells.")
+
+
+def _is_trend(name: str, text: pd.Series) -> bool:
+    """Numbers count as a trend, unless they are a few whole codes or their name says that they are labels."""
+    numbers = _as_numbers(text)
+    is_number, n_levels = np.isfinite(numbers), text.nunique()
+    if n_levels > _MOST_CODES and 0.8 < is_number.mean() < 1 and not _LABELS.search(name):
+        raise _not_all_numbers(name, text)
+    if is_number.all() and not _LABELS.search(name) and (n_levels > _MOST_CODES or (numbers % 1).any()):
+        return True
+    if n_levels > len(text) - 2:
+        raise Refusal(
+            f"Nearly every sample has its own {name}, so adjusting for it would leave nothing. Choose another."
+        )
+    return False
+
+
+def _check_confounding(name: str, columns: np.ndarray, groups: pd.Series, log: Log) -> None:
+    if groups.nunique() < 2:
+        return
+    of_covariate, of_groups = (orth(part - part.mean(axis=0), rcond=1e-9) for part in (columns, indicators(groups)))
+    share = np.linalg.svd(of_covariate.T @ of_groups, compute_uv=False).max(initial=0) ** 2
+    if share > _CONFOUNDED:
+        degree = "fully" if share > 0.999 else "largely"
+        text = (
+            f"{name} is {degree} confounded with the groups, so a difference between them may be due to {name}, even "
+            "after adjustment."
+        )
+        log.warn("confounded", text, [name])

@@ -1,0 +1,148 @@
+"""Choosing genes: a list, the neighbours of one gene, or those that vary most."""
+
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+import pandas as pd
+
+from ggmdesk import defaults
+from ggmdesk.prepare.dataset import check_genes
+from ggmdesk.prepare.gene_lists import find_genes
+from ggmdesk.prepare.settings import Preparation
+from ggmdesk.prepare.step import Log, Step, WorkingTable, stored_as, without_genes
+from ggmdesk.prepare.steps.scale import on_log_like_scale
+from ggmdesk.problems import Notice, Refusal, Remedy, counted, listed
+from ggmdesk.stats.correlation import standardise, varies
+from ggmdesk.stats.quantiles import quantiles
+
+
+@dataclass(frozen=True)
+class DropConstantGenes(Step):
+    """Leave out the genes that have one value in every sample."""
+
+    kind = "drop_constant_genes"
+
+    dropped: tuple[str, ...] = stored_as("dropped_genes")
+
+    @classmethod
+    def learn(cls, table: WorkingTable, settings: Preparation, log: Log) -> Self | None:
+        is_kept = varies(table.values.to_numpy())
+        _check_enough_vary(is_kept.sum())
+        return None if is_kept.all() else cls(tuple(table.values.columns[~is_kept].tolist()))
+
+    def apply(self, table: WorkingTable, log: Log) -> WorkingTable:
+        clause = f"left out {counted(len(self.dropped), 'gene')} that never varied"
+        log.notices.append(Notice.of_action("constant_genes", clause, self.dropped))
+        return replace(table, values=without_genes(table.values, self.dropped))
+
+
+@dataclass(frozen=True)
+class SelectGenes(Step):
+    """Keep the genes that the networks are about."""
+
+    kind = "select_genes"
+
+    genes: tuple[str, ...] = stored_as("genes")
+
+    @classmethod
+    def learn(cls, table: WorkingTable, settings: Preparation, log: Log) -> Self:
+        _check_enough_vary(table.values.shape[1])
+        chosen = _chosen(on_log_like_scale(table), table, settings, log)
+        check_genes(len(chosen))
+        return cls(tuple(chosen.tolist()))
+
+    def apply(self, table: WorkingTable, log: Log) -> WorkingTable:
+        genes = pd.Index(self.genes, dtype="str")
+        is_present = genes.isin(table.values.columns)
+        if len(absent := genes[~is_present]):
+            clause = f"left out {counted(len(absent), 'gene')} that this table lacks"
+            log.notices.append(Notice.of_action("absent_genes", clause, absent))
+        return replace(table, values=table.values[genes[is_present]], all_genes=on_log_like_scale(table))
+
+
+def _check_enough_vary(n_usable: int) -> None:
+    if n_usable < 2:
+        raise Refusal("Fewer than two genes vary across these samples. A network needs at least 2 genes that do.")
+
+
+def _chosen(values: pd.DataFrame, table: WorkingTable, settings: Preparation, log: Log) -> pd.Index:
+    top = settings.top
+    if settings.genes:
+        values = values[_listed(values.columns, table.gene_annotations, settings, log)]
+    if settings.neighbors_of:
+        count = defaults.NEIGHBOURHOOD if top is None else top
+        return _neighbours(values, table.gene_annotations, table.groups, settings.neighbors_of, count, log)
+    if top is None and values.shape[1] > defaults.MOST_UNCHOSEN and not settings.genes:
+        top = defaults.TOP
+        text = f"This starts from the {top} most variable of the {values.shape[1]:,} genes. You can choose others."
+        log.warn("most_variable", text, remedy=Remedy("Choose genes", asks_for=("top", "genes")))
+    if not top or top >= values.shape[1]:
+        return values.columns
+    log.did(f"chose the {top:,} of {values.shape[1]:,} genes with the widest interquartile range")
+    return values.columns[np.sort(most_variable(values, top))]
+
+
+def most_variable(values: pd.DataFrame, count: int) -> np.ndarray:
+    """The positions of the ``count`` columns with the widest interquartile range, widest first."""
+    low, high = quantiles(values.to_numpy(), (0.25, 0.75))
+    return _highest(high - low, values.columns, count)
+
+
+def _highest(scores: np.ndarray, names: pd.Index, count: int) -> np.ndarray:
+    """Ties go by name, so that the order of the file does not matter."""
+    return np.lexsort((names.to_numpy(str), -scores.round(9)))[:count]
+
+
+def _listed(usable: pd.Index, genes: pd.DataFrame, settings: Preparation, log: Log) -> pd.Index:
+    found, name = find_genes(genes, settings.genes), settings.gene_set or "the list"
+    chosen = usable[usable.isin([gene for matches in found.values() for gene in matches])]
+    unmatched = [wanted for wanted, matches in found.items() if not matches]
+    if len(chosen) < 2:
+        raise Refusal(
+            f"Fewer than two genes of {name} ({listed(settings.genes, 3)}) are among the usable ones "
+            f"({listed(usable, 3)}). If those are ids, add an annotation table with their symbols, or label the genes "
+            "by another column."
+        )
+    if unmatched:
+        log.warn(
+            "unmatched_list", f"Not in the table, {len(unmatched):,} of {name}: {listed(unmatched, 30)}.", unmatched
+        )
+    if filtered := [
+        wanted for wanted, matches in found.items() if matches and not any(gene in chosen for gene in matches)
+    ]:
+        log.warn(
+            "filtered_list",
+            f"Too low, incomplete or constant to use, {len(filtered):,} of {name}: {listed(filtered, 30)}.",
+            filtered,
+        )
+    log.did(f"chose {counted(len(chosen), 'gene')} from {name}")
+    return chosen
+
+
+def _neighbours(
+    values: pd.DataFrame, genes: pd.DataFrame, groups: pd.Series, wanted: str, count: int, log: Log
+) -> pd.Index:
+    matches = find_genes(genes, (wanted,))[wanted]
+    if not (usable := [gene for gene in matches if gene in values]):
+        why = (
+            "is too low, incomplete or constant to use"
+            if matches
+            else f"is not among the genes ({listed(values.columns, 3)})"
+        )
+        raise Refusal(f"{wanted} {why}. Choose another gene.")
+    centre, matrix = values[usable].mean().idxmax(), values.to_numpy().copy()
+    for rows in groups.groupby(groups).indices.values():
+        part = matrix[rows]
+        matrix[rows] = part - np.nansum(part, axis=0) / np.maximum((part == part).sum(axis=0), 1)
+    standardised, column = standardise(np.nan_to_num(matrix, copy=False)), values.columns.get_loc(centre)
+    closeness = np.abs(standardised[:, column] @ standardised)
+    closeness[column] = np.inf
+    chosen = values.columns[np.sort(_highest(closeness, values.columns, count or len(closeness)))]
+    log.did(f"chose {centre} and the {counted(len(chosen) - 1, 'gene')} most correlated with it")
+    text = (
+        f"These genes were picked for their correlation with {centre} in the same samples, so the evidence on their "
+        "edges is too optimistic."
+    )
+    log.warn("picked_by_correlation", text, [centre])
+    return chosen

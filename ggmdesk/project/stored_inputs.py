@@ -1,0 +1,60 @@
+"""Loading a results folder's recipe, which can fall back on the project beside it."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from ggmdesk.analysis import Analysis, Outputs, View, load
+from ggmdesk.analysis.plan import PREPARE, TABLE_FILES
+from ggmdesk.analysis.references import ReferenceData
+from ggmdesk.analysis.user_recipe import Recipe
+from ggmdesk.problems import Notice, listed
+from ggmdesk.project.files import open_project
+
+_OTHER_INPUT = "other_input"
+
+
+def load_recipe(user_recipe: Recipe) -> Analysis:
+    """The recipe with its data prepared: from its files or, where those are not found, from the stored copy."""
+    (recipe, view), project = user_recipe.split(), user_recipe.stored_in
+    stored = open_project(project).own if project and project.is_file() else None
+    if project is None or stored is None:
+        return Analysis(load(recipe), view=view)
+    files = {name: path for name, path in recipe.paths.items() if name in TABLE_FILES}
+    lost = [path.name for path in files.values() if not path.is_file()]
+    if lost or recipe.pasted == "":
+        loaded = load(stored.with_recipe(recipe).loaded)
+        text = (
+            f"The table comes from the copy in {project.name}, since {listed(lost) or 'the pasted text'} is not with "
+            "the recipe. To read a file afresh, put it beside the recipe."
+        )
+    else:
+        loaded = load(recipe)
+        changed = [path.name for name, path in files.items() if _has_changed(loaded, stored.loaded, name)]
+        text = (
+            f"{listed(changed)} has changed since {project.name} was made, so the results may differ."
+            if changed
+            else ""
+        )
+    return Analysis(_with_notice(loaded, text), view=_with_lost_lists(view, stored.view))
+
+
+def _has_changed(now: Outputs, before: Outputs, field: str) -> bool:
+    old, new = before.input_file(field), now.input_file(field)
+    return bool(old and new and old.sha256 not in ("", new.sha256))
+
+
+def _with_notice(loaded: Outputs, text: str) -> Outputs:
+    assert loaded.data is not None
+    notices = [notice for notice in loaded.data.notices if notice.kind != _OTHER_INPUT]
+    if text:
+        notices.append(Notice(_OTHER_INPUT, text))
+    return loaded.with_output(PREPARE, replace(loaded.data, notices=tuple(notices)))
+
+
+def _with_lost_lists(view: View, stored: View) -> View:
+    def is_lost(path: Path | None, stored_path: Path | None) -> bool:
+        return path is not None and path == stored_path and not path.is_file()
+
+    pairs = stored.references.pairs if is_lost(view.reference, stored.reference) else None
+    gene_sets = stored.references.gene_sets if is_lost(view.gene_sets, stored.gene_sets) else None
+    return view.but(references=ReferenceData(pairs, gene_sets))
