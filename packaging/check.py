@@ -4,6 +4,7 @@ It fits the example and writes a PDF. On Linux it also opens the example in the 
 checks that a second launch compiles nothing.
 """
 
+import json
 import shutil
 import subprocess
 import sys
@@ -32,7 +33,8 @@ def open_example(program: Path, home: Path, environment: dict[str, str]) -> None
     def is_done() -> bool:
         for path in home.glob(".local/share/ggmdesk/autosave/*.ggm"):
             with zipfile.ZipFile(path) as project:
-                return any(b'"Differences"' in project.read(name) for name in project.namelist() if ".json" in name)
+                results = json.loads(project.read("project.json"))["analysis"]["results"]
+                return bool(results and results["differences"])
         return False
 
     with subprocess.Popen([program, "--example", "simulated"], cwd=home, env=environment) as window:

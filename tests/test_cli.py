@@ -58,6 +58,11 @@ def test_a_network_with_no_edges_is_explained_and_exported(ggmdesk, tmp_path):
     assert pd.read_csv(tmp_path / "edges_stepgraph_pooled.csv").shape == (0, 13)
 
 
+def test_a_repeated_method_option_adds_to_the_list(ggmdesk, example):
+    out = ggmdesk("fit", example, "--top", 6, "--method", "tests", "--method", "forest,stepgraph")[1]
+    assert pd.read_csv(io.StringIO(out)).method.unique().tolist() == ["tests", "forest", "stepgraph"]
+
+
 def test_inspect(ggmdesk, example):
     out = ggmdesk("inspect", example)[1]
     assert "160 samples × 24 genes, with genes in columns" in out

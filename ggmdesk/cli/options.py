@@ -26,7 +26,7 @@ PageName = Annotated[
 Overwrite = Annotated[bool, Option("--overwrite", help="Replace the results that are already there.")]
 Jobs = Annotated[int | None, Option(min=1, help="Threads to use.  [default: one per core]")]
 MethodNames = Annotated[
-    str | None,
+    list[str] | None,
     Option(
         "--method", help=f"Separated by commas: {', '.join(METHOD_NAMES)}.  [default: {','.join(defaults.METHODS)}]"
     ),
@@ -54,7 +54,7 @@ Distribution = Annotated[Literal["gaussian", "skewed", "heavy-tailed"] | None, O
 
 
 def method_settings(
-    names: str | None, assignments: list[str] | None, presets: Sequence[Any] = (), **shared: str | None
+    names: list[str] | None, assignments: list[str] | None, presets: Sequence[Any] = (), **shared: str | None
 ) -> list[dict[str, Any]]:
     """Each method's settings: any that it has in ``presets``, then the ``shared`` ones, then the assignments."""
     from ggmdesk.estimators.registry import default_methods, method_from
@@ -63,7 +63,7 @@ def method_settings(
     if names is None:
         methods = known or {method.name: dict(method) for method in default_methods()}
     else:
-        methods = {name: known.get(name, {"name": name}) for name in names.lower().replace(",", " ").split()}
+        methods = {name: known.get(name, {"name": name}) for name in ",".join(names).lower().replace(",", " ").split()}
     for name, settings in methods.items():
         own = type(method_from(name)).model_fields
         settings |= {setting: value for setting, value in given(**shared).items() if setting in own}

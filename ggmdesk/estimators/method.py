@@ -44,7 +44,7 @@ class TuningResult:
 
     penalties: list[float]
     chosen: int  # its index
-    chosen_by: str
+    chosen_by: str  # words that can follow "chosen by"
     n_judged: int = 1  # a stored path holds at least this many of the penalties
     criterion: Criterion | None = None
     notices: tuple[Notice, ...] = ()  # about the chosen network
@@ -69,6 +69,7 @@ class Method(Settings):
     penalty_name: ClassVar[str] = "penalty λ"
     is_recommended: ClassVar[bool] = False
     penalty_setting: ClassVar[str] = "penalty"  # the field, if it has one, by which the user fixes the penalty
+    tunes: ClassVar[bool] = True  # whether it chooses its penalty by a rule, and does not just take it from a setting
     penalty_label: ClassVar[str] = "Penalty λ"
     is_log_scaled: ClassVar[bool] = True
     rises: ClassVar[bool] = False  # whether a higher penalty gives more edges

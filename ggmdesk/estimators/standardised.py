@@ -55,7 +55,7 @@ class StandardisedData:
     @classmethod
     def exchangeable(cls, dataset: Dataset, rows: np.ndarray, columns: np.ndarray, on_ranks: bool) -> Self:
         """These samples and genes in this order, with one row for each degree of freedom, to shuffle among groups."""
-        values = dataset.values[np.ix_(rows, columns)]
+        values = dataset.values[rows][:, columns]
         directions = basis(np.empty((len(rows), 0)) if dataset.covariates is None else dataset.covariates[rows])
         values = independent_rows(normal_scores(values) if on_ranks else values, directions)
         kind: CorrelationKind = "normal-scores" if on_ranks else "pearson"

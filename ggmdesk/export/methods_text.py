@@ -6,7 +6,7 @@ from ggmdesk.analysis import NetworkKey, Results
 from ggmdesk.citations import WORKS, Work
 from ggmdesk.estimators.ensemble import Ensemble
 from ggmdesk.estimators.fitting import Fit
-from ggmdesk.estimators.method import BY_CROSS_VALIDATION, BY_HAND, CORRELATIONS, Method
+from ggmdesk.estimators.method import BY_HAND, CORRELATIONS, Method
 from ggmdesk.evidence.edges import tests_for
 from ggmdesk.prepare import POOLED
 from ggmdesk.problems import counted
@@ -96,7 +96,7 @@ class _Writer:
 
     def _tuning(self, method: Method, fits: list[Fit]) -> str:
         settings, chosen_by = dict(method), fits[0].tuning.chosen_by
-        if chosen_by == BY_HAND or ("tuning" not in settings and chosen_by != BY_CROSS_VALIDATION):
+        if chosen_by == BY_HAND or not method.tunes:
             return ""
         match settings.get("tuning"):
             case "cv" | "1se":

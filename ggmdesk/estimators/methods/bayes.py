@@ -35,6 +35,7 @@ class BayesMethod(Method):
     penalty_name = "cut-off on the posterior probability"
     summary = "Gives every pair a probability, and learns the network's hubs and modules as it goes."
     penalty_label = "Probability above"
+    tunes = False
     is_log_scaled = False
     refits = True
     is_recommended = True

@@ -24,6 +24,7 @@ class ConsensusMethod(Ensemble):
     penalty_name = "least number of agreeing methods"
     summary = "The edges that most of the other ticked methods find, with their median strength."
     penalty_label = "Methods agreeing"
+    tunes = False
     is_log_scaled = False
 
     name: Literal["consensus"] = "consensus"

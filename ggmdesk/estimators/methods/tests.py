@@ -34,6 +34,7 @@ class EdgeTestsMethod(Method):
     penalty_name = "level"
     summary = "Tests every pair, and keeps the share of false edges under a level that you set."
     penalty_label = "Level"
+    tunes = False
     rises = True
     refits = True
     options: ClassVar = Method.options | {
