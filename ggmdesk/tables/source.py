@@ -7,7 +7,7 @@ import lzma
 import re
 import zlib
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -39,6 +39,30 @@ class Survey(NamedTuple):
     encoding: str
 
 
+@contextmanager
+def _refusing_read_errors(name: str) -> Iterator[None]:
+    try:
+        yield
+    except (EOFError, OSError, zlib.error, lzma.LZMAError) as error:
+        if isinstance(error, OSError) and error.errno:
+            raise Refusal(explain(error)) from None
+        raise Refusal(f"{name} is damaged or cut short. Download or save it again.") from None
+
+
+class _RefusingReader(io.RawIOBase):
+    """Turns a stream's errors into refusals at each read, so that errors in the code that uses it stay as they are."""
+
+    def __init__(self, name: str, stream: Any) -> None:
+        self._name, self._stream = name, stream
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        with _refusing_read_errors(self._name):
+            return self._stream.readinto(buffer)
+
+
 @dataclass(frozen=True)
 class Source:
     """Stands for bytes that can be read many times. Compression by gzip, bzip2 or xz is detected and undone."""
@@ -58,16 +82,13 @@ class Source:
 
     @contextmanager
     def _opened(self) -> Iterator[tuple[IO[bytes], IO[bytes]]]:
-        try:
-            with self.open_raw() as raw:
+        with ExitStack() as stack:
+            with _refusing_read_errors(self.name):
+                raw = stack.enter_context(self.open_raw())
                 start = raw.read(8)
                 raw.seek(0)
-                decompress = next((opener for magic, opener in _DECOMPRESSORS.items() if start.startswith(magic)), None)
-                yield raw, decompress(raw) if decompress else raw
-        except (EOFError, OSError, zlib.error, lzma.LZMAError) as error:
-            if isinstance(error, OSError) and error.errno:
-                raise Refusal(explain(error)) from None
-            raise Refusal(f"{self.name} is damaged or cut short. Download or save it again.") from None
+            decompress = next((opener for magic, opener in _DECOMPRESSORS.items() if start.startswith(magic)), None)
+            yield raw, io.BufferedReader(_RefusingReader(self.name, decompress(raw) if decompress else raw))
 
     @contextmanager
     def open(self) -> Iterator[IO[bytes]]:

@@ -1,6 +1,9 @@
+import bz2
 import csv
+import errno
 import gzip
 import io
+import lzma
 
 import numpy as np
 import pandas as pd
@@ -130,6 +133,29 @@ def test_bad_files_get_a_sentence(read, content, words):
 def test_a_missing_file_is_refused(tmp_path):
     with pytest.raises(Refusal, match="No such file"):
         read_table(tmp_path / "absent.csv")
+
+
+@pytest.mark.parametrize("compress", [gzip.compress, bz2.compress, lzma.compress])
+@pytest.mark.parametrize("ending", [b"", b"\xff" * 500], ids=["cut short", "overwritten"])
+def test_a_damaged_compressed_file_is_refused(read, compress, ending):
+    with pytest.raises(Refusal, match="damaged or cut short"):
+        read(compress(CSV.encode())[:-40] + ending)
+
+
+def test_a_disk_error_in_the_middle_of_a_file_is_refused():
+    class FailingFile(io.BytesIO):
+        def readinto(self, buffer):
+            raise OSError(errno.EIO, "Input/output error")
+
+    with pytest.raises(Refusal, match="Input/output error"):
+        read_delimited(Source("table.csv", lambda: FailingFile(CSV.encode())), CancelToken())
+
+
+@pytest.mark.parametrize("error", [EOFError(), OSError("no compiler"), OSError(errno.ENOSPC, "No space left")])
+def test_an_error_of_the_caller_is_not_blamed_on_the_file(error):
+    with pytest.raises(type(error)) as raised, Source.of_text("table.csv", CSV).open_text("utf_8"):
+        raise error
+    assert raised.value is error
 
 
 @given(
