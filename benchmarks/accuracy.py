@@ -23,7 +23,7 @@ FIRST_SEED = 9000
 SPARSE_GRID = ("NN:2", "NN:5", "NN:7", "NN:10", "BG:50", "BG:25", "BG:20", "BG:10", "RN:0.01", "RN:0.05", "RN:0.1")
 SIZES = (30, 50, 100, 200, 500)
 CLASSIC = ("Glasso", "CLIME", "StepGraph")
-RIVALS: dict[str, Callable] = {
+OTHER_METHODS: dict[str, Callable] = {
     "Glasso": partial(ggmdesk.Glasso, shuffles=1),
     "CLIME": partial(ggmdesk.Clime, shuffles=1),
     "StepGraph": partial(ggmdesk.StepGraph, shuffles=1),
@@ -56,7 +56,11 @@ def grid_trial(model: str, n: int, seed: int) -> tuple[list[dict], pd.DataFrame,
         ggmdesk.SpikeSlab(n_jobs=1).fit(values),
         ggmdesk.EdgeTests(n_jobs=1).fit(values),
     )
-    fitted = {"Bayesian": bayes, "Tests": tests, **{name: make(n_jobs=1).fit(values) for name, make in RIVALS.items()}}
+    fitted = {
+        "Bayesian": bayes,
+        "Tests": tests,
+        **{name: make(n_jobs=1).fit(values) for name, make in OTHER_METHODS.items()},
+    }
     found = {name: upper_triangle(estimator.adjacency_) for name, estimator in fitted.items()}
     found["Plain prior"] = plain_prior.probabilities(values, seed) > 0.5
     coverage: dict = {"n": n, "Not converged": not bayes.network_.converged}
@@ -68,20 +72,24 @@ def grid_trial(model: str, n: int, seed: int) -> tuple[list[dict], pd.DataFrame,
             for which, pairs in (("all pairs", true | ~true), ("true edges", true), ("its edges", found["Bayesian"])):
                 coverage[f"{name}, {which}"] = covers[pairs].mean() if pairs.any() else np.nan
     coverage.pop("Exact, its edges", None)
-    chances = pd.DataFrame({"family": model[:2], "probability": upper_triangle(bayes.probability_), "true": true})
-    return [{"method": name, "model": model, "n": n, **judged(e, true)} for name, e in found.items()], chances, coverage
+    probabilities = pd.DataFrame({"family": model[:2], "probability": upper_triangle(bayes.probability_), "true": true})
+    return (
+        [{"method": name, "model": model, "n": n, **judged(e, true)} for name, e in found.items()],
+        probabilities,
+        coverage,
+    )
 
 
 def grid() -> None:
     trials = product(SPARSE_GRID, SIZES, range(FIRST_SEED, FIRST_SEED + 5))
-    rows, chances, coverage = zip(*in_parallel(grid_trial, trials), strict=True)
-    table = pd.DataFrame([row for own in rows for row in own])
+    rows, probabilities, coverage = zip(*in_parallel(grid_trial, trials), strict=True)
+    table = pd.DataFrame([row for trial_rows in rows for row in trial_rows])
     cells = table.pivot_table("mcc", ["model", "n"], "method")
     means = table.groupby("method")[["mcc", "false_share"]].mean()
     means.loc["Best classic method in each cell"] = cells[list(CLASSIC)].max(axis=1).mean(), np.nan
     print_frame(means.sort_values("mcc", ascending=False), 3)
     print_frame(table[table.method.isin(["Bayesian", "Tests"])].pivot_table(["mcc", "false_share"], "n", "method"), 2)
-    pairs = pd.concat(chances)
+    pairs = pd.concat(probabilities)
     deciles = pairs.groupby(["family", np.minimum(pairs.probability * 10, 9).astype(int)])
     print_frame((deciles.true.mean() - deciles.probability.mean()).unstack(), 2)
     print_frame(pd.DataFrame(coverage).groupby("n").mean(), 3)
@@ -129,7 +137,15 @@ def real() -> None:
         seeds = range(FIRST_SEED, FIRST_SEED + 5)
         learnt = [precision(upper_triangle(ggmdesk.SpikeSlab(random_state=s).fit(values).probability_)) for s in seeds]
         plain = [precision(plain_prior.probabilities(values.to_numpy(), seed)) for seed in seeds]
-        rows.append((number, *(f"{np.mean(own):.3f} ({min(own):.3f}–{max(own):.3f})" for own in (learnt, plain))))
+        rows.append(
+            (
+                number,
+                *(
+                    f"{np.mean(precisions):.3f} ({min(precisions):.3f}–{max(precisions):.3f})"
+                    for precisions in (learnt, plain)
+                ),
+            )
+        )
     print_table(["DREAM4 network", "Learnt prior", "Plain prior"], rows)
     series = pd.read_csv(shared("data/files/GSE14520-GPL571_series_matrix.txt.gz"), sep="\t", comment="!", index_col=0)
     values = series.loc[series.var(axis=1).nlargest(100).index].T

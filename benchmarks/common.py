@@ -62,7 +62,7 @@ def print_frame(frame: pd.DataFrame, digits: int) -> None:
 
 def in_parallel(work: Callable[..., Result], arguments: Iterable[Sequence]) -> list[Result]:
     with ThreadPoolExecutor(usable_cores()) as pool:
-        return list(pool.map(lambda own: work(*own), arguments))
+        return list(pool.map(lambda call_arguments: work(*call_arguments), arguments))
 
 
 @cache

@@ -35,13 +35,16 @@ CASES = {
 def trial(name: str, seed: int) -> dict:
     case, rng = CASES[name], np.random.default_rng(seed)
     truth = ggmdesk.Simulation(model=case.model, p=case.p, seed=seed).truth().network
-    flipped, of_subjects = rng.permutation(truth.edge_index)[: case.n_flips], rng.normal(size=(case.sizes[0], case.p))
+    flipped, subject_effects = (
+        rng.permutation(truth.edge_index)[: case.n_flips],
+        rng.normal(size=(case.sizes[0], case.p)),
+    )
     datasets = []
     for group, n in enumerate(case.sizes):
         precision, normal = truth.precision, rng.normal(size=(n, case.p))
         precision[*flipped.T] = precision[*flipped.T[::-1]] = precision[*flipped.T] * (-1) ** group
         if case.shape == "paired":
-            normal = 0.6 * normal + 0.8 * of_subjects
+            normal = 0.6 * normal + 0.8 * subject_effects
         values = normal @ np.linalg.inv(np.linalg.cholesky(precision))
         if case.shape == "skewed":
             values = np.exp(0.75 * values)
@@ -50,13 +53,14 @@ def trial(name: str, seed: int) -> dict:
         # Every gene has another mean and variance in each group.
         values = values * np.exp(rng.normal(size=case.p)) + 3 * rng.normal(size=case.p)
         names = tuple(map(str, range(n)))
-        datasets.append(Dataset(values, truth.genes, names, str(group), subjects=names * (case.shape == "paired")))
+        subjects = names if case.shape == "paired" else ()
+        datasets.append(Dataset(values, truth.genes, names, str(group), subjects=subjects))
     with Pool(1) as pool:
-        found = compare_groups(datasets, False, 199, seed, pool.job_group())
-    n_found, n_true = found.n_found(0.1), (found.q_values.at(flipped) <= 0.1).sum()
+        differences = compare_groups(datasets, False, 199, seed, pool.job_group())
+    n_found, n_true = differences.n_found(0.1), (differences.q_values.at(flipped) <= 0.1).sum()
     return {
         "Groups": name,
-        "Overall p ≤ 0.05": found.p_value <= 0.05,
+        "Overall p ≤ 0.05": differences.p_value <= 0.05,
         "False share at q ≤ 0.1": (n_found - n_true) / max(n_found, 1),
         "Flips found": n_true / case.n_flips if case.n_flips else np.nan,
     }

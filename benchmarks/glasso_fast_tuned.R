@@ -1,5 +1,5 @@
 # Rscript glasso_fast_tuned.R FOLDER: the full loop of folds × 10 penalties over glassoFast, and the final fit.
-# Prints the seconds (the faster of cold and warm starts) and the place of the chosen penalty, from 0.
+# Prints the seconds (the faster of cold and warm starts) and the index of the chosen penalty, from 0.
 library(glassoFast)
 folder <- commandArgs(TRUE)[1]
 x <- as.matrix(read.table(file.path(folder, "values")))

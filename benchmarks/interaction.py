@@ -20,37 +20,43 @@ LEFT = Qt.MouseButton.LeftButton
 Rows = list[tuple[str, str, str]]
 
 
-def repeated(title: str, space: Workspace, act: Callable[[int], object], count: int = 20) -> tuple[str, str, str]:
+def repeated(title: str, workspace: Workspace, act: Callable[[int], object], count: int = 20) -> tuple[str, str, str]:
     """Each action up to its drawing; and the longest stall, also while the window catches up afterwards."""
     seconds = [timed(partial(act, k)).seconds for k in range(count)]
     until = time.perf_counter() + 0.4
-    after = timed(lambda: None, lambda: time.perf_counter() > until and is_idle(space)())
+    after = timed(lambda: None, lambda: time.perf_counter() > until and is_idle(workspace)())
     return title, f"{1000 * median(seconds):.0f}", f"{1000 * max(*seconds, after.stall):.0f}"
 
 
-def fitted(title: str, space: Workspace, name: str, method: dict) -> tuple[str, str, str]:
+def fitted(title: str, workspace: Workspace, name: str, method: dict) -> tuple[str, str, str]:
     recipe = ggmdesk.Recipe(file=inputs.as_file(name), top=0, methods=[method])
-    run = timed(partial(space.session.open, recipe, True), is_idle(space))
-    assert space.session.network is not None, space.session.problem
-    return f"{title}: {space.session.network.n_edges:,} edges", f"{1000 * run.seconds:.0f}", f"{1000 * run.stall:.0f}"
+    run = timed(partial(workspace.session.open, recipe, True), is_idle(workspace))
+    assert workspace.session.network is not None, workspace.session.problem
+    return (
+        f"{title}: {workspace.session.network.n_edges:,} edges",
+        f"{1000 * run.seconds:.0f}",
+        f"{1000 * run.stall:.0f}",
+    )
 
 
-def on_screen(space: Workspace) -> Rows:
+def on_screen(workspace: Workspace) -> Rows:
     rows, session = (
-        [fitted("Fit 2,000 genes", space, "NN:5 2000 200", {"name": "glasso", "n_edges": 20_000})],
-        space.session,
+        [fitted("Fit 2,000 genes", workspace, "NN:5 2000 200", {"name": "glasso", "n_edges": 20_000})],
+        workspace.session,
     )
     network = session.network
     assert session.results
     assert session.active
     assert network
-    canvas, step = space.networks.panels[session.active].canvas, session.results.step(session.active)
+    canvas, step = workspace.networks.panels[session.active].canvas, session.results.step(session.active)
     viewport, middle = canvas.viewport(), canvas.rect().center()
 
     def dragged(title: str, start: QPoint) -> None:
         QTest.mousePress(viewport, LEFT, pos=start)
         # pyqtgraph drops moves that come within 10 ms of the last.
-        rows.append(repeated(title, space, lambda k: QTest.mouseMove(viewport, start + QPoint(12 + 3 * k, 2 * k), 0)))
+        rows.append(
+            repeated(title, workspace, lambda k: QTest.mouseMove(viewport, start + QPoint(12 + 3 * k, 2 * k), 0))
+        )
         QTest.mouseRelease(viewport, LEFT, pos=start)
 
     def zoom(k: int) -> None:
@@ -71,45 +77,49 @@ def on_screen(space: Workspace) -> Rows:
         )
 
     dragged("Drag a gene", canvas.to_pixel(*session.results.positions[network.degrees.argmax()]))
-    rows.append(repeated("Zoom", space, zoom))
+    rows.append(repeated("Zoom", workspace, zoom))
     dragged("Pan", QPoint(3, 3))
     assert session.zoom is not None
     assert session.view.arrangement.is_by_hand
-    space.networks.reset_zoom.click()
-    rows.append(repeated("Select a gene", space, lambda k: session.select(k)))
-    rows.append(repeated("Select an edge", space, lambda k: session.select(*network.edge_index[k])))
-    rows.append(repeated("Hover", space, lambda k: QTest.mouseMove(viewport, middle + QPoint(5 * k, k))))
+    workspace.networks.reset_zoom.click()
+    rows.append(repeated("Select a gene", workspace, lambda k: session.select(k)))
+    rows.append(repeated("Select an edge", workspace, lambda k: session.select(*network.edge_index[k])))
+    rows.append(repeated("Hover", workspace, lambda k: QTest.mouseMove(viewport, middle + QPoint(5 * k, k))))
     session.select()
-    rows.append(repeated("Slide the penalty", space, lambda k: session.slide(step - (k + 1) % 2)))
+    rows.append(repeated("Slide the penalty", workspace, lambda k: session.slide(step - (k + 1) % 2)))
     return rows
 
 
-def edge_table(space: Workspace) -> Rows:
-    rows = [fitted("Test 1,500 genes leniently", space, "NN:5 1500 3000", {"name": "tests", "fdr": 0.99999})]
-    table, down = space.edges.table, Qt.SortOrder.DescendingOrder
-    assert space.edges.model.rowCount() >= 1_000_000
-    rows.append(repeated("Sort them", space, lambda k: table.sortByColumn(k, down), space.edges.model.columnCount()))
-    rows.append(repeated("Filter them", space, lambda k: space.edges.filter.setText(("G", "G1", "G12", "")[k]), 4))
+def edge_table(workspace: Workspace) -> Rows:
+    rows = [fitted("Test 1,500 genes leniently", workspace, "NN:5 1500 3000", {"name": "tests", "fdr": 0.99999})]
+    table, down = workspace.edges.table, Qt.SortOrder.DescendingOrder
+    assert workspace.edges.model.rowCount() >= 1_000_000
+    rows.append(
+        repeated("Sort them", workspace, lambda k: table.sortByColumn(k, down), workspace.edges.model.columnCount())
+    )
+    rows.append(
+        repeated("Filter them", workspace, lambda k: workspace.edges.filter.setText(("G", "G1", "G12", "")[k]), 4)
+    )
     return rows
 
 
-def cancelling(space: Workspace) -> Rows:
+def cancelling(workspace: Workspace) -> Rows:
     rows = []
     for name, method in (
         ("NN:5 500 200", "bayes"),
-        *(("NN:5 5000 200", own) for own in ("glasso", "clime", "stepgraph", "forest")),
+        *(("NN:5 5000 200", method_name) for method_name in ("glasso", "clime", "stepgraph", "forest")),
     ):
-        session = space.session
+        session = workspace.session
         timed(
             partial(session.open, ggmdesk.Recipe(file=inputs.as_file(name), top=0, methods=[method]), False),
-            is_idle(space),
+            is_idle(workspace),
         )
         waits, stalls = [], []
         for seconds in (0.5, 2, 4):
             until = time.perf_counter() + seconds
             stalls.append(timed(session.run, lambda until=until: time.perf_counter() > until).stall)  # type: ignore[misc]
             if session.is_running:
-                waits.append(timed(session.cancel, is_idle(space)).seconds)
+                waits.append(timed(session.cancel, is_idle(workspace)).seconds)
         rows.append(
             (
                 f"Cancel {method} on {name}, until its threads end (slowest of {len(waits)})",
@@ -121,9 +131,9 @@ def cancelling(space: Workspace) -> Rows:
 
 
 def main() -> None:
-    window, space = fresh_window()
+    window, workspace = fresh_window()
     window.open_file(inputs.as_file("NN:5 100 50"))
-    rows = (row for part in (on_screen, edge_table, cancelling) for row in part(space))
+    rows = (row for part in (on_screen, edge_table, cancelling) for row in part(workspace))
     print_table(["Action", "Median, ms", "Longest stall, ms"], rows)
     window.shut_down()
 

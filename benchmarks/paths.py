@@ -53,7 +53,7 @@ INPUTS = [
     Input("GSE14520 500", 0.3),
 ]
 PEERS = {"glassoFast": peers.glasso_fast, "pyhuge": peers.pyhuge, "scikit-learn": peers.scikit_learn}
-MOST_GENES_FOR_SCIKIT_LEARN = 100  # beyond that it takes many minutes
+MAX_GENES_FOR_SCIKIT_LEARN = 100  # beyond that it takes many minutes
 
 
 def path_seconds(method: PenalisedMethod, S: np.ndarray, n_samples: int, penalties: np.ndarray) -> float:
@@ -72,7 +72,7 @@ def main() -> None:
         penalties = largest_correlation(S) * np.geomspace(1, case.glasso_fraction, 10)
         peer_seconds, ratios = {}, {}
         for peer, run in PEERS.items():
-            if peer == "scikit-learn" and (not case.trial_glasso_fast or len(S) > MOST_GENES_FOR_SCIKIT_LEARN):
+            if peer == "scikit-learn" and (not case.trial_glasso_fast or len(S) > MAX_GENES_FOR_SCIKIT_LEARN):
                 continue
             peer_seconds[peer], theirs = run(S, penalties)
             # Our default tolerance, or the peer's optimality where that is better.
@@ -106,7 +106,7 @@ def main() -> None:
         "Ours from data",
     ]
     print_table(header, glasso_rows)
-    means = [(kind, f"{geometric_mean(own):.1f}×", f"{min(own):.1f}×") for kind, own in speedups.items()]
+    means = [(kind, f"{geometric_mean(factors):.1f}×", f"{min(factors):.1f}×") for kind, factors in speedups.items()]
     print_table(["Over the fastest peer", "Geometric mean", "Least"], means)
     print_table(
         ["Method", "Input", "Down to", "Seconds", "÷ glassoFast", "Trial ÷ glassoFast", "Speed-up"], sorted(other_rows)

@@ -19,7 +19,7 @@ def violation(
     for precision, penalty in zip(precisions, penalties, strict=True):
         gradient = np.linalg.inv(precision) - S
         excess = np.where(precision != 0, np.abs(gradient - penalty * np.sign(precision)), np.abs(gradient) - penalty)
-        np.fill_diagonal(excess, np.abs(np.diag(gradient) - penalty * on_diagonal))
+        np.fill_diagonal(excess, np.abs(np.diag(gradient) - (penalty if on_diagonal else 0)))
         worst = max(worst, excess.max())
     return worst
 

@@ -39,7 +39,7 @@ def measure(estimator: str, values: np.ndarray, penalties: list[float] | None) -
     return (
         seconds,
         peak,
-        [networks[-1].n_edges, max(own.violation for own in networks), sum(own.nbytes for own in arrays)],
+        [networks[-1].n_edges, max(network.violation for network in networks), sum(array.nbytes for array in arrays)],
     )
 
 
@@ -47,7 +47,7 @@ def at_defaults(name: str) -> tuple[str, ...]:
     values = inputs.values(name).to_numpy()
     quick = [estimator for estimator in _TUNED if values.shape[1] < 5000 or estimator not in _MINUTES_AT_5000]
     outcomes = [apart(measure, estimator, values, None) for estimator in quick]
-    times = {own: f"{s:.2g}" if s < 10 else f"{s:.0f}" for own, (s, *_) in zip(quick, outcomes, strict=True)}
+    times = {method: f"{s:.2g}" if s < 10 else f"{s:.0f}" for method, (s, *_) in zip(quick, outcomes, strict=True)}
     cells = [times.get(estimator, "–") for estimator in _TUNED]
     peak, worst = max(peak for _, peak, _ in outcomes), max(found[1] for *_, found in outcomes)
     return name, "{} × {}".format(*values.shape), *cells, f"{peak:.2f}", f"{worst:.0e}"

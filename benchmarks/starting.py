@@ -55,7 +55,7 @@ def launch(script: str, **more: str) -> tuple[float, dict[str, float]]:
         assert process.stdout is not None
         process.stdout.readline()
         shown, marks = time.time() - started, json.loads(process.stdout.read() or "{}")
-    return shown, {name: value - started * (name != "stall") for name, value in marks.items()}
+    return shown, {name: value if name == "stall" else value - started for name, value in marks.items()}
 
 
 def main() -> None:

@@ -57,5 +57,5 @@ def timed(start: Callable[[], object], is_done: Callable[[], object] = lambda: T
     return Timed(ticks[-1] - ticks[0], max(later - earlier for earlier, later in pairwise(ticks)))
 
 
-def is_idle(space: Workspace) -> Callable[[], bool]:
-    return lambda: not space.session.background.is_busy
+def is_idle(workspace: Workspace) -> Callable[[], bool]:
+    return lambda: not workspace.session.background.is_busy

@@ -40,7 +40,7 @@ def write_simulated() -> None:
         for (first, second), strength in edges.items():
             i, j = GENES.index(first), GENES.index(second)
             precision[i, j] = precision[j, i] = -strength
-        means = levels + (name == "treated") * np.array([1.5 * gene.startswith("simB") for gene in GENES])
+        means = levels + np.array([1.5 if name == "treated" and gene.startswith("simB") else 0 for gene in GENES])
         values = rng.multivariate_normal(means, 0.3 * np.linalg.inv(precision), SIZES[name], check_valid="raise")
         groups.append(pd.DataFrame(values, columns=GENES).assign(condition=name)[["condition", *GENES]])
     table = pd.concat(groups)

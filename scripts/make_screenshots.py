@@ -13,27 +13,31 @@ FOLDER = Path(__file__).parent.parent / "docs" / "images"
 
 
 def main() -> None:
-    window, space = fresh_window(1500, 900)
+    window, workspace = fresh_window(1500, 900)
 
     def take(name: str, widget: QWidget = window) -> None:
-        timed(lambda: None, is_idle(space))
+        timed(lambda: None, is_idle(workspace))
         widget.grab().save(str(FOLDER / f"{name}.png"))
 
-    timed(lambda: window.open_example(EXAMPLES["simulated"]), is_idle(space))
-    session = space.session
+    timed(lambda: window.open_example(EXAMPLES["simulated"]), is_idle(workspace))
+    session = workspace.session
     assert session.data is not None
     session.select(*map(session.data.genes.index, ("simA4", "simA5")), key=NetworkKey("glasso", "control"))
     take("window")
 
     window.resize(1280, 720)
     session.select(key=NetworkKey("bayes", "pooled"))
-    for name, tab in (("data", space.data), ("evidence", space.evidence), ("differences", space.differences)):
-        space.tabs.setCurrentWidget(tab)
+    for name, tab in (
+        ("data", workspace.data),
+        ("evidence", workspace.evidence),
+        ("differences", workspace.differences),
+    ):
+        workspace.tabs.setCurrentWidget(tab)
         take(f"tutorial-{name}")
 
-    space.tabs.setCurrentWidget(space.networks)
+    workspace.tabs.setCurrentWidget(workspace.networks)
     session.toggle_enlarged(NetworkKey("bayes", "pooled"))
-    space.exporter.figure.trigger()
+    workspace.exporter.figure.trigger()
     dialog = window.findChild(FigureDialog)
     assert dialog is not None
     timed(lambda: None, lambda: not dialog.is_drawing)

@@ -16,12 +16,12 @@ _warm: set[str] = set()
 
 def warm_up(methods: Iterable[Method], cancel: CancelToken, first: Sequence[Job] = ()) -> None:
     """Call the methods' kernels once on tiny data, several at a time. The ``first`` jobs go ahead of them."""
-    tasks: list[Job] = [partial(_warm_one, method) for method in methods if method.name not in _warm]
+    jobs: list[Job] = [partial(_warm_one, method) for method in methods if method.name not in _warm]
     with Pool(n_helpers(), cancel) as pool:
-        pool.job_group().map([*first, *tasks])
+        pool.job_group().map([*first, *jobs])
 
 
 def _warm_one(method: Method, cancel: CancelToken) -> None:
-    sample = StandardisedData.of(Dataset.of(np.random.default_rng(0).normal(size=(20, 2))), "pearson", cancel)
-    type(method)().warm_up(sample, cancel)
+    data = StandardisedData.of(Dataset.of(np.random.default_rng(0).normal(size=(20, 2))), "pearson", cancel)
+    type(method)().warm_up(data, cancel)
     _warm.add(method.name)

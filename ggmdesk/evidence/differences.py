@@ -23,8 +23,8 @@ from ggmdesk.stats.correlation import from_products
 from ggmdesk.stats.ranks import ranks_of
 
 _PILOTS = 100  # shuffles that set each pair's scale, and are not counted
-_SHUFFLES_PER_TASK = 50
-_LEAST_LISTED, _LISTED_Q = 50, 0.5
+_SHUFFLES_PER_JOB = 50
+_MIN_LISTED, _LISTED_Q = 50, 0.5
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,11 +51,11 @@ class Differences:
     notices: tuple[Notice, ...]
 
     def n_found(self, fdr: float) -> int:
-        """How many pairs differ at a false discovery rate."""
+        """Count the pairs that differ at a false discovery rate."""
         return int((self.q_values.values <= fdr).sum())
 
     def table(self) -> pd.DataFrame:
-        """The pairs with q ≤ 0.5, and at least the 50 best. ``Weight`` is the range of their partial correlations."""
+        """List the pairs with q ≤ 0.5, and at least the 50 best. ``Weight`` is their partial correlations' range."""
         names = np.sort(np.array(self.genes, dtype=object)[self.edge_index], axis=1)
         return pd.DataFrame(
             {
@@ -72,34 +72,40 @@ class Differences:
 
 
 def default_permutations(n_genes: int) -> int:
-    """How many permutations are made unless the user says."""
+    """Return how many permutations are made unless the user says."""
     return defaults.PERMUTATIONS if n_genes <= defaults.MOST_GENES_PERMUTED_FULLY else defaults.FEWER_PERMUTATIONS
 
 
 def expected_jobs(n_permutations: int) -> int:
-    """How many jobs `compare_groups` hands out."""
-    return -(-(_PILOTS + n_permutations) // _SHUFFLES_PER_TASK)
+    """Count the jobs that `compare_groups` hands out."""
+    return -(-(_PILOTS + n_permutations) // _SHUFFLES_PER_JOB)
 
 
 def compare_groups(
     datasets: Sequence[Dataset], on_ranks: bool, n_permutations: int, seed: int, jobs: JobGroup
 ) -> Differences:
     """Test whether the groups' partial correlations differ. A p-value is (b + 1)/(B + 1) (Phipson and Smyth 2010)."""
-    cancel, groups = jobs.pool.cancel, LabelPermutation.of(datasets, on_ranks)
-    observed = groups.correlations(None)
+    cancel, permutation = jobs.pool.cancel, LabelPermutation.of(datasets, on_ranks)
+    observed = permutation.correlations(None)
     # The exact statistic gives up p degrees of freedom, so it has to have twice the samples that it needs.
-    statistic = _Statistic(groups, all(allows_exact(S, n // 2) for S, n in zip(observed, groups.sizes, strict=True)))
+    statistic = _Statistic(
+        permutation, all(allows_exact(S, n // 2) for S, n in zip(observed, permutation.sizes, strict=True))
+    )
     pilot_seeds, test_seeds = np.random.SeedSequence(seed).spawn(2)
-    moments = jobs.map([partial(_moments, statistic, *job) for job in _jobs(_PILOTS, pilot_seeds)])
+    moments = jobs.map([partial(_moments, statistic, *batch) for batch in _batches(_PILOTS, pilot_seeds)])
     centre, squares = (np.sum(parts, axis=0) / _PILOTS for parts in zip(*moments, strict=True))
-    statistic = _Statistic(groups, statistic.is_exact, centre, np.maximum(squares - (centre**2).sum(axis=0), 1e-12))
+    statistic = _Statistic(
+        permutation, statistic.is_exact, centre, np.maximum(squares - (centre**2).sum(axis=0), 1e-12)
+    )
 
     scores = statistic.scores(observed, cancel)
     order = np.argsort(-scores, kind="stable")
-    tasks = [partial(_tally, statistic, scores, scores[order], *job) for job in _jobs(n_permutations, test_seeds)]
-    own, pooled, overall = np.zeros(len(scores)), np.zeros(len(scores)), [(scores.sum(), scores.max())]
-    for _, (own_part, pooled_part, overall_part) in jobs.as_finished(tasks):
-        own += own_part
+    tally_jobs = [
+        partial(_tally, statistic, scores, scores[order], *batch) for batch in _batches(n_permutations, test_seeds)
+    ]
+    per_pair, pooled, overall = np.zeros(len(scores)), np.zeros(len(scores)), [(scores.sum(), scores.max())]
+    for _, (per_pair_part, pooled_part, overall_part) in jobs.as_finished(tally_jobs):
+        per_pair += per_pair_part
         pooled += pooled_part
         overall += overall_part
     # A pair's own p-value stops at 1/(B + 1), which no correction for thousands of pairs would pass. The FDR
@@ -110,22 +116,22 @@ def compare_groups(
     # Many small differences raise the sum, and one large one the maximum. Each labelling counts by its better rank.
     best_ranks = ranks_of(-np.array(overall), "max").min(axis=1)
 
-    edge_index = triangle_edge_index(order[: max(_LEAST_LISTED, (q_values <= _LISTED_Q).sum())], len(groups.columns))
-    genes, places = datasets[0].genes, np.full(len(datasets[0].genes), -1)
-    places[groups.columns] = np.arange(len(groups.columns))
+    edge_index = triangle_edge_index(order[: max(_MIN_LISTED, (q_values <= _LISTED_Q).sum())], len(permutation.columns))
+    genes, gene_index = datasets[0].genes, np.full(len(datasets[0].genes), -1)
+    gene_index[permutation.columns] = np.arange(len(permutation.columns))
     return Differences(
         genes,
         tuple(dataset.name for dataset in datasets),
         n_permutations,
-        groups.is_paired,
+        permutation.is_paired,
         float(np.mean(best_ranks <= best_ranks[0])),
-        PairValues((own + 1) / (n_permutations + 1), places),
-        PairValues(q_values, places),
-        groups.columns[edge_index],
+        PairValues((per_pair + 1) / (n_permutations + 1), gene_index),
+        PairValues(q_values, gene_index),
+        permutation.columns[edge_index],
         np.column_stack(
-            [statistic.strengths(S, n, edge_index, cancel) for S, n in zip(observed, groups.sizes, strict=True)]
+            [statistic.strengths(S, n, edge_index, cancel) for S, n in zip(observed, permutation.sizes, strict=True)]
         ),
-        (*groups.notices, *_resolution_notices(groups, n_permutations)),
+        (*permutation.notices, *_resolution_notices(permutation, n_permutations)),
     )
 
 
@@ -133,14 +139,14 @@ def compare_groups(
 class _Statistic:
     """How far each pair's strengths lie apart, in units of how far they do by chance."""
 
-    groups: LabelPermutation
+    permutation: LabelPermutation
     is_exact: bool
     centre: np.ndarray | float = 0.0  # unequal groups are biased unequally
     scale: np.ndarray | float = 1.0
 
     def contrasts(self, correlations: list[np.ndarray], cancel: CancelToken) -> np.ndarray:
         """Groups × pairs."""
-        sizes = self.groups.sizes
+        sizes = self.permutation.sizes
         if self.is_exact:
             ridge = 1e-9 * np.eye(len(correlations[0]))  # a shuffle can make sparse genes collinear
             values = np.arctanh([sample_partial_correlations(S + ridge) for S in correlations])
@@ -157,54 +163,54 @@ class _Statistic:
         """Partial correlations given all other genes or, with too few samples for that, the pair's neighbours."""
         if self.is_exact:
             return -from_products(np.linalg.inv(S))[*edge_index.T]
-        coefficients, found = np.abs(lasso_regressions(S, n, cancel)[0]), []
+        coefficients, strengths = np.abs(lasso_regressions(S, n, cancel)[0]), []
         for pair in edge_index:
-            pull = coefficients[pair].sum(axis=0)
-            pull[pair] = 0
-            genes = np.append(pair, np.argsort(-pull)[: min(np.count_nonzero(pull), n // 3)])
-            found.append(sample_partial_correlations(S[np.ix_(genes, genes)] + 1e-9 * np.eye(len(genes)))[0])
-        return np.array(found)
+            weights = coefficients[pair].sum(axis=0)
+            weights[pair] = 0
+            genes = np.append(pair, np.argsort(-weights)[: min(np.count_nonzero(weights), n // 3)])
+            strengths.append(sample_partial_correlations(S[np.ix_(genes, genes)] + 1e-9 * np.eye(len(genes)))[0])
+        return np.array(strengths)
 
 
-def _jobs(count: int, seeds: np.random.SeedSequence) -> list[tuple[int, np.random.SeedSequence]]:
-    counts = [min(_SHUFFLES_PER_TASK, left) for left in range(count, 0, -_SHUFFLES_PER_TASK)]
+def _batches(count: int, seeds: np.random.SeedSequence) -> list[tuple[int, np.random.SeedSequence]]:
+    counts = [min(_SHUFFLES_PER_JOB, left) for left in range(count, 0, -_SHUFFLES_PER_JOB)]
     return list(zip(counts, seeds.spawn(len(counts)), strict=True))
 
 
 def _shuffles(
-    groups: LabelPermutation, count: int, seed: np.random.SeedSequence, cancel: CancelToken
+    permutation: LabelPermutation, count: int, seed: np.random.SeedSequence, cancel: CancelToken
 ) -> Iterator[list]:
     rng = np.random.default_rng(seed)
     for _ in range(count):
         cancel.check()
-        yield groups.correlations(rng)
+        yield permutation.correlations(rng)
 
 
 def _moments(statistic: _Statistic, count: int, seed: np.random.SeedSequence, cancel: CancelToken) -> tuple:
     sums = squares = np.zeros(1)
-    for correlations in _shuffles(statistic.groups, count, seed, cancel):
+    for correlations in _shuffles(statistic.permutation, count, seed, cancel):
         contrasts = statistic.contrasts(correlations, cancel)
         sums, squares = sums + contrasts, squares + (contrasts**2).sum(axis=0)
     return sums, squares
 
 
 def _tally(
-    statistic: _Statistic, observed: np.ndarray, falling: np.ndarray, count: int, seed: np.random.SeedSequence,
+    statistic: _Statistic, observed: np.ndarray, descending: np.ndarray, count: int, seed: np.random.SeedSequence,
     cancel: CancelToken,
 ) -> tuple[np.ndarray, np.ndarray, list[tuple[float, float]]]:  # fmt: skip
     """How often shuffles reach each observed score: at the same pair, and at any. Then their sums and maxima."""
-    own, pooled, overall = np.zeros(len(observed)), np.zeros(len(observed)), []
-    for correlations in _shuffles(statistic.groups, count, seed, cancel):
+    per_pair, pooled, overall = np.zeros(len(observed)), np.zeros(len(observed)), []
+    for correlations in _shuffles(statistic.permutation, count, seed, cancel):
         scores = statistic.scores(correlations, cancel)
-        own += scores >= observed
-        pooled += len(scores) - np.searchsorted(np.sort(scores), falling)
+        per_pair += scores >= observed
+        pooled += len(scores) - np.searchsorted(np.sort(scores), descending)
         overall.append((scores.sum(), scores.max()))
-    return own, pooled, overall
+    return per_pair, pooled, overall
 
 
-def _resolution_notices(groups: LabelPermutation, n_permutations: int) -> list[Notice]:
-    if groups.log_count < np.log(n_permutations):
-        count = round(np.exp(groups.log_count))
+def _resolution_notices(permutation: LabelPermutation, n_permutations: int) -> list[Notice]:
+    if permutation.log_count < np.log(n_permutations):
+        count = round(np.exp(permutation.log_count))
         text = (
             f"These samples can be relabelled in only {count:,} ways, so no p-value can be much under {1 / count:.2g}."
         )

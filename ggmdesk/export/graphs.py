@@ -22,28 +22,31 @@ _EDGE_COLOURS = {"positive": LIGHT.positive, "negative": LIGHT.negative, "depend
 
 @dataclass(frozen=True, eq=False)
 class Graph:
+    """Holds one network's edges and genes, with the layout and styling that a graph file carries."""
+
     title: str
     edges: pd.DataFrame
     genes: pd.DataFrame  # indexed by name
-    looks: pd.DataFrame  # x, y, size and colour of each gene, with y upwards
+    appearance: pd.DataFrame  # x, y, size and colour of each gene, with y upwards
 
     @classmethod
     def of(cls, results: Results, key: NetworkKey, pairs: np.ndarray | None = None) -> Self:
-        """With ``pairs``, only those edges and their genes."""
+        """Take a network as it is shown or, with ``pairs``, only those edges and their genes."""
         edges, genes, style = results.edges(key, pairs), results.genes(*key), GeneStyle.of(results, [key])
         x, y = (results.positions * 70 * np.sqrt(len(genes))).round(2).T
         size, colour = _DIAMETER * np.round(style.sizes.get(key, 1.0), 2), style.colours.get(key, LIGHT.border)
-        looks = pd.DataFrame({"x": x, "y": y, "size": size, "colour": colour}, genes.index)
+        appearance = pd.DataFrame({"x": x, "y": y, "size": size, "colour": colour}, genes.index)
         is_kept = genes.index.isin([*edges.Source, *edges.Target]) | (pairs is None)
-        return cls(key.title, edges, genes[is_kept], looks[is_kept])
+        return cls(key.title, edges, genes[is_kept], appearance[is_kept])
 
     def node_table(self) -> pd.DataFrame:
-        """``Id`` is what both Cytoscape and Gephi match to an edge's ends."""
+        """List the genes with an ``Id``, which both Cytoscape and Gephi match to an edge's ends."""
         names = pd.DataFrame({"Id": self.genes.index, "Label": self.genes.index}, self.genes.index)
         return names.join(self.genes)
 
 
 def graph_bytes(graph: Graph, file_format: str) -> bytes:
+    """Write a graph in one of `GRAPH_FORMATS`. Control characters in its text become spaces."""
     return _WRITERS[file_format](_without_control_characters(graph))
 
 
@@ -56,7 +59,10 @@ def _without_control_characters(graph: Graph) -> Graph:
     new = pd.Series(unique([_NOT_IN_XML.sub(" ", name) for name in old], "gene"), old)
     edges = graph.edges.assign(Source=graph.edges.Source.map(new), Target=graph.edges.Target.map(new))
     return Graph(
-        _NOT_IN_XML.sub(" ", graph.title), clean(edges), clean(graph.genes).set_axis(new), graph.looks.set_axis(new)
+        _NOT_IN_XML.sub(" ", graph.title),
+        clean(edges),
+        clean(graph.genes).set_axis(new),
+        graph.appearance.set_axis(new),
     )
 
 
@@ -75,8 +81,9 @@ def _edge_values(graph: Graph) -> pd.DataFrame:
 def _sif(graph: Graph) -> bytes:
     edges = graph.edges
     # Without a tab in the file, Cytoscape would split names at their spaces.
-    lone = [name + "\t" * edges.empty for name in graph.genes.index.difference([*edges.Source, *edges.Target])]
-    lines = [*map("\t".join, zip(edges.Source, edges.Interaction, edges.Target, strict=True)), *lone]
+    suffix = "\t" if edges.empty else ""
+    isolated = [name + suffix for name in graph.genes.index.difference([*edges.Source, *edges.Target])]
+    lines = [*map("\t".join, zip(edges.Source, edges.Interaction, edges.Target, strict=True)), *isolated]
     return "".join(f"{line}\n" for line in lines).encode()
 
 
@@ -84,8 +91,8 @@ def _as_networkx(graph: Graph, describe: Callable[[str, Any], dict[str, Any]]) -
     import networkx  # slow to import
 
     network = networkx.Graph(name=graph.title)
-    for look, values in zip(graph.looks.itertuples(), _records(graph.genes), strict=True):
-        network.add_nodes_from([(look.Index, values | describe(look.Index, look))])
+    for node, values in zip(graph.appearance.itertuples(), _records(graph.genes), strict=True):
+        network.add_nodes_from([(node.Index, values | describe(node.Index, node))])
     network.add_edges_from(zip(graph.edges.Source, graph.edges.Target, _records(_edge_values(graph)), strict=True))
     return network
 
@@ -98,7 +105,7 @@ def _graphml(graph: Graph) -> bytes:
     import networkx
 
     content = io.BytesIO()
-    network = _as_networkx(graph, lambda name, look: {"name": name, "label": name, "x": look.x, "y": look.y})
+    network = _as_networkx(graph, lambda name, node: {"name": name, "label": name, "x": node.x, "y": node.y})
     networkx.write_graphml(network, content, named_key_ids=False)
     return content.getvalue()
 
@@ -106,9 +113,9 @@ def _graphml(graph: Graph) -> bytes:
 def _gexf(graph: Graph) -> bytes:
     import networkx
 
-    def describe(_: str, look: Any) -> dict[str, Any]:
+    def describe(_: str, node: Any) -> dict[str, Any]:
         return {
-            "viz": {"position": {"x": look.x, "y": look.y, "z": 0.0}, "size": look.size / 2, "color": _rgb(look.colour)}
+            "viz": {"position": {"x": node.x, "y": node.y, "z": 0.0}, "size": node.size / 2, "color": _rgb(node.colour)}
         }
 
     content, network = io.BytesIO(), _as_networkx(graph, describe)
@@ -128,7 +135,7 @@ def _cx2(graph: Graph) -> bytes:
     edge_index = np.column_stack(
         [graph.genes.index.get_indexer(graph.edges[side]) for side in ("Source", "Target")]
     ).tolist()
-    looks = list(graph.looks.itertuples())
+    appearance = list(graph.appearance.itertuples())
     signs = [{"v": sign, "vp": colour} for sign, colour in _EDGE_COLOURS.items()]
     heaviest = float(edges.weight.max()) if len(edges) else 1.0
     widths = [
@@ -143,7 +150,8 @@ def _cx2(graph: Graph) -> bytes:
         "networkAttributes": [{"name": graph.title}],
         # In CX2, y grows downwards.
         "nodes": [
-            {"id": k, "x": looks[k].x, "y": -looks[k].y, "v": values} for k, values in enumerate(_records(genes))
+            {"id": k, "x": appearance[k].x, "y": -appearance[k].y, "v": values}
+            for k, values in enumerate(_records(genes))
         ],
         "edges": [
             {"id": k, "s": edge_index[k][0], "t": edge_index[k][1], "v": values}
@@ -164,8 +172,8 @@ def _cx2(graph: Graph) -> bytes:
             }
         ],
         "nodeBypasses": [
-            {"id": k, "v": {"NODE_BACKGROUND_COLOR": look.colour, "NODE_WIDTH": look.size, "NODE_HEIGHT": look.size}}
-            for k, look in enumerate(looks)
+            {"id": k, "v": {"NODE_BACKGROUND_COLOR": node.colour, "NODE_WIDTH": node.size, "NODE_HEIGHT": node.size}}
+            for k, node in enumerate(appearance)
         ],
     }
     content = [

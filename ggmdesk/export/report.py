@@ -17,7 +17,7 @@ from ggmdesk.figures.page import Page
 from ggmdesk.figures.printing import figure_bytes
 from ggmdesk.resources import resource
 
-_MOST_EDGES, _MOST_ROWS = 25, 10
+_MAX_EDGES, _MAX_ROWS = 25, 10
 _SUMMARY = ["group", "method", "n_samples", "penalty", "edges", "density", "edges_supported", "expected_false"]
 _SCORES = ["tp", "fp", "fn", "sensitivity", "mcc"]
 _EDGES = [
@@ -34,6 +34,7 @@ _EDGES = [
 
 
 def report_html(results: Results, with_figures: bool = True) -> str:
+    """Write the report, with the top rows of each table, the methods paragraph and figures as embedded PNGs."""
     used: dict[str, None] = {}
 
     def table(frame: pd.DataFrame, columns: list[str] | None = None) -> dict | None:
@@ -56,9 +57,9 @@ def report_html(results: Results, with_figures: bool = True) -> str:
                 "title": key.title,
                 "n_edges": results.shown(key).n_edges,
                 "is_open": key == results.main_key,
-                "edges": table(results.edges(key).head(_MOST_EDGES), _EDGES),
-                "hubs": table(genes.head(_MOST_ROWS).reset_index(), ["gene", *MEASURES]),
-                "sets": None if sets is None else table(sets.head(_MOST_ROWS)),
+                "edges": table(results.edges(key).head(_MAX_EDGES), _EDGES),
+                "hubs": table(genes.head(_MAX_ROWS).reset_index(), ["gene", *MEASURES]),
+                "sets": None if sets is None else table(sets.head(_MAX_ROWS)),
             }
         )
     differences = results.differences and {
@@ -66,7 +67,7 @@ def report_html(results: Results, with_figures: bool = True) -> str:
         "figure": with_figures
         and results.differences.n_found(results.view.fdr)
         and picture(difference_figure(results)),
-        "pairs": table(results.differences.table().head(_MOST_ROWS).drop(columns=["Interaction", "Type", "Weight"])),
+        "pairs": table(results.differences.table().head(_MAX_ROWS).drop(columns=["Interaction", "Type", "Weight"])),
     }
     paragraph, _, _, *references = methods_text(results).splitlines()
     template = Environment(autoescape=True, undefined=StrictUndefined).from_string(

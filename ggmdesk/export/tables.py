@@ -13,15 +13,17 @@ def _of_every_network(results: Results, table_of: Callable[[str, str], pd.DataFr
 
 
 def gene_table(results: Results) -> pd.DataFrame:
+    """Stack every network's gene table, with leading columns for the method and the group."""
     return _of_every_network(results, lambda *key: results.genes(*key).reset_index(names="gene"))
 
 
 def enrichment_table(results: Results) -> pd.DataFrame:
+    """Stack every network's gene-set enrichment, with leading columns for the method and the group."""
     return _of_every_network(results, results.enrichment)
 
 
 def matrix_table(results: Results, key: NetworkKey, kind: str) -> pd.DataFrame:
-    """The whole ``precision`` or ``partial_correlation`` matrix. Hiding edges would make it no valid model."""
+    """Return the whole ``precision`` or ``partial_correlation`` matrix. Hiding edges would make it no valid model."""
     genes = results.data.genes
     return pd.DataFrame(getattr(results.network(*key), kind), genes, genes).reset_index(
         names="gene", allow_duplicates=True
@@ -29,4 +31,5 @@ def matrix_table(results: Results, key: NetworkKey, kind: str) -> pd.DataFrame:
 
 
 def prepared_table(results: Results) -> pd.DataFrame:
+    """Return the prepared samples × genes values, with the samples' names as the first column."""
     return results.data.values.reset_index(names="sample", allow_duplicates=True)

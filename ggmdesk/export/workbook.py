@@ -16,6 +16,7 @@ _NUMBER_FORMATS = {"text": "@", "f": "0.000", "i": "0", "b": "General"}
 
 
 def workbook_bytes(results: Results) -> bytes:
+    """Write an .xlsx file with a sheet for each table. One that is too long for Excel continues on further sheets."""
     tables = {"Summary": results.summary(), "Edges": results.edges(), "Genes": gene_table(results)}
     if results.differences:
         tables["Differences"] = results.differences.table()
@@ -40,17 +41,19 @@ def workbook_bytes(results: Results) -> bytes:
 def _add_table(book: Any, title: str, table: pd.DataFrame) -> None:
     """Text is written as text and formatted as such, so that no name becomes a formula, a link or a date."""
     sheet, writers = book.add_worksheet(title), []
-    for place, (name, column) in enumerate(table.items()):
+    for index, (name, column) in enumerate(table.items()):
         kind = column.dtype.kind if column.dtype.kind in "bif" else "text"
-        side = {"align": "left", "indent": int(place > 0)} if kind == "text" else {"align": "right", "indent": 2}
-        digits = "[<0.001]0.0E+00;0.000" if name in ("p_value", "q_value") else _NUMBER_FORMATS[kind]
+        alignment = {"align": "left", "indent": int(index > 0)} if kind == "text" else {"align": "right", "indent": 2}
+        number_format = "[<0.001]0.0E+00;0.000" if name in ("p_value", "q_value") else _NUMBER_FORMATS[kind]
         longest = max(map(len, [name, *(column.head(2000).dropna() if kind == "text" else ["−0.000"])]))
-        sheet.set_column(place, place, min(longest + 5, 110), book.add_format(side | {"num_format": digits}))
-        sheet.write_string(0, place, name, book.add_format(side | {"bold": True}))
+        sheet.set_column(
+            index, index, min(longest + 5, 110), book.add_format(alignment | {"num_format": number_format})
+        )
+        sheet.write_string(0, index, name, book.add_format(alignment | {"bold": True}))
         writers.append({"text": sheet.write_string, "b": sheet.write_boolean}.get(kind, sheet.write_number))
     for row, cells in enumerate(table.to_numpy(object, na_value=None).tolist(), 1):
-        for place, (write, cell) in enumerate(zip(writers, cells, strict=True)):
+        for index, (write, cell) in enumerate(zip(writers, cells, strict=True)):
             if cell is not None:
-                write(row, place, cell)
+                write(row, index, cell)
     sheet.freeze_panes(1, 0)
     sheet.autofilter(0, 0, len(table), table.shape[1] - 1)

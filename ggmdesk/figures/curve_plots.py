@@ -11,6 +11,7 @@ from ggmdesk.palette import LIGHT, Palette
 
 
 def penalty_axis(fit: Fit) -> Axis:
+    """Build an axis in the units of ``fit.positions``, with ticks labelled by round penalties."""
     method, (low, high) = fit.method, spanning(fit.positions, 0.04)
     if method.is_log_scaled:
         span = high - low
@@ -25,7 +26,7 @@ def penalty_axis(fit: Fit) -> Axis:
 
 
 def curve_plots(results: Results, key: NetworkKey, palette: Palette) -> list[Plot]:
-    """The criterion that the method went by, if it has one, and the number of edges."""
+    """Plot the tuning criterion, if the method has one, and the number of edges along the path."""
     fit, step = results.fits[key], results.step(key)
     x, axis = fit.positions, penalty_axis(fit)
 
@@ -52,14 +53,17 @@ def curve_plots(results: Results, key: NetworkKey, palette: Palette) -> list[Plo
 
 
 def curve_legend(fit: Fit, palette: Palette) -> list[LegendEntry]:
-    has_band = fit.criterion is not None and fit.criterion.errors is not None
-    return [
+    """List the lines that mark the shown and the tuned penalty, and the error band if there is one."""
+    entries = [
         LegendEntry("Shown", palette.accent, 1.5),
         LegendEntry(f"By {fit.tuning.chosen_by}", palette.muted, 1, dashed=True),
-        *[LegendEntry("± 1 standard error", palette.border, 6)] * has_band,
     ]
+    if fit.criterion is not None and fit.criterion.errors is not None:
+        entries.append(LegendEntry("± 1 standard error", palette.border, 6))
+    return entries
 
 
 def curve_figure(results: Results, key: NetworkKey) -> Figure:
+    """Stack the tuning curves in a figure one journal column wide."""
     plots = curve_plots(results, key, LIGHT)
     return Figure([[plot] for plot in plots], (89, 45 * len(plots) + 10), curve_legend(results.fits[key], LIGHT))

@@ -18,40 +18,44 @@ _NEAREST = 10
 
 
 def difference_network(results: Results) -> tuple[Network, np.ndarray]:
-    """The pairs that differ at the recipe's FDR, each as strong as its range, and the group where each is highest.
+    """Return the pairs that differ at the view's FDR, and the index of the group in which each is highest.
 
-    If there are none, it has those that come nearest.
+    An edge's strength is the range of its partial correlations. If no pair differs, those that come nearest are given.
     """
-    found = results.differences
-    assert found is not None
-    differs, p = found.q_values.at(found.edge_index) <= results.view.fdr, len(found.genes)
+    differences = results.differences
+    assert differences is not None
+    differs, p = differences.q_values.at(differences.edge_index) <= results.view.fdr, len(differences.genes)
     differs[:_NEAREST] |= not differs.any()
-    edge_index, ranges = found.edge_index[differs], np.ptp(found.strengths[differs], axis=1)
+    edge_index, ranges = differences.edge_index[differs], np.ptp(differences.strengths[differs], axis=1)
     estimate = Estimate.of_strengths(edge_index, ranges, p)._replace(partial_correlations=ranges)
-    return Network(found.genes, p, results.view.fdr, estimate, ranges), found.strengths[differs].argmax(axis=1)
+    return Network(differences.genes, p, results.view.fdr, estimate, ranges), differences.strengths[differs].argmax(
+        axis=1
+    )
 
 
 def difference_verdict(results: Results) -> str:
-    found = results.differences
-    assert found is not None
-    groups = " and ".join(found.groups) if len(found.groups) == 2 else listed(found.groups)
-    overall = "differ" if found.p_value <= 0.05 else "show no clear difference overall"
-    count = found.n_found(results.view.fdr)
-    pairs = f"{counted(count, 'pair')} differ{'s' * (count == 1)}" if count else "No single pair differs"
-    how = f"{found.n_permutations:,} {'paired ' * found.is_paired}permutations"
+    """State in two sentences whether the networks differ overall, at the 5% level, and how many pairs do."""
+    differences = results.differences
+    assert differences is not None
+    groups = " and ".join(differences.groups) if len(differences.groups) == 2 else listed(differences.groups)
+    overall = "differ" if differences.p_value <= 0.05 else "show no clear difference overall"
+    count = differences.n_found(results.view.fdr)
+    pairs = f"{counted(count, 'pair')} {'differs' if count == 1 else 'differ'}" if count else "No single pair differs"
+    how = f"{differences.n_permutations:,} {'paired ' if differences.is_paired else ''}permutations"
     level = fdr_text(results.view.fdr)
-    return f"The networks of {groups} {overall} (p = {found.p_value:.2g}, {how}). {pairs} at {level}."
+    return f"The networks of {groups} {overall} (p = {differences.p_value:.2g}, {how}). {pairs} at {level}."
 
 
 def difference_figure(
     results: Results, palette: Palette = LIGHT, focus: Focus = NO_FOCUS, scale: float = 1.3
 ) -> Figure:
-    found = results.differences
-    assert found is not None
+    """Draw each differing pair in the colour of its highest group or, if none differs, the nearest ones faintly."""
+    differences = results.differences
+    assert differences is not None
     network, highest = difference_network(results)
     colours = palette.of_groups(results.groups)
-    pens = [Pen(f"Higher in {group}", colours[group], k % 2 == 1) for k, group in enumerate(found.groups)]
-    n_found, fdr = found.n_found(results.view.fdr), results.view.fdr
+    pens = [Pen(f"Higher in {group}", colours[group], k % 2 == 1) for k, group in enumerate(differences.groups)]
+    n_found, fdr = differences.n_found(results.view.fdr), results.view.fdr
     style = NetworkStyle(
         palette,
         full_width_strength([network]),
@@ -62,6 +66,6 @@ def difference_figure(
     plot = bare_network_plot(
         network, results.positions, style, focus, Inking(pens, highest, np.full(len(highest), not n_found))
     )
-    caption = f"{counted(n_found, 'pair')} at {fdr_text(results.view.fdr)}; overall p = {found.p_value:.2g}"
+    caption = f"{counted(n_found, 'pair')} at {fdr_text(results.view.fdr)}; overall p = {differences.p_value:.2g}"
     plot = replace(plot, title="Differences in partial correlation", caption=caption)
     return Figure([[plot]], single_network_size(results), style.legend(pens, "By"))

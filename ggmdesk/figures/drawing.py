@@ -14,39 +14,44 @@ from ggmdesk.figures.page import DEFAULT_TEXT
 from ggmdesk.figures.typesetting import text_width
 from ggmdesk.palette import DASHES, LIGHT
 
-_LABEL_TRIES = 12
+_LABEL_ATTEMPTS = 12
 
 
 def size_of(artist: Axes | Canvas) -> np.ndarray:
+    """Return the width and height in pixels, which are points while the canvas is at 72 dpi."""
     return np.array(artist.bbox.size)
 
 
 def dashes(dashed: bool) -> str | tuple[float, tuple[float, float]]:
+    """Return matplotlib's ``linestyle`` for a dashed or a solid line."""
     return (0, DASHES) if dashed else "solid"
 
 
 @dataclass
 class Painter:
+    """Draws marks on axes whose size and limits are final, and counts the names that it has to leave out."""
+
     scale: float  # of every size in points
     is_opaque: bool  # EPS has no transparency
     n_unlabelled: int = 0  # the most points in one panel whose names found no room
 
     def draw(self, axes: Axes, mark: Mark, layer: int) -> None:
+        """Add a mark to the axes, with ``layer`` as its z-order."""
         k = self.scale
         match mark:
             case Segments():
-                lines = LineCollection(list(mark.points), colors=self._ink(mark.colour, mark.opacity), zorder=layer)
+                lines = LineCollection(list(mark.points), colors=self._colours(mark.colour, mark.opacity), zorder=layer)
                 lines.set(linewidth=k * mark.width, linestyle=dashes(mark.dashed))
                 axes.add_collection(lines, autolim=False)
             case Line():
                 axes.plot(*mark.points.T, color=mark.colour, lw=k * mark.width, ls=dashes(mark.dashed), zorder=layer)
             case Area():
-                axes.fill(*mark.outline.T, color=self._ink(mark.colour, mark.opacity)[0], lw=0, zorder=layer)
+                axes.fill(*mark.outline.T, color=self._colours(mark.colour, mark.opacity)[0], lw=0, zorder=layer)
             case Rule():
                 draw_rule = axes.axvline if mark.vertical else axes.axhline
                 draw_rule(mark.at, color=mark.colour, lw=k * mark.width, ls=dashes(mark.dashed), zorder=layer)
             case Dots() if len(mark.points):
-                (x, y), fills = mark.points.T, self._ink(mark.colour, mark.opacity)
+                (x, y), fills = mark.points.T, self._colours(mark.colour, mark.opacity)
                 outline = mark.outline or "none"
                 axes.scatter(x, y, (k * mark.size) ** 2, facecolors=fills, edgecolors=outline, lw=0.5 * k, zorder=layer)
             case Image():
@@ -56,7 +61,7 @@ class Painter:
             case Labels():
                 self._labels(axes, mark, layer)
 
-    def _ink(self, colours: object, opacity: float) -> np.ndarray:
+    def _colours(self, colours: object, opacity: float) -> np.ndarray:
         rgba = to_rgba_array(colours, opacity)  # type: ignore[arg-type]
         return 1 - (1 - rgba[:, :3]) * opacity if self.is_opaque else rgba
 
@@ -65,11 +70,11 @@ class Painter:
         spacing = np.linalg.norm(np.diff(axes.transData.transform(mark.points), axis=0), axis=1).min(initial=size)
         step = int(np.ceil(0.95 * size / spacing))
         self.n_unlabelled = max(self.n_unlabelled, len(mark.texts) - len(mark.texts[::step]))
-        turned: dict = {"rotation": 90, "ha": "center", "va": "bottom", "xytext": (0, 2)}
-        level: dict = {"ha": "right", "va": "center", "xytext": (-2, 0)}
+        vertical: dict = {"rotation": 90, "ha": "center", "va": "bottom", "xytext": (0, 2)}
+        horizontal: dict = {"ha": "right", "va": "center", "xytext": (-2, 0)}
         for point, text in zip(mark.points[::step], mark.texts[::step], strict=True):
-            placing = turned if mark.upright else level
-            axes.annotate(text, point, textcoords="offset points", size=size, color=mark.colour, **placing)
+            alignment = vertical if mark.upright else horizontal
+            axes.annotate(text, point, textcoords="offset points", size=size, color=mark.colour, **alignment)
 
     def _labels(self, axes: Axes, mark: Labels, layer: int) -> None:
         def measure(label: int) -> tuple[float, float]:
@@ -82,7 +87,7 @@ class Painter:
             "ec": "none",
             "alpha": 1 if self.is_opaque else 0.8,
         }
-        placed = place_labels(mark, points, area, measure, _LABEL_TRIES)
+        placed = place_labels(mark, points, area, measure, _LABEL_ATTEMPTS)
         self.n_unlabelled = max(self.n_unlabelled, is_inside(points, area).sum() - len(placed))
         for label, centre in placed.items():
             x, y = centre / area

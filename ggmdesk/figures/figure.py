@@ -14,6 +14,8 @@ Range = tuple[float, float]
 
 @dataclass(frozen=True, eq=False)
 class Segments:
+    """Holds separate straight lines that share one pen."""
+
     points: np.ndarray  # (n, 2 ends, xy)
     colour: str
     width: float
@@ -23,6 +25,8 @@ class Segments:
 
 @dataclass(frozen=True, eq=False)
 class Line:
+    """Joins its points in order."""
+
     points: np.ndarray  # (n, xy)
     colour: str
     width: float = 1.2
@@ -31,6 +35,8 @@ class Line:
 
 @dataclass(frozen=True, eq=False)
 class Area:
+    """Fills a polygon, without a border."""
+
     outline: np.ndarray  # (n, xy)
     colour: str
     opacity: float = 0.2
@@ -38,7 +44,7 @@ class Area:
 
 @dataclass(frozen=True, eq=False)
 class Rule:
-    """A line right across the plot."""
+    """Runs right across the plot, at one x or, unless ``vertical``, at one y."""
 
     at: float
     colour: str
@@ -49,6 +55,8 @@ class Rule:
 
 @dataclass(frozen=True, eq=False)
 class Dots:
+    """Marks (n, 2) points with discs. The colour and the size are given once, or for each point."""
+
     points: np.ndarray
     colour: str | Sequence[str]
     size: float | np.ndarray  # diameter
@@ -66,11 +74,13 @@ class Labels:
     dot_size: float | np.ndarray
     busy_sides: np.ndarray  # (n, xy): the direction, if any, in which each label would hide the most
     n_bold: int = 0  # this many of the first are bold, and are always shown
-    links: np.ndarray | None = None  # (k, 2) places among the points, of lines that labels had better not cover
+    links: np.ndarray | None = None  # (k, 2) indices into the points, for lines that labels had better not cover
 
 
 @dataclass(frozen=True, eq=False)
 class Image:
+    """Stretches a grid of colours over the ranges ``x`` and ``y``, without smoothing."""
+
     rgb: np.ndarray  # (rows, columns, 3) bytes, top row first
     x: Range
     y: Range
@@ -91,6 +101,8 @@ Mark = Segments | Line | Area | Rule | Dots | Labels | Image | EdgeNames
 
 @dataclass(frozen=True)
 class Axis:
+    """Holds limits in data units, and ticks as pairs of a position and a text."""
+
     limits: Range
     label: str = ""
     ticks: Sequence[tuple[float, str]] | None = None  # None leaves them to the renderer
@@ -99,6 +111,8 @@ class Axis:
 
 @dataclass(frozen=True, eq=False)
 class Plot:
+    """Describes one panel. Later marks are drawn over earlier ones."""
+
     marks: Sequence[Mark]
     x: Axis
     y: Axis
@@ -106,10 +120,10 @@ class Plot:
     caption: str = ""
     message: str = ""  # written in the middle
     padding: tuple[float, float, float, float] = (0, 0, 0, 0)  # left, top, right, bottom
-    targets: Sequence[tuple[float, float, Any]] = ()  # places that stand for something, for the pointer to pick
+    targets: Sequence[tuple[float, float, Any]] = ()  # x, y and what the pointer picks there
 
     def padded_limits(self, width: float, height: float) -> tuple[Range, Range]:
-        """The ranges to show in an area of this many points."""
+        """Return the x and y ranges that leave the padding free in an area of this many points."""
 
         def widen(limits: Range, length: float, before: float, after: float) -> Range:
             unit = (limits[1] - limits[0]) / max(length - before - after, length / 4, 1)
@@ -121,6 +135,8 @@ class Plot:
 
 @dataclass(frozen=True)
 class LegendEntry:
+    """Labels a sample line or dot. ``width`` is the line's thickness or the dot's diameter, in points."""
+
     text: str
     colour: str
     width: float
@@ -131,6 +147,8 @@ class LegendEntry:
 
 @dataclass(frozen=True, eq=False)
 class Figure:
+    """Arranges plots in rows. ``size_mm`` is the width and height used unless a page sets others."""
+
     rows: Sequence[Sequence[Plot]]
     size_mm: tuple[float, float]
     legend: Sequence[LegendEntry] = ()
@@ -138,7 +156,7 @@ class Figure:
 
 
 def spanning(values: np.ndarray, margin: float = 0.06) -> Range:
-    """Limits that hold the finite values with a little to spare."""
+    """Return limits that hold the finite values, widened at each end by ``margin`` times their range."""
     finite = values[np.isfinite(values)]
     low, high = (float(finite.min()), float(finite.max())) if len(finite) else (0.0, 1.0)
     spare = (high - low) * margin or abs(high) * margin or 0.5

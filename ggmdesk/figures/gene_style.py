@@ -14,12 +14,14 @@ from ggmdesk.figures.glossary import title_of
 from ggmdesk.figures.labels import shortened
 from ggmdesk.palette import LIGHT, Palette
 
-_SMALLEST, _LARGEST = 0.55, 1.9  # times the usual diameter
+_SMALLEST, _LARGEST = 0.55, 1.9  # times the default diameter
 _SHADES = 32
 
 
 @dataclass(frozen=True, eq=False)
 class GeneStyle:
+    """Holds each network's (p,) colours and multiples of the default diameter, and samples for the legend."""
+
     colours: dict[NetworkKey | None, np.ndarray] = field(default_factory=dict)
     sizes: dict[NetworkKey | None, np.ndarray] = field(default_factory=dict)
     colour_samples: Sequence[tuple[str, str]] = ()
@@ -27,6 +29,8 @@ class GeneStyle:
 
     @classmethod
     def of(cls, results: Results, keys: list[NetworkKey], palette: Palette = LIGHT) -> Self:
+        """Apply the view's ``colour_by`` and ``size_by`` to these networks. One that is unset leaves its dict empty."""
+
         def column(name: str) -> pd.Series:
             tables = [results.measures(key) if name in MEASURES else annotation_columns(results.data) for key in keys]
             return pd.concat([table[name] for table in tables])
@@ -41,13 +45,14 @@ class GeneStyle:
             colours, samples = (_shaded if is_ordered else _by_category)(values, palette)
             parts |= {"colours": by_key(colours), "colour_samples": _titled(name, samples)}
         if keys and (name := results.view.size_by):
-            shares, levels = _shares(column(name))
+            fractions, levels = _normalised(column(name))
             # Area, not diameter, is what the eye compares.
-            sizes = [(text, _diameter(share)) for text, share in levels]
-            parts |= {"sizes": by_key(_diameter(np.nan_to_num(shares))), "size_samples": _titled(name, sizes)}
+            sizes = [(text, _diameter(fraction)) for text, fraction in levels]
+            parts |= {"sizes": by_key(_diameter(np.nan_to_num(fractions))), "size_samples": _titled(name, sizes)}
         return cls(**parts)
 
     def legend(self, dot_size: float, palette: Palette) -> list[LegendEntry]:
+        """List the sample colours and then the sample sizes. ``dot_size`` is the default diameter in points."""
         return [
             *(
                 LegendEntry(
@@ -62,33 +67,35 @@ class GeneStyle:
 PLAIN_GENES = GeneStyle()
 
 
-def _diameter(share: np.ndarray | float) -> np.ndarray:
-    return np.sqrt(_SMALLEST**2 + (_LARGEST**2 - _SMALLEST**2) * np.asarray(share))
+def _diameter(fraction: np.ndarray | float) -> np.ndarray:
+    return np.sqrt(_SMALLEST**2 + (_LARGEST**2 - _SMALLEST**2) * np.asarray(fraction))
 
 
 def _titled(name: str, samples: list) -> list:
-    return [(f"{shortened(title_of(name), 24)}: " * (k == 0) + text, look) for k, (text, look) in enumerate(samples)]
+    title = shortened(title_of(name), 24)
+    return [(f"{title}: {text}" if k == 0 else text, value) for k, (text, value) in enumerate(samples)]
 
 
-def _shares(column: pd.Series) -> tuple[np.ndarray, list[tuple[str, float]]]:
-    """Each value's place between the lowest and the highest, and a few places with their values for a legend."""
+def _normalised(column: pd.Series) -> tuple[np.ndarray, list[tuple[str, float]]]:
+    """Scale the values to run from 0 to 1, and choose a few labelled levels for a legend."""
     values = column.to_numpy(float, na_value=np.nan)
     known = values[np.isfinite(values)]
     low, span = (known.min(), np.ptp(known)) if len(known) else (0, 0)
     middle = round(span / 2) / (span or 1) if not (known % 1).any() else 0.5
     levels = dict.fromkeys((0, middle, 1) if span else (0,))
-    texts = [np.format_float_positional(low + share * span, 3, False, False, "-") for share in levels]
+    texts = [np.format_float_positional(low + fraction * span, 3, False, False, "-") for fraction in levels]
     return (values - low) / (span or 1), [
-        (text.replace("-", "−"), share) for text, share in zip(texts, levels, strict=True)
+        (text.replace("-", "−"), fraction) for text, fraction in zip(texts, levels, strict=True)
     ]
 
 
 def _shaded(column: pd.Series, palette: Palette) -> tuple[np.ndarray, list[tuple[str, str]]]:
-    shares, levels = _shares(column)
+    fractions, levels = _normalised(column)
     shades = np.array([*(palette.along_ramp(k / _SHADES) for k in range(_SHADES + 1)), palette.paper])
-    samples = [(text, palette.along_ramp(share)) for text, share in levels]
-    samples += [("Unknown", palette.paper)] * bool(np.isnan(shares).any())
-    return shades[np.nan_to_num(shares * _SHADES, nan=-1).round().astype(int)], samples
+    samples = [(text, palette.along_ramp(fraction)) for text, fraction in levels]
+    if np.isnan(fractions).any():
+        samples.append(("Unknown", palette.paper))
+    return shades[np.nan_to_num(fractions * _SHADES, nan=-1).round().astype(int)], samples
 
 
 def _by_category(column: pd.Series, palette: Palette) -> tuple[np.ndarray, list[tuple[str, str]]]:

@@ -61,20 +61,24 @@ _HEADINGS = {
 
 
 def title_of(column: str) -> str:
+    """Return a statistic's short label, or the column's name if the glossary lacks it."""
     return TERMS[column].label if column in TERMS else column
 
 
 def about(column: str) -> str:
+    """Return a statistic's explanation, or an empty string if the glossary lacks it."""
     return TERMS[column].explanation if column in TERMS else ""
 
 
 def heading(column: str) -> str:
+    """Return a readable heading for any column of a results table, also one that is no statistic."""
     if (group := column.removeprefix("partial_correlation_")) != column:
         return f"In {group}"
     return title_of(column) if column in TERMS else _HEADINGS.get(column, column[:1].upper() + column[1:])
 
 
 def cell_text(value: object) -> str:
+    """Format a value for reading: floats are rounded, tiny positive ones are “<0.001”, and None is empty."""
     if isinstance(value, float) and 0 < value < 0.001:
         return "<0.001"
     if isinstance(value, float):

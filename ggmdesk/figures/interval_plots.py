@@ -9,19 +9,20 @@ from ggmdesk.figures.labels import shortened
 from ggmdesk.figures.network_style import fdr_text
 from ggmdesk.palette import LIGHT, Palette
 
-_LEAST_ROWS = 8  # so that a few edges are not spread over the whole height
+_MIN_ROWS = 8  # so that a few edges are not spread over the whole height
 
 
 def interval_figure(
-    results: Results, key: NetworkKey, palette: Palette = LIGHT, focus: Focus = NO_FOCUS, most: int = 30
+    results: Results, key: NetworkKey, palette: Palette = LIGHT, focus: Focus = NO_FOCUS, max_edges: int = 30
 ) -> Figure:
+    """Draw a forest plot of the strongest shown edges. Hollow dots are those that do not hold at the view's FDR."""
     network, evidence = results.shown(key), results.evidence(key.group)
-    strongest = np.argsort(-np.abs(network.strengths), kind="stable")[:most]
+    strongest = np.argsort(-np.abs(network.strengths), kind="stable")[:max_edges]
     edge_index, rows = network.edge_index[strongest], -np.arange(len(strongest), dtype=float)
     # Mutual information has no place on this axis.
     strengths = network.strengths[strongest] if network.is_signed else np.full(len(edge_index), np.nan)
-    known, holds = evidence.on(edge_index), evidence.holds(edge_index, results.view.fdr)
-    low, high = known.get("ci_low", strengths), known.get("ci_high", strengths)
+    statistics, holds = evidence.on(edge_index), evidence.holds(edge_index, results.view.fdr)
+    low, high = statistics.get("ci_low", strengths), statistics.get("ci_high", strengths)
     x = Axis(spanning(np.r_[0, low, high, strengths]), "Partial correlation")
     marks: list[Mark] = [
         Area(np.column_stack([np.repeat(x.limits, 2), row + np.array([-0.5, 0.5, 0.5, -0.5])]), palette.highlight, 0.3)
@@ -31,25 +32,25 @@ def interval_figure(
     marks.append(Rule(0, palette.muted, 0.75, dashed=True))
     bars = np.stack([np.column_stack([low, rows]), np.column_stack([high, rows])], axis=1)
     marks.append(Segments(bars[np.isfinite(low)], palette.muted, 1.2))
-    for is_signed_so, colour in ((strengths > 0, palette.positive), (strengths < 0, palette.negative)):
+    for has_sign, colour in ((strengths > 0, palette.positive), (strengths < 0, palette.negative)):
         points = np.column_stack([strengths, rows])
-        marks.append(Dots(points[is_signed_so & holds], colour, 5, colour))
-        marks.append(Dots(points[is_signed_so & ~holds], palette.paper, 5, colour))
+        marks.append(Dots(points[has_sign & holds], colour, 5, colour))
+        marks.append(Dots(points[has_sign & ~holds], palette.paper, 5, colour))
     names = [" – ".join(sorted(shortened(network.genes[gene], 16) for gene in pair)) for pair in edge_index]
-    n_rows = max(len(edge_index), _LEAST_ROWS)
+    n_rows = max(len(edge_index), _MIN_ROWS)
     y = Axis((0.4 - n_rows, 0.6), "", list(zip(rows.tolist(), names, strict=True)))
-    places = zip(
+    target_points = zip(
         np.nan_to_num([strengths, low, (low + high) / 2, high]).ravel(),
         np.tile(rows, 4),
         [*edge_index] * 4,
         strict=True,
     )
-    targets = [(at, row, tuple(pair.tolist())) for at, row, pair in places]
+    targets = [(at, row, tuple(pair.tolist())) for at, row, pair in target_points]
     title = f"The {len(edge_index)} strongest edges of {key.title}" if len(edge_index) < network.n_edges else key.title
-    legend = [
-        LegendEntry(f"Holds at {fdr_text(results.view.fdr)}", palette.positive, 5, is_dot=True),
-        LegendEntry("Does not", palette.positive, 5, is_dot=True, is_hollow=True),
-    ] * network.is_signed
+    legend = []
+    if network.is_signed:
+        legend.append(LegendEntry(f"Holds at {fdr_text(results.view.fdr)}", palette.positive, 5, is_dot=True))
+        legend.append(LegendEntry("Does not", palette.positive, 5, is_dot=True, is_hollow=True))
     if kind := evidence.interval_kind:
         # A penalty shrinks a method's strengths, often to outside of the interval.
         source = "Exact 95% interval, unshrunk" if kind == "exact" else "The Bayesian method's 95% interval"

@@ -9,12 +9,13 @@ from ggmdesk.figures.labels import shortened
 from ggmdesk.network import Network
 from ggmdesk.palette import LIGHT, Palette
 
-_MOST_CELLS = 500
-_MOST_NAMED = 40
+_MAX_CELLS = 500
+_MAX_NAMED = 40
 _LONGEST_NAME = 12
 
 
 def precision_plot(results: Results, key: NetworkKey, palette: Palette, focus: Focus = NO_FOCUS) -> Plot:
+    """Draw a heat map of the whole precision matrix, hidden edges included, and outline the selection."""
     network = results.network(*key)
     p = len(network.genes)
     marks: list[Mark] = [Image(_colours(network, palette), (0, p), (-p, 0))]
@@ -25,7 +26,7 @@ def precision_plot(results: Results, key: NetworkKey, palette: Palette, focus: F
     elif focus.genes:
         marks.append(Line(square * (p, 1) - (0, focus.genes[0]), palette.ink))
     margin = 4.0
-    if p <= _MOST_NAMED:
+    if p <= _MAX_NAMED:
         names = [shortened(name, _LONGEST_NAME) for name in network.genes]
         middles, zeros = np.arange(p) + 0.5, np.zeros(p)
         marks.append(EdgeNames(np.column_stack([zeros, -middles]), names, palette.ink))
@@ -36,6 +37,7 @@ def precision_plot(results: Results, key: NetworkKey, palette: Palette, focus: F
 
 
 def precision_legend(network: Network, palette: Palette) -> list[LegendEntry]:
+    """List the ends of the colour scale. A negative entry is a positive edge, and has that edge's colour."""
     limit = _limit(network)
     return [
         LegendEntry(f"−{limit:.2g} (positive edge)", palette.positive, 8),
@@ -45,6 +47,7 @@ def precision_legend(network: Network, palette: Palette) -> list[LegendEntry]:
 
 
 def precision_figure(results: Results, key: NetworkKey) -> Figure:
+    """Put the heat map and its legend in a figure for export."""
     return Figure([[precision_plot(results, key, LIGHT)]], (140, 150), precision_legend(results.network(*key), LIGHT))
 
 
@@ -55,7 +58,7 @@ def _limit(network: Network) -> float:
 def _colours(network: Network, palette: Palette) -> np.ndarray:
     """With many genes a cell stands for several pairs, and shows the largest."""
     p = len(network.genes)
-    size = min(p, _MOST_CELLS)
+    size = min(p, _MAX_CELLS)
     order = np.argsort(np.abs(network.model.values))
     shades = np.zeros((size, size))
     rows, columns = np.sort(network.model.edge_index[order].astype(np.int64) * size // p, axis=1).T

@@ -19,47 +19,46 @@ MOST_DRAWN = 50_000
 _WIDTH_BINS = 16
 _UNCROWDED_EDGES = 400
 _LONGEST_NAME = 28
-_MOST_SPARED = 40  # edges that labels keep off
+_MAX_AVOIDED = 40  # edges that labels keep off
 _UNIT = Axis((-1, 1), shown=False)
 
 
 def shown_parts(network: Network, focus: Focus) -> tuple[np.ndarray, np.ndarray]:
-    """Masks of the genes and of the edges that are drawn."""
+    """Return masks of the genes and of the edges that are drawn."""
     if not (focus.neighbourhood_only and focus.genes):
         return np.ones(len(network.genes), bool), np.ones(network.n_edges, bool)
-    edges = _ends_among(network, focus.genes) > 0
+    edges = _count_endpoints_in(network, focus.genes) > 0
     return np.isin(np.arange(len(network.genes)), [*focus.genes, *network.edge_index[edges].ravel()]), edges
 
 
-def _ends_among(network: Network, genes: Sequence[int]) -> np.ndarray:
+def _count_endpoints_in(network: Network, genes: Sequence[int]) -> np.ndarray:
     first, second = network.edge_index.T
     return sum(((first == gene) | (second == gene) for gene in genes), np.zeros(network.n_edges, np.int8))
 
 
 def drawn_network(results: Results, key: NetworkKey, focus: Focus) -> Network:
-    """The shown edges or, if there are too many to see, the strongest and the selection's."""
+    """Return the shown edges or, if there are too many to see, the strongest and the selection's."""
     network = results.shown(key)
     if network.n_edges <= MOST_DRAWN:
         return network
     sizes = np.abs(network.strengths)
     return network.subset(
-        (sizes >= np.partition(sizes, -MOST_DRAWN)[-MOST_DRAWN]) | (_ends_among(network, focus.genes) > 0)
+        (sizes >= np.partition(sizes, -MOST_DRAWN)[-MOST_DRAWN]) | (_count_endpoints_in(network, focus.genes) > 0)
     )
 
 
 def network_plot(results: Results, key: NetworkKey, style: NetworkStyle, focus: Focus = NO_FOCUS) -> Plot:
+    """Draw one network with its title and caption or, if it has no fit, a panel that says why."""
     if key not in results.fits:
         failure = results.failures.get(key)
         return Plot([], _UNIT, _UNIT, key.title, message=failure.message if failure else "Not fitted")
     network = drawn_network(results, key, focus)
     is_faint = ~results.evidence(key.group).holds(network.edge_index, results.view.fdr)
     plot = bare_network_plot(network, results.positions, style, focus, style.inking(network, is_faint), key)
-    return replace(
-        plot,
-        title=key.title,
-        caption=_caption(results, key, style)
-        + "; only the selection's are drawn" * bool(focus.neighbourhood_only and focus.genes),
-    )
+    caption = _caption(results, key, style)
+    if focus.neighbourhood_only and focus.genes:
+        caption += "; only the selection's are drawn"
+    return replace(plot, title=key.title, caption=caption)
 
 
 def bare_network_plot(
@@ -70,9 +69,13 @@ def bare_network_plot(
     inking: Inking | None = None,
     key: NetworkKey | None = None,
 ) -> Plot:
+    """Draw any network's edges, genes and labels at (p, 2) ``positions`` from −1 to 1, with no title.
+
+    ``inking`` replaces the style's choice of pens, and ``key`` looks up the genes' colours and sizes in the style.
+    """
     palette, focused, inking = style.palette, list(focus.genes), inking or style.inking(network)
     genes, edges = shown_parts(network, focus)
-    touching = _ends_among(network, focused) == len(focused)
+    touching = _count_endpoints_in(network, focused) == len(focused)
     fade = 0.7 if len(focused) == 2 else 0.3
 
     marks: list[Mark] = []
@@ -89,7 +92,8 @@ def bare_network_plot(
     sizes = style.dot_size(len(genes)) * style.genes.sizes.get(key, np.where(network.degrees > 0, 1, 0.85))
     marks += _gene_marks(network, genes, focused, positions, sizes, style.genes.colours.get(key), style)
     importance = network.total_strengths
-    importance[network.edge_index[touching]] += 1e6 * bool(focused)
+    if focused:
+        importance[network.edge_index[touching]] += 1e6
     importance[focused] = np.inf
     order = np.argsort(-importance, kind="stable")
     marks.append(
@@ -102,13 +106,13 @@ def _gene_marks(
     network: Network, shown: np.ndarray, focused: list[int], positions: np.ndarray, sizes: np.ndarray,
     colours: np.ndarray | None, style: NetworkStyle,
 ) -> list[Dots]:  # fmt: skip
-    palette, joined, alone = style.palette, shown & (network.degrees > 0), shown & (network.degrees == 0)
+    palette, connected, isolated = style.palette, shown & (network.degrees > 0), shown & (network.degrees == 0)
     if colours is not None:
         halo = Dots(positions[focused], palette.highlight, sizes[focused] + 5 * style.scale)
         return [halo, Dots(positions[shown], colours[shown].tolist(), sizes[shown], palette.gene)]
     return [
-        Dots(positions[joined], palette.gene, sizes[joined], palette.paper),
-        Dots(positions[alone], palette.paper, sizes[alone], palette.muted),
+        Dots(positions[connected], palette.gene, sizes[connected], palette.paper),
+        Dots(positions[isolated], palette.paper, sizes[isolated], palette.muted),
         Dots(positions[focused], palette.highlight, sizes[focused] + 2 * style.scale, palette.ink),
     ]
 
@@ -117,19 +121,19 @@ def _labels(
     network: Network, genes: np.ndarray, is_solid: np.ndarray, positions: np.ndarray, sizes: np.ndarray, colour: str,
     n_bold: int,
 ) -> Labels:  # fmt: skip
-    places, solid = np.zeros(len(positions), int), np.flatnonzero(is_solid)
-    places[genes] = np.arange(len(genes))
-    spared = network.edge_index[solid[np.argsort(-np.abs(network.strengths[solid]))[:_MOST_SPARED]]]
+    label_index, solid = np.zeros(len(positions), int), np.flatnonzero(is_solid)
+    label_index[genes] = np.arange(len(genes))
+    avoided = network.edge_index[solid[np.argsort(-np.abs(network.strengths[solid]))[:_MAX_AVOIDED]]]
     names, busy_sides = (
         [shortened(network.genes[k], _LONGEST_NAME) for k in genes.tolist()],
         _busy_sides(network, positions),
     )
-    return Labels(positions[genes], names, colour, sizes[genes], busy_sides[genes], n_bold, places[spared])
+    return Labels(positions[genes], names, colour, sizes[genes], busy_sides[genes], n_bold, label_index[avoided])
 
 
 def _edge_marks(
     network: Network,
-    which: np.ndarray,
+    mask: np.ndarray,
     positions: np.ndarray,
     style: NetworkStyle,
     inking: Inking,
@@ -137,9 +141,9 @@ def _edge_marks(
     boost: bool = False,
 ) -> list[Segments]:
     """A batch for each pen and width, faint and weak ones first, since one pen per edge would be slow to draw."""
-    edge_index, n_pens = network.edge_index.compress(which, 0), len(inking.pens)
-    bins = np.minimum(np.abs(network.strengths[which]) / style.strongest * _WIDTH_BINS, _WIDTH_BINS - 1).astype(int)
-    batches = (~inking.is_faint[which] * _WIDTH_BINS + bins) * n_pens + inking.choices[which]
+    edge_index, n_pens = network.edge_index.compress(mask, 0), len(inking.pens)
+    bins = np.minimum(np.abs(network.strengths[mask]) / style.strongest * _WIDTH_BINS, _WIDTH_BINS - 1).astype(int)
+    batches = (~inking.is_faint[mask] * _WIDTH_BINS + bins) * n_pens + inking.choices[mask]
     # Thousands of edges would otherwise add up to a solid patch that hides the strong ones.
     thinning = [min(1, (_UNCROWDED_EDGES / max(n, 1)) ** 0.6) for n in (network.n_edges, (~inking.is_faint).sum())]
     marks, counts = [], np.bincount(batches)
@@ -148,10 +152,10 @@ def _edge_marks(
     )
     for batch in np.flatnonzero(counts).tolist():
         (holds, size), pen = divmod(batch // n_pens, _WIDTH_BINS), inking.pens[batch % n_pens]
-        share = (size + 0.5) / _WIDTH_BINS
-        opacity = min(1.0, 0.85 * thinning[1] + share) if holds else FAINT * min(1.0, thinning[0] + share)
+        fraction = (size + 0.5) / _WIDTH_BINS
+        opacity = min(1.0, 0.85 * thinning[1] + fraction) if holds else FAINT * min(1.0, thinning[0] + fraction)
         opacity = (1.0 if holds else 2 * FAINT) if boost else fade * opacity
-        width = style.width(share * style.strongest)
+        width = style.width(fraction * style.strongest)
         marks.append(Segments(lines[batch], pen.colour, width, pen.dashed, opacity))
     return marks
 
@@ -188,44 +192,49 @@ def _caption(results: Results, key: NetworkKey, style: NetworkStyle) -> str:
     return ", ".join(parts)
 
 
-def network_figure(results: Results, key: NetworkKey, view: Viewport = WHOLE_VIEWPORT) -> Figure:
-    style = NetworkStyle.of(results, view.focus, scale=1.3, genes=GeneStyle.of(results, [key]))
+def network_figure(results: Results, key: NetworkKey, viewport: Viewport = WHOLE_VIEWPORT) -> Figure:
+    """Draw one network with its legends, at the viewport's selection and zoom."""
+    style = NetworkStyle.of(results, viewport.focus, scale=1.3, genes=GeneStyle.of(results, [key]))
     if results.network(*key).is_signed or style.truth:
         legend = style.legend(style.pens[:2])
     else:
         legend = style.legend(style.pens[2:], "As in a correlation of")
-    plot = zoomed(network_plot(results, key, style, view.focus), view)
+    plot = zoomed(network_plot(results, key, style, viewport.focus), viewport)
     return Figure([[plot]], single_network_size(results), legend, gene_legend(results, style))
 
 
-def zoomed(plot: Plot, view: Viewport) -> Plot:
-    if view.zoom is None:
+def zoomed(plot: Plot, viewport: Viewport) -> Plot:
+    """Crop a plot to the viewport's zoom, if it has one."""
+    if viewport.zoom is None:
         return plot
-    x, y = (Axis(limits, shown=False) for limits in view.zoom)
+    x, y = (Axis(limits, shown=False) for limits in viewport.zoom)
     return replace(plot, x=x, y=y, padding=(0, 0, 0, 0))
 
 
 def gene_legend(results: Results, style: NetworkStyle) -> list[LegendEntry]:
+    """List what the genes' colours and sizes mean, with dots as large as those in the plot."""
     return style.genes.legend(style.dot_size(len(results.data.genes)), style.palette)
 
 
 def single_network_size(results: Results) -> tuple[float, float]:
+    """Return a width and height in mm, which grow with the square root of the number of genes."""
     width = float(np.clip(18 * np.sqrt(len(results.data.genes)), 120, 260))
     return width, 0.9 * width
 
 
 def grid_rows(results: Results) -> list[list[NetworkKey]]:
-    """A column for each method and a row for each group. A single row or column would be long and thin, so it wraps."""
+    """Arrange the networks with a column for each method and a row for each group. A lone row or column wraps."""
     keys, n_columns = results.planned, len(results.methods)
     if n_columns == 1 or len(results.groups) == 1:
         n_columns = int(np.ceil(np.sqrt(len(keys))))
     return [keys[first : first + n_columns] for first in range(0, len(keys), n_columns)]
 
 
-def grid_figure(results: Results, view: Viewport = WHOLE_VIEWPORT) -> Figure:
-    style = NetworkStyle.of(results, view.focus, scale=0.8, genes=GeneStyle.of(results, list(results.networks)))
+def grid_figure(results: Results, viewport: Viewport = WHOLE_VIEWPORT) -> Figure:
+    """Draw every planned network as a panel, with one layout and one scale of widths for all."""
+    style = NetworkStyle.of(results, viewport.focus, scale=0.8, genes=GeneStyle.of(results, list(results.networks)))
     keys = [results.planned] if len(results.planned) <= 3 else grid_rows(results)
-    rows = [[zoomed(network_plot(results, key, style, view.focus), view) for key in row] for row in keys]
+    rows = [[zoomed(network_plot(results, key, style, viewport.focus), viewport) for key in row] for row in keys]
     width = max(183, 45 * len(rows[0])) if len(rows[0]) > 1 else 120
     height = 0.95 * width / len(rows[0]) * len(rows) + 8
     return Figure(rows, (width, height), style.legend(), gene_legend(results, style))

@@ -1,4 +1,4 @@
-"""What is picked out in a network, and how its edges look."""
+"""How a network's edges and genes look, and the legend that explains them."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -18,6 +18,8 @@ FAINT = 0.22  # the opacity of edges that do not hold
 
 
 class Pen(NamedTuple):
+    """Holds the look of one kind of edge, and its name in the legend."""
+
     name: str
     colour: str
     dashed: bool = False
@@ -55,6 +57,7 @@ class NetworkStyle:
         scale: float = 1.0,
         genes: GeneStyle = PLAIN_GENES,
     ) -> "NetworkStyle":
+        """Derive the style from all of the results' networks and from their view."""
         networks, view = results.networks.values(), results.view
         return cls(
             palette,
@@ -71,14 +74,16 @@ class NetworkStyle:
 
     @property
     def pens(self) -> list[Pen]:
+        """List the pens for found and false edges if there is a truth, or else for positive, negative and unsigned."""
         palette = self.palette
         if self.truth:
             found, other = ("Found", "False") if self.is_simulated else ("In the reference", "Not in it")
             return [Pen(found, palette.found), Pen(other, palette.false, True)]
-        unsigned = [Pen("Mutual information", palette.unsigned)] * self.has_unsigned
+        unsigned = [Pen("Mutual information", palette.unsigned)] if self.has_unsigned else []
         return [Pen("Positive", palette.positive), Pen("Negative", palette.negative, True), *unsigned]
 
     def inking(self, network: Network, is_faint: np.ndarray | None = None) -> Inking:
+        """Choose one of `pens` for each edge. ``is_faint`` is a mask of the edges, and by default none is faint."""
         if self.truth:
             choices = ~is_true(network, self.truth)
         else:
@@ -86,13 +91,16 @@ class NetworkStyle:
         return Inking(self.pens, choices.astype(int), np.zeros(network.n_edges, bool) if is_faint is None else is_faint)
 
     def width(self, strength: float) -> float:
+        """Return the line width in points for an absolute strength."""
         return self.scale * (0.3 + 3 * strength / self.strongest)
 
     def dot_size(self, n_genes: int) -> float:
+        """Return a gene's default diameter in points, which shrinks as genes get more numerous."""
         # Colours need more room to be told apart.
         return self.scale * float(np.clip(28 / np.sqrt(n_genes), 1.8, 5.5)) * (1.25 if self.genes.colours else 1)
 
     def legend(self, pens: list[Pen] | None = None, measure: str = "Strength") -> list[LegendEntry]:
+        """List the pens, two sample widths and any special marks. ``measure`` names what the widths show."""
         middle, palette, pens = self.width(self.strongest / 2), self.palette, pens or self.pens
         entries = [LegendEntry(pen.name, pen.colour, middle, pen.dashed) for pen in pens]
         if self.truth:
@@ -100,20 +108,23 @@ class NetworkStyle:
         if self.faint_above:
             faint = blend(palette.paper, pens[0].colour, FAINT)
             entries.append(LegendEntry(f"Faint: q > {self.faint_above:g}", faint, middle))
-        return [
-            *entries,
+        entries += [
             LegendEntry(f"{measure} {self.strongest / 4:.2g}", palette.muted, self.width(self.strongest / 4)),
             LegendEntry(f"{self.strongest:.2g}", palette.muted, self.width(self.strongest)),
-            *[LegendEntry("No edges", palette.muted, 4, is_dot=True, is_hollow=True)]
-            * (self.has_lone_genes and not self.genes.colours),
-            *[LegendEntry("Selected", palette.highlight, 5, is_dot=True)] * self.has_selection,
         ]
+        if self.has_lone_genes and not self.genes.colours:
+            entries.append(LegendEntry("No edges", palette.muted, 4, is_dot=True, is_hollow=True))
+        if self.has_selection:
+            entries.append(LegendEntry("Selected", palette.highlight, 5, is_dot=True))
+        return entries
 
 
 def full_width_strength(networks: Iterable[Network]) -> float:
+    """Return the strength that gets the widest line: the largest, rounded up to a tenth, and at least 0.2."""
     strongest = max((np.abs(network.strengths).max(initial=0) for network in networks), default=0)
     return max(np.ceil(strongest * 10) / 10, 0.2)
 
 
 def fdr_text(fdr: float) -> str:
+    """Format a rate such as 0.05 as “5% FDR”."""
     return f"{100 * fdr:g}% FDR"

@@ -41,19 +41,22 @@ class Page(Settings):
 
     @classmethod
     def preset(cls, name: str, **changes: object) -> "Page":
-        """Such as ``"nature-2"``, ``"plos-full"`` or ``"slide"``."""
+        """Return a preset such as ``"nature-2"``, ``"plos-full"`` or ``"slide"``, with any changes."""
         if name.lower() not in PRESETS:
             raise Refusal(f"There is no page called ‘{name}’. Choose from {', '.join(PRESETS)}.")
         return PRESETS[name.lower()].page.but(**changes)
 
     def size_for(self, figure: Figure) -> tuple[float, float]:
-        (own_width, own_height), width = figure.size_mm, self.width or figure.size_mm[0]
+        """Return the figure's width and height on this page, in mm."""
+        (natural_width, natural_height), width = figure.size_mm, self.width or figure.size_mm[0]
         # Titles, captions and legends need their room whatever the width, so the height shrinks less than it does.
-        for_text = (12 + 15 * len(figure.rows)) * max(0, self.text / DEFAULT_TEXT - width / own_width)
-        return width, self.height or min(own_height * width / own_width + for_text, self.max_height)
+        text_height = (12 + 15 * len(figure.rows)) * max(0, self.text / DEFAULT_TEXT - width / natural_width)
+        return width, self.height or min(natural_height * width / natural_width + text_height, self.max_height)
 
 
 class Preset(NamedTuple):
+    """Pairs a page with the name that menus show for it."""
+
     label: str
     page: Page
 

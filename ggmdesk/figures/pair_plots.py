@@ -12,19 +12,19 @@ from ggmdesk.prepare import Dataset
 from ggmdesk.stats.adjustment import residuals
 from ggmdesk.stats.correlation import correlate, standardise
 
-_MOST_DOTS = 1500
-_MOST_ADJUSTED_FOR = 100
+_MAX_DOTS = 1500
+_MAX_ADJUSTED_FOR = 100
 
 
 def pair_figure(results: Results, key: NetworkKey, pair: tuple[int, ...], palette: Palette, by_group: bool) -> Figure:
-    """Two genes against each other: as they are, and with the other genes' influence taken out."""
+    """Plot two genes against each other: as they are, and with the other genes' influence taken out."""
     dataset = results.data.datasets[key.group]
     if by_group:
         colours = _group_colours(results, palette, results.compared_groups)
         plots = _group_plots(results, key, pair, colours)
     else:
         colours = _group_colours(results, palette, list(dict.fromkeys(dataset.sample_groups)))
-        plots = _own_plots(dataset, results.network(*key), pair, colours, palette)
+        plots = _dataset_plots(dataset, results.network(*key), pair, colours, palette)
     return Figure([plots], (150, 70), [LegendEntry(name, colour, 5, is_dot=True) for name, colour in colours.items()])
 
 
@@ -32,7 +32,7 @@ def _group_colours(results: Results, palette: Palette, names: list[str]) -> dict
     return {name: colour for name, colour in palette.of_groups([*results.data.groups, *names]).items() if name in names}
 
 
-def _own_plots(
+def _dataset_plots(
     dataset: Dataset, network: Network, pair: tuple[int, ...], colours: dict[str, str], palette: Palette
 ) -> list[Plot]:
     given, description = _adjusted_for(dataset.n_effective, [network], pair)
@@ -61,15 +61,17 @@ def _group_plots(results: Results, key: NetworkKey, pair: tuple[int, ...], colou
     networks = [network for other, network in results.networks.items() if other.method == key.method]
     given, description = _adjusted_for(min(dataset.n_effective for dataset in datasets), networks, pair)
 
-    def scatter(clouds: list[np.ndarray], title: str) -> Plot:
-        every, marks, readings = np.concatenate(clouds), list[Mark](), []
-        for points, colour in zip(clouds, colours.values(), strict=True):
-            marks.append(Dots(points[_thinned(len(points), len(every))], colour, _dot_size(every), opacity=0.6))
-        for points, colour in zip(clouds, colours.values(), strict=True):
+    def scatter(group_points: list[np.ndarray], title: str) -> Plot:
+        all_points, marks, correlations = np.concatenate(group_points), list[Mark](), []
+        for points, colour in zip(group_points, colours.values(), strict=True):
+            marks.append(
+                Dots(points[_thinned(len(points), len(all_points))], colour, _dot_size(all_points), opacity=0.6)
+            )
+        for points, colour in zip(group_points, colours.values(), strict=True):
             r, (x, y), (x_sd, y_sd) = correlate(standardise(points))[0, 1], points.mean(axis=0), points.std(axis=0)
             marks.append(Line(np.array([(x + k * x_sd, y + k * r * y_sd) for k in (-2, 2)]), colour, 2))
-            readings.append(r)
-        return _plot(marks, every, results.data.genes, pair, title, readings)
+            correlations.append(r)
+        return _plot(marks, all_points, results.data.genes, pair, title, correlations)
 
     return [
         scatter([dataset.values[:, pair] for dataset in datasets], "As measured"),
@@ -86,7 +88,7 @@ def _plot(
 
 
 def _thinned(n_points: int, n_in_plot: int) -> np.ndarray:
-    return np.arange(n_points) % -(-n_in_plot // _MOST_DOTS) == 0
+    return np.arange(n_points) % -(-n_in_plot // _MAX_DOTS) == 0
 
 
 def _dot_size(points: np.ndarray) -> float:
@@ -96,9 +98,9 @@ def _dot_size(points: np.ndarray) -> float:
 def _adjusted_for(n_samples: int, networks: list[Network], pair: tuple[int, ...]) -> tuple[np.ndarray, str]:
     """All other genes where the samples allow. Otherwise the pair's neighbours, which carry the same influence."""
     p = len(networks[0].genes)
-    if 1.5 * p <= n_samples and p <= _MOST_ADJUSTED_FOR:
+    if 1.5 * p <= n_samples and p <= _MAX_ADJUSTED_FOR:
         return np.delete(np.arange(p), pair), "Given the rest"
     around = [network.edges_of(gene) for network in networks for gene in pair]
     neighbours, strengths = map(np.concatenate, zip(*around, strict=True))
     ranked = [gene for gene in dict.fromkeys(neighbours[np.argsort(-np.abs(strengths))].tolist()) if gene not in pair]
-    return np.array(ranked[: min(n_samples // 3, _MOST_ADJUSTED_FOR)], int), "Given neighbours"
+    return np.array(ranked[: min(n_samples // 3, _MAX_ADJUSTED_FOR)], int), "Given neighbours"

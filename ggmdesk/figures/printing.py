@@ -12,11 +12,12 @@ _log_once = cache(logging.getLogger(__name__).warning)
 
 
 def figure_bytes(figure: Figure, file_format: str, page: Page = DEFAULT_PAGE) -> bytes:
+    """Return the content of a figure's file, without the remarks that `rendered` also gives."""
     return rendered(figure, file_format, page)[0]
 
 
 def rendered(figure: Figure, file_format: str, page: Page) -> tuple[bytes, list[str]]:
-    """The file's content, and remarks on what could not be shown."""
+    """Return the content of a figure's file, and remarks on what could not be shown."""
     content, remarks = in_helper(_render, figure, file_format, page)
     if NO_FONT in remarks:
         _log_once(NO_FONT)

@@ -23,8 +23,8 @@ from ggmdesk.palette import LIGHT
 from ggmdesk.problems import Refusal, counted
 
 _POINTS_PER_MM = 72 / 25.4
-_MOST_PIXELS = 200e6
-_LEAST_PANEL = 20  # points, at the usual size of text
+_MAX_PIXELS = 200e6
+_MIN_PANEL = 20  # points, at the default size of text
 _STYLE: dict = {
     "backend": "agg",
     "font.sans-serif": SANS_SERIF,
@@ -38,18 +38,23 @@ _STYLE: dict = {
     "svg.hashsalt": "ggmdesk",
 }
 # matplotlib's settings and font caches are shared by all threads.
-_one_at_a_time = threading.Lock()
+_matplotlib_lock = threading.Lock()
 
 
 def render(figure: Figure, file_format: str, page: Page) -> tuple[bytes, list[str]]:
+    """Draw a figure in this process, and return the file's content and remarks on what could not be shown.
+
+    It refuses a page that is too small for the figure or has too many pixels. Drawing holds the GIL, so the application
+    calls it through `printing.rendered`.
+    """
     size, k = np.array(page.size_for(figure)) * _POINTS_PER_MM, page.text / DEFAULT_TEXT
-    if file_format in ("png", "tiff") and (size / 72 * page.dpi).prod() > _MOST_PIXELS:
+    if file_format in ("png", "tiff") and (size / 72 * page.dpi).prod() > _MAX_PIXELS:
         raise Refusal("This figure would have over 200 million pixels. Lower its size or its resolution, or use PDF.")
     style: dict = _STYLE | {"font.family": font_families(), "font.size": 7 * k, "axes.linewidth": 0.6 * k}
     with (
-        _one_at_a_time,
+        _matplotlib_lock,
         matplotlib.rc_context(matplotlib.rcParamsDefault | style),
-        warnings.catch_warnings(record=True) as raised,
+        warnings.catch_warnings(record=True) as caught,
     ):
         warnings.filterwarnings("always", "Glyph|constrained_layout")
         painter = Painter(k, file_format == "eps")
@@ -57,8 +62,8 @@ def render(figure: Figure, file_format: str, page: Page) -> tuple[bytes, list[st
         FigureCanvasAgg(canvas)
         for axes, plot in _laid_out(canvas, figure, page):
             if (
-                any("constrained_layout" in str(warning.message) for warning in raised)
-                or size_of(axes).min() < k * _LEAST_PANEL
+                any("constrained_layout" in str(warning.message) for warning in caught)
+                or size_of(axes).min() < k * _MIN_PANEL
             ):
                 raise Refusal("The figure does not fit this size. Make it larger, or its text smaller.")
             x_limits, y_limits = plot.padded_limits(*size_of(axes) / k)
@@ -72,7 +77,7 @@ def render(figure: Figure, file_format: str, page: Page) -> tuple[bytes, list[st
         remarks.append(
             f"Up to {counted(painter.n_unlabelled, 'name')} in a panel found no room. A larger size shows more."
         )
-    if any("Glyph" in str(warning.message) for warning in raised):
+    if any("Glyph" in str(warning.message) for warning in caught):
         remarks.append(NO_FONT)
     return content, remarks
 
@@ -90,8 +95,8 @@ def _laid_out(canvas: Canvas, figure: Figure, page: Page) -> list[tuple[Axes, Pl
     grid = canvas.add_gridspec(*shape)
     panels = [(canvas.add_subplot(grid[r, c]), plot) for r, row in enumerate(figure.rows) for c, plot in enumerate(row)]
     cell = (size_of(canvas) - (0, legends)) / shape[::-1] - 8 * k
-    for place, (axes, plot) in enumerate(panels):
-        letter = f"({ascii_uppercase[place % 26] * (1 + place // 26)}) " * (page.letters and len(panels) > 1)
+    for index, (axes, plot) in enumerate(panels):
+        letter = f"({ascii_uppercase[index % 26] * (1 + index // 26)}) " if page.letters and len(panels) > 1 else ""
         _frame(axes, plot, letter, page, cell)
     canvas.align_ylabels()
     engine = canvas.get_layout_engine()
@@ -113,23 +118,23 @@ def _frame(axes: Axes, plot: Plot, letter: str, page: Page, cell: np.ndarray) ->
         wrapped(letter + plot.title, cell[0], 7 * k, True), loc="left", weight="bold", size=7 * k, pad=3 * k, y=1
     )
     axes.tick_params(length=2.5 * k, width=0.6 * k, pad=2 * k)
-    for axis, wanted in ((axes.xaxis, plot.x), (axes.yaxis, plot.y)):
-        if wanted.ticks is not None:
-            axis.set_ticks([at for at, _ in wanted.ticks], [text for _, text in wanted.ticks])
+    for axis, description in ((axes.xaxis, plot.x), (axes.yaxis, plot.y)):
+        if description.ticks is not None:
+            axis.set_ticks([at for at, _ in description.ticks], [text for _, text in description.ticks])
     if not plot.x.shown:
         axes.set(xticks=[], yticks=[])
-        caption = wrapped(plot.caption * page.captions, cell[0], page.text)
+        caption = wrapped(plot.caption if page.captions else "", cell[0], page.text)
         axes.set_xlabel(caption, loc="left", color=LIGHT.ink, size=page.text, labelpad=2 * k)
         axes.spines[:].set(visible=True, color=LIGHT.border)
     if plot.message:
-        message = wrapped(plot.message, 0.8 * cell[0], 7 * k, most_lines=max(1, int(cell[1] / (14 * k))))
+        message = wrapped(plot.message, 0.8 * cell[0], 7 * k, max_lines=max(1, int(cell[1] / (14 * k))))
         axes.text(
             0.5, 0.5, message, transform=axes.transAxes, ha="center", va="center", color=LIGHT.muted, in_layout=False
         )
 
 
 def _fit_texts(axes: Axes, plot: Plot, k: float) -> None:
-    width, height = np.maximum(size_of(axes), _LEAST_PANEL * k)
+    width, height = np.maximum(size_of(axes), _MIN_PANEL * k)
     axes.set_title(
         wrapped(axes.get_title("left"), width, 7 * k, True), loc="left", weight="bold", size=7 * k, pad=3 * k, y=1
     )
@@ -139,49 +144,50 @@ def _fit_texts(axes: Axes, plot: Plot, k: float) -> None:
 
 def _thin_ticks(axes: Axes, plot: Plot, size: float) -> None:
     """Leave out each tick label that would run into the one before it."""
-    for side, (axis, wanted) in enumerate(((axes.xaxis, plot.x), (axes.yaxis, plot.y))):
-        if wanted.shown and wanted.ticks:
-            places = axes.transData.transform([(at, at) for at, _ in wanted.ticks])[:, side]
-            texts, reached = [text for _, text in wanted.ticks], -np.inf
-            for tick in np.argsort(places):
+    for side, (axis, description) in enumerate(((axes.xaxis, plot.x), (axes.yaxis, plot.y))):
+        if description.shown and description.ticks:
+            positions = axes.transData.transform([(at, at) for at, _ in description.ticks])[:, side]
+            texts, reached = [text for _, text in description.ticks], -np.inf
+            for tick in np.argsort(positions):
                 half = (
                     0.48 * size
                     if side
                     else max(text_width(line, size) for line in texts[tick].split("\n")) / 2 + 0.25 * size
                 )
                 texts[tick], reached = (
-                    (texts[tick], places[tick] + half) if places[tick] - half >= reached else ("", reached)
+                    (texts[tick], positions[tick] + half) if positions[tick] - half >= reached else ("", reached)
                 )
-            axis.set_ticks([at for at, _ in wanted.ticks], texts)
+            axis.set_ticks([at for at, _ in description.ticks], texts)
 
 
 def _add_legends(canvas: Canvas, legends: list[Sequence[LegendEntry]], k: float) -> float:
     """Lines of entries at the bottom, from the lowest up. Gives the height that they take."""
-    room, size, height = canvas.bbox.width - 8 * k, DEFAULT_TEXT * k, 0.0
+    full_width, size, height = canvas.bbox.width - 8 * k, DEFAULT_TEXT * k, 0.0
     for entries in legends:
         lines: list[list[tuple[LegendEntry, str]]] = []
-        left = 0.0
-        texts = [wrapped(entry.text, room - 4 * size, size, most_lines=1) for entry in entries]
+        width_left = 0.0
+        texts = [wrapped(entry.text, full_width - 4 * size, size, max_lines=1) for entry in entries]
         widths = [text_width(text, size) + 3.5 * size for text in texts]
-        for place, (entry, text, needed) in enumerate(zip(entries, texts, widths, strict=True)):
+        for index, (entry, text, needed) in enumerate(zip(entries, texts, widths, strict=True)):
             # A scale such as "Degree: 1, 5, 9" starts a new line rather than be split.
-            if (sum(widths[place:]) if ": " in text else needed) > left:
+            if (sum(widths[index:]) if ": " in text else needed) > width_left:
                 lines.append([])
-                left = room
+                width_left = full_width
             lines[-1].append((entry, text))
-            left -= needed
+            width_left -= needed
         for line in reversed(lines):
-            tall = max(1.6 * size, *(k * entry.width + 2 for entry, _ in line))
+            line_height = max(1.6 * size, *(k * entry.width + 2 for entry, _ in line))
+            middle = height + line_height / 2 + k
             canvas.legend(
-                [_sample(entry, k) for entry, _ in line], [text for _, text in line], loc="center", ncols=len(line),
-                bbox_to_anchor=(0.5, (height + tall / 2 + k) / canvas.bbox.height), fontsize=size, frameon=False,
-                handlelength=1.8, handletextpad=0.4, columnspacing=1.2, borderpad=0,
+                [_legend_handle(entry, k) for entry, _ in line], [text for _, text in line], loc="center",
+                bbox_to_anchor=(0.5, middle / canvas.bbox.height), fontsize=size, frameon=False,
+                ncols=len(line), handlelength=1.8, handletextpad=0.4, columnspacing=1.2, borderpad=0,
             )  # fmt: skip
-            height += tall
-    return height + k * bool(legends)
+            height += line_height
+    return height + k if legends else height
 
 
-def _sample(entry: LegendEntry, k: float) -> Line2D:
+def _legend_handle(entry: LegendEntry, k: float) -> Line2D:
     if entry.is_dot:
         fill = LIGHT.paper if entry.is_hollow else entry.colour
         return Line2D([], [], color=entry.colour, marker="o", markersize=k * entry.width, ls="", mfc=fill, mew=0.5 * k)

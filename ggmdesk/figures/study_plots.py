@@ -19,6 +19,7 @@ _DENSITY_TICKS = (0, 0.02, 0.1, 0.25, 0.5, 1)
 
 
 def family_label(family: str) -> str:
+    """Return the name shown for a family of graphs. Any unknown family is a fitted network."""
     return FAMILIES[family].label if family in FAMILIES else "Fitted network"
 
 
@@ -28,9 +29,10 @@ def _levels(results: StudyResults, factor: str, palette: Palette) -> dict[Any, L
         colours = dict(zip(METHODS, palette.series, strict=False))
         return {m.name: LegendEntry(m.label, colours[m.name], 1.5) for m in results.design.methods}
     sizes = sorted(results.design.n)
-    shares = np.linspace(1, 0, len(sizes))[::-1]
+    fractions = np.linspace(1, 0, len(sizes))[::-1]
     return {
-        n: LegendEntry(f"n = {n:,}", palette.along_ramp(share), 1.5) for n, share in zip(sizes, shares, strict=True)
+        n: LegendEntry(f"n = {n:,}", palette.along_ramp(fraction), 1.5)
+        for n, fraction in zip(sizes, fractions, strict=True)
     }
 
 
@@ -41,10 +43,10 @@ def _curves(cells: pd.DataFrame, x: pd.Series, score: str, factor: str, levels: 
     bands: list[Mark] = []
     lines: list[Mark] = []
     for level, entry in levels.items():
-        own = np.nan_to_num(cells.loc[cells[factor] == level, ["x", "y", "sd"]].to_numpy(float))
-        points, spread = own[:, :2], own[:, 2:] * (0, 1)
+        xy_sd = np.nan_to_num(cells.loc[cells[factor] == level, ["x", "y", "sd"]].to_numpy(float))
+        points, spread = xy_sd[:, :2], xy_sd[:, 2:] * (0, 1)
         outline = np.concatenate([points - spread, (points + spread)[::-1]])
-        outline[:, 1] = outline[:, 1].clip(-(score == "mcc"), 1)
+        outline[:, 1] = outline[:, 1].clip(-1 if score == "mcc" else 0, 1)
         bands.append(Area(outline, entry.colour, 0.18))
         lines += [Line(points, entry.colour), Dots(points, entry.colour, 3.2)]
     targets = list(zip(cells.x, cells.y, cells[CELL].itertuples(index=False, name=None), strict=True))
@@ -52,13 +54,13 @@ def _curves(cells: pd.DataFrame, x: pd.Series, score: str, factor: str, levels: 
         bands + lines,
         Axis((0, 1)),
         Axis((0, 1)),
-        message="Not defined for an empty or full graph" * bool(is_undefined),
+        message="Not defined for an empty or full graph" if is_undefined else "",
         targets=targets,
     )
 
 
 def score_figure(results: StudyResults, score: str, lines: str, threshold: float, palette: Palette = LIGHT) -> Figure:
-    """A score against density. ``lines`` is "n" or "method"; the other makes the rows, and families the columns."""
+    """Plot a score against density. ``lines`` is "n" or "method"; the other makes rows, and families columns."""
     summary, panels = results.summary, "method" if lines == "n" else "n"
     levels, row_levels = _levels(results, lines, palette), _levels(results, panels, palette)
     families = list(dict.fromkeys(model.family for model in results.design.models))
@@ -68,12 +70,12 @@ def score_figure(results: StudyResults, score: str, lines: str, threshold: float
     lowest = np.nanmin([0, summary[score].min()])
     rule = [] if score == "false_share" else [Rule(threshold, palette.muted, 0.75, dashed=True, vertical=False)]
     rows = []
-    for place, (level, entry) in enumerate(row_levels.items()):
+    for row_index, (level, entry) in enumerate(row_levels.items()):
         row: list[Plot] = []
         for family in families:
             cells = summary[(summary[panels] == level) & (summary.family == family)]
             plot = _curves(cells, np.sqrt(cells.density), score, lines, levels)
-            x = Axis(limits, "Density of the true graph" if place == len(row_levels) - 1 else "", ticks)
+            x = Axis(limits, "Density of the true graph" if row_index == len(row_levels) - 1 else "", ticks)
             y = share_axis("" if row else SCORE_LABELS[score], lowest)
             row.append(
                 replace(plot, marks=[*rule, *plot.marks], x=x, y=y, title=f"{entry.text} · {family_label(family)}")
@@ -83,22 +85,22 @@ def score_figure(results: StudyResults, score: str, lines: str, threshold: float
     return Figure(rows, (min(183, 30 + 65 * len(families)), 42 * len(rows) + 14), legend)
 
 
-def enough_figure(results: StudyResults, palette: Palette = LIGHT, own_n: int | None = None) -> Figure:
-    """For a study of one model: the shares found and false against the number of samples."""
+def enough_figure(results: StudyResults, palette: Palette = LIGHT, current_n: int | None = None) -> Figure:
+    """Plot the shares found and false against n, for a study of one model. A line marks the user's ``current_n``."""
     summary, levels = results.summary, _levels(results, "method", palette)
     sizes = np.array(sorted(results.design.n))
     x = Axis(spanning(np.log2(sizes)), "Samples", [(np.log2(n), f"{n:,}") for n in sizes])
-    rule = [Rule(np.log2(own_n), palette.muted, dashed=True)] if own_n else []
+    rule = [Rule(np.log2(current_n), palette.muted, dashed=True)] if current_n else []
     row = []
     for score, title in (("sensitivity", "True edges that are found"), ("false_share", "Drawn edges that are false")):
         plot = _curves(summary, np.log2(summary.n.astype(float)), score, "method", levels)
         row.append(replace(plot, marks=[*rule, *plot.marks], x=x, y=share_axis("Share"), title=title))
-    own = [LegendEntry("Your samples", palette.muted, 1, dashed=True)] if own_n else []
-    return Figure([row], (140, 70), [*levels.values(), *own])
+    rule_legend = [LegendEntry("Your samples", palette.muted, 1, dashed=True)] if current_n else []
+    return Figure([row], (140, 70), [*levels.values(), *rule_legend])
 
 
 def map_figure(results: StudyResults, threshold: float, palette: Palette = LIGHT) -> Figure:
-    """For each method, which models and sample sizes give τ at or above the threshold."""
+    """Show, for each method, which models and sample sizes give τ at or above the threshold."""
     summary, sizes = results.summary, sorted(results.design.n)
     models = summary.drop_duplicates(["family", "parameter"]).sort_values(["family", "density"])
     # Half a column is left blank between families.

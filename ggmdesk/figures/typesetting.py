@@ -19,7 +19,7 @@ logging.getLogger("matplotlib.font_manager").addFilter(lambda record: "font weig
 
 @cache
 def font_families() -> list[str]:
-    """matplotlib takes each character from the first that has it."""
+    """List the installed font families to try. matplotlib takes each character from the first that has it."""
     # It lists the system's fonts only once ever, and would miss any installed since.
     for path in set(findSystemFonts()) - {font.fname for font in fontManager.ttflist}:
         with suppress(OSError, RuntimeError, NotImplementedError):
@@ -35,18 +35,19 @@ def _unit_width(text: str, bold: bool) -> float:
 
 
 def text_width(text: str, size: float, bold: bool = False) -> float:
+    """Measure one line of text in matplotlib's current font. The size and the width are in points."""
     return size * _unit_width(text, bold)
 
 
-def wrapped(text: str, width: float, size: float, bold: bool = False, most_lines: int = 3) -> str:
-    """What would still be too wide or too long ends in an ellipsis."""
+def wrapped(text: str, width: float, size: float, bold: bool = False, max_lines: int = 3) -> str:
+    """Break text into lines of at most ``width`` points. What is still too wide or long ends in an ellipsis."""
     lines: list[str] = []
     for word in text.split():
-        if lines and (len(lines) == most_lines or text_width(f"{lines[-1]} {word}", size, bold) <= width):
+        if lines and (len(lines) == max_lines or text_width(f"{lines[-1]} {word}", size, bold) <= width):
             lines[-1] += f" {word}"
         else:
             lines.append(word)
-    for place, line in enumerate(lines):
+    for index, line in enumerate(lines):
         while len(line) > 1 and (excess := text_width(line, size, bold) / width) > 1:
-            lines[place] = line = line[: min(len(line) - 2, int(len(line) / excess))] + "…"
+            lines[index] = line = line[: min(len(line) - 2, int(len(line) / excess))] + "…"
     return "\n".join(lines)

@@ -19,19 +19,19 @@ from ggmdesk.tables.headings import SYMBOL
 from ggmdesk.tables.sheets import text_frame
 
 _ID_HEADING = re.compile(r"id( in the table)?|entrez.*|ensembl.*|.*gene.?id", re.I)
-_MOST_COLUMNS = 12  # of an edge list, among which its two ends are looked for
+_MAX_COLUMNS = 12  # of an edge list, among which its two ends are looked for
 _EDGE_OR_NOT = re.compile(r"(is.?)?(edge|link|present|true|truth|gold.*|label|class|value|weight|interacts?|[vx]?[23])")
 _NO, _YES = {"0", "0.0", "false"}, {"1", "1.0", "-1", "true"}
 
 
 def split_names(text: str) -> list[str]:
-    """A typed or pasted list. Blanks separate names only where nothing else does."""
+    """Split a typed or pasted list, dropping repeats. Blanks separate names only where nothing else does."""
     names = re.split(r"[,;\t\r\n]" if re.search(r"[,;\t\r\n]", text.strip()) else r"\s", text)
     return list(dict.fromkeys(filter(None, (name.strip(" \"'") for name in names))))
 
 
 def read_gene_sets(path: Path) -> dict[str, list[str]]:
-    """The sets of a GMT file. Any other text file is one list."""
+    """Read the sets of a GMT file. Any other text file is one list."""
     source = Source.of_path(path)
     with source.open_text(source.survey(CancelToken()).encoding) as text:
         if not re.search(r"\.gmt(\.gz|\.txt)?$", path.name, re.I):
@@ -47,9 +47,9 @@ def read_gene_sets(path: Path) -> dict[str, list[str]]:
 
 
 def read_pairs(path: Path, genes: pd.DataFrame, cancel: CancelToken) -> pd.DataFrame:
-    """An edge list's two columns of names. Of a workbook's sheets, the one with the most edges counts."""
+    """Read an edge list's two columns of names. Of a workbook's sheets, the one with the most edges counts."""
     found = [_pairs_in(_cells(rows), genes) for rows in _sheets(path, cancel)]
-    n_edges, pairs = max(found, key=lambda own: own[0], default=(0, None))
+    n_edges, pairs = max(found, key=lambda candidate: candidate[0], default=(0, None))
     if not n_edges:
         raise Refusal(
             f"{path.name} is not a list of edges between the analysed genes ({listed(genes.index, 3)}). It needs a row "
@@ -60,7 +60,9 @@ def read_pairs(path: Path, genes: pd.DataFrame, cancel: CancelToken) -> pd.DataF
 
 def _pairs_in(cells: pd.DataFrame, genes: pd.DataFrame) -> tuple[int, pd.DataFrame]:
     """From the first two columns that name about as many of these genes as any does."""
-    known = {name: own[0] for name, own in find_genes(genes, pd.unique(cells.to_numpy().ravel())).items() if own}
+    known = {
+        name: matches[0] for name, matches in find_genes(genes, pd.unique(cells.to_numpy().ravel())).items() if matches
+    }
     is_known = cells.isin(known.keys())
     n_named = is_known.sum(axis=1)
     hits = is_known[n_named > 1]
@@ -93,35 +95,44 @@ def _sheets(path: Path, cancel: CancelToken) -> Iterator[list[list[str]]]:
         return
     with source.open_text(source.survey(cancel).encoding) as text:
         top = list(islice(filter(str.strip, text), 200))
-        least = 1 if is_sif else len(top) / 2
-        marks = [mark for mark in ("\t" if is_sif else "\t;,") if sum(mark in line for line in top) >= least]
+        min_lines = 1 if is_sif else len(top) / 2
+        separators = [
+            separator
+            for separator in ("\t" if is_sif else "\t;,")
+            if sum(separator in line for line in top) >= min_lines
+        ]
         try:
-            rows = list(csv.reader(chain(top, text), delimiter=marks[0]) if marks else map(str.split, chain(top, text)))
+            rows = list(
+                csv.reader(chain(top, text), delimiter=separators[0])
+                if separators
+                else map(str.split, chain(top, text))
+            )
         except csv.Error:
             raise Refusal(f"{path.name} has a quotation mark that is never closed. Remove it.") from None
     yield [[row[0], target] for row in rows for target in row[2:]] if is_sif else rows
 
 
 def _cells(rows: list[list[str]]) -> pd.DataFrame:
-    columns = islice(zip_longest(*rows, fillvalue=""), _MOST_COLUMNS)
+    columns = islice(zip_longest(*rows, fillvalue=""), _MAX_COLUMNS)
     return pd.DataFrame({k: [cell.strip(" \"';") for cell in column] for k, column in enumerate(columns)}, dtype="str")
 
 
 def find_genes(genes: pd.DataFrame, wanted: Sequence[str]) -> dict[str, list[str]]:
-    """The genes that each wanted name stands for: by name, or else by symbol or id in any letter case."""
+    """Find the genes that each wanted name stands for: by name, or else by symbol or id in any letter case."""
     columns = [_bare_names(genes)]
     columns += [symbols(genes[name]) for name in genes if SYMBOL.fullmatch(name) or _ID_HEADING.fullmatch(name)]
     keys = without_versions(pd.Series(wanted, wanted, dtype="str")).str.casefold()
     spellings = without_versions(pd.concat(columns)).str.casefold()
     spellings = spellings[spellings.isin(keys) & (spellings != "")]
-    holders = spellings.index.groupby(spellings.to_numpy())
+    genes_by_spelling = spellings.index.groupby(spellings.to_numpy())
     return {
-        name: [name] if name in genes.index else list(dict.fromkeys(holders.get(key, ()))) for name, key in keys.items()
+        name: [name] if name in genes.index else list(dict.fromkeys(genes_by_spelling.get(key, ())))
+        for name, key in keys.items()
     }
 
 
 def gene_identities(genes: pd.DataFrame) -> np.ndarray:
-    """A number for each row, which the probes of one gene share."""
+    """Give each row a number, which the probes of one gene share."""
     names, column = _bare_names(genes), symbol_column(genes)
     found = symbols(genes[column]) if column else names
     return pd.factorize(found.mask(found == "", names))[0]

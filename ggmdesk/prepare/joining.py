@@ -16,7 +16,7 @@ from ggmdesk.tables import Source, Table, read_annotations
 from ggmdesk.tables.sheets import CLASS, read_cls
 from ggmdesk.tables.tidying import unique
 
-_MOST_ID_COLUMNS = 40
+_MAX_ID_COLUMNS = 40
 _ABOUT_A_RUN = re.compile(r"fastq|^lane$|^file", re.I)
 
 
@@ -29,35 +29,35 @@ class Annotations:
     notices: tuple[Notice, ...] = ()
 
     def added_to(self, table: Table) -> Table:
-        """The table with these annotations in front of its own."""
+        """Return the table with these annotations in front of its own."""
         samples, genes = _joined(table.samples, self.samples), _joined(table.genes, self.genes)
         return replace(table, samples=samples, genes=genes, notices=(*table.notices, *self.notices))
 
 
-def match_annotations(table: Table, settings: Joining, own_file: Path | None, cancel: CancelToken) -> Annotations:
-    """Read the sheets, and match their rows to the table's. A sheet named without a file is one of ``own_file``."""
+def match_annotations(table: Table, settings: Joining, table_file: Path | None, cancel: CancelToken) -> Annotations:
+    """Read the sheets, and match their rows to the table's. A sheet named without a file is in ``table_file``."""
     log, samples, genes = Log(), table.samples[[]], table.genes[[]]
-    if source := _source(settings.samples, settings.samples_sheet, own_file):
+    if source := _source(settings.samples, settings.samples_sheet, table_file):
         if re.search(r"\.cls(\.gz|\.txt)?$", source.name, re.I):
             samples = _by_position(read_cls(source, cancel), samples.index, source.name)
         else:
             sheet = read_annotations(source, settings.samples_sheet, cancel)
             samples = _by_sample(sheet, samples.index, source.name, log)
-    if source := _source(settings.annotation, settings.annotation_sheet, own_file):
+    if source := _source(settings.annotation, settings.annotation_sheet, table_file):
         genes = _by_gene(read_annotations(source, settings.annotation_sheet, cancel), table, source.name, log)
     return Annotations(samples, genes, tuple(log.notices))
 
 
-def _source(path: Path | None, sheet: str | None, own_file: Path | None) -> Source | None:
-    path = path or (own_file if sheet else None)
+def _source(path: Path | None, sheet: str | None, table_file: Path | None) -> Source | None:
+    path = path or (table_file if sheet else None)
     return Source.of_path(path) if path else None
 
 
-def _joined(own: pd.DataFrame, added: pd.DataFrame) -> pd.DataFrame:
+def _joined(existing: pd.DataFrame, added: pd.DataFrame) -> pd.DataFrame:
     """What the user has added comes first, and keeps its names."""
     if added.columns.empty:
-        return own
-    return pd.concat([added, own.rename(columns={name: f"{name} (in the table)" for name in added})], axis=1)
+        return existing
+    return pd.concat([added, existing.rename(columns={name: f"{name} (in the table)" for name in added})], axis=1)
 
 
 def _by_position(labels: list[str], samples: pd.Index, name: str) -> pd.DataFrame:
@@ -81,45 +81,45 @@ def _by_sample(sheet: pd.DataFrame, samples: pd.Index, name: str, log: Log) -> p
     if about_sample and sheet[about_sample[0]].isin(samples).any():
         sheet = sheet.drop_duplicates(about_sample)
     sheet = sheet.drop_duplicates()
-    tried = {column: match_samples(names, sheet[column].tolist()) for column in sheet.columns[:_MOST_ID_COLUMNS]}
-    column = max(tried, key=lambda column: ((tried[column][0] >= 0).sum(), tried[column][1]))
-    places = tried[column][0]
+    matches = {column: match_samples(names, sheet[column].tolist()) for column in sheet.columns[:_MAX_ID_COLUMNS]}
+    column = max(matches, key=lambda column: ((matches[column][0] >= 0).sum(), matches[column][1]))
+    row_index = matches[column][0]
     if repeated := sheet[column][sheet[column].duplicated() & sheet[column].isin(samples)].unique().tolist():
         raise Refusal(f"{name} has several different rows for {listed(repeated)}. Keep one row for each sample.")
-    if (places < 0).all():
+    if (row_index < 0).all():
         raise Refusal(
             f"No column of {name} names the table's samples ({listed(samples, 3)}). Its first has "
             f"{listed(sheet.iloc[:, 0].tolist(), 3)}. Add a column with the samples' names."
         )
-    if len(unmatched := samples[places < 0]):
+    if len(unmatched := samples[row_index < 0]):
         text = f"No row of {name} matches {counted(len(unmatched), 'sample')}: {listed(unmatched, 20)}."
         log.warn("unmatched_samples", text, unmatched)
-    if spare := np.delete(sheet[column].to_numpy(), places[places >= 0]).tolist():
-        log.warn("unused_rows", f"No sample matches {counted(len(spare), 'row')} of {name}: {listed(spare)}.", spare)
-    return _rows_at(sheet.drop(columns=column), places, samples)
+    if unused := np.delete(sheet[column].to_numpy(), row_index[row_index >= 0]).tolist():
+        log.warn("unused_rows", f"No sample matches {counted(len(unused), 'row')} of {name}: {listed(unused)}.", unused)
+    return _rows_at(sheet.drop(columns=column), row_index, samples)
 
 
 def _by_gene(sheet: pd.DataFrame, table: Table, name: str, log: Log) -> pd.DataFrame:
     ids = without_versions(pd.Series(table.written_genes or table.genes.index, dtype="str"))
-    keys = {column: without_versions(sheet[column]) for column in sheet.columns[:_MOST_ID_COLUMNS]}
+    keys = {column: without_versions(sheet[column]) for column in sheet.columns[:_MAX_ID_COLUMNS]}
     column = max(keys, key=lambda column: ids.isin(keys[column]).sum())
     firsts = keys[column].drop_duplicates()
-    places = pd.Index(firsts).get_indexer(ids)
-    if (places < 0).all():
+    row_index = pd.Index(firsts).get_indexer(ids)
+    if (row_index < 0).all():
         raise Refusal(
             f"No column of {name} has the table's ids ({listed(table.genes.index, 3)}). Choose the annotation of "
             "this platform."
         )
-    if len(unmatched := table.genes.index[places < 0]):
+    if len(unmatched := table.genes.index[row_index < 0]):
         text = f"No row of {name} matches {counted(len(unmatched), 'gene')}: {listed(unmatched)}."
         log.warn("unmatched_genes", text, unmatched)
-    return _rows_at(sheet.loc[firsts.index].drop(columns=column), places, table.genes.index)
+    return _rows_at(sheet.loc[firsts.index].drop(columns=column), row_index, table.genes.index)
 
 
 def without_versions(ids: pd.Series) -> pd.Series:
-    """ENSG00000141510.18 is ENSG00000141510."""
+    """Drop the versions of Ensembl and RefSeq ids, so that ENSG00000141510.18 is ENSG00000141510."""
     return ids.str.replace(r"^((?:ENS[A-Z]*|[NX][MR]_)\d+)\.\d+$", r"\1", regex=True)
 
 
-def _rows_at(sheet: pd.DataFrame, places: np.ndarray, names: pd.Index) -> pd.DataFrame:
-    return sheet.reset_index(drop=True).reindex(places, fill_value="").set_axis(names)
+def _rows_at(sheet: pd.DataFrame, row_index: np.ndarray, names: pd.Index) -> pd.DataFrame:
+    return sheet.reset_index(drop=True).reindex(row_index, fill_value="").set_axis(names)

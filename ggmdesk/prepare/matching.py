@@ -10,13 +10,13 @@ import numpy as np
 from ggmdesk.problems import Refusal, Remedy, listed
 
 _WORD = re.compile(r"[^\W_]+")
-_MOST_WORDS = 16
+_MAX_WORDS = 16
 Words = tuple[str, ...]
 Key = TypeVar("Key", bound=Hashable)
 
 
 def find_name(names: Iterable[str], wanted: str, kind: str, if_none: Remedy | None = None) -> str:
-    """The name as it is spelt among ``names``. A refusal lists them or, if there are none, gives ``if_none``."""
+    """Return the name as it is spelt among ``names``. A refusal lists them, or gives ``if_none`` if there are none."""
     names = list(names)
     matches = [wanted] if wanted in names else [name for name in names if name.casefold() == wanted.strip().casefold()]
     if not matches:
@@ -28,30 +28,30 @@ def find_name(names: Iterable[str], wanted: str, kind: str, if_none: Remedy | No
 
 
 def match_samples(names: Sequence[str], ids: Sequence[str]) -> tuple[np.ndarray, int]:
-    """For each sample the place of its id, or −1; and how many are the same to the letter.
+    """Return the index of each sample's id, or −1, and the number of exact matches.
 
     An id may differ in case and punctuation, or be whole words of the name, as SRR1 is of /data/SRR1_sorted.bam.
     Or the name may be words of the id. Surer ways go first, and a doubtful match is no match.
     """
-    exact = _places(ids)
+    exact = _unique_indices(ids)
     found = np.array([exact.get(name, -1) for name in names])
     n_exact, name_words, id_words = int((found >= 0).sum()), list(map(_words, names)), list(map(_words, ids))
 
     def take(proposals: dict[int, int], may_share: bool = False) -> None:
         taken, uses = set(found.tolist()), Counter(proposals.values())
-        for sample, place in proposals.items():
-            if place >= 0 and found[sample] < 0 and (may_share or (uses[place] == 1 and place not in taken)):
-                found[sample] = place
+        for sample, index in proposals.items():
+            if index >= 0 and found[sample] < 0 and (may_share or (uses[index] == 1 and index not in taken)):
+                found[sample] = index
 
     if n_exact < len(names):
-        by_id, by_name = _places(id_words), _places(name_words)
+        by_id, by_name = _unique_indices(id_words), _unique_indices(name_words)
         take({k: by_id.get(words, -1) for k, words in enumerate(name_words)})
         inside = {k: _longest_inside(name_words[k], by_id) for k in np.flatnonzero(found < 0).tolist()}
         take(inside)
         around = [_longest_inside(words, by_name) for words in id_words]
-        take({sample: place for sample, place in _places(around).items() if sample >= 0})
+        take({sample: index for sample, index in _unique_indices(around).items() if sample >= 0})
         # A TCGA patient's id starts the names of all that patient's samples.
-        take({k: place for k, place in inside.items() if name_words[k][:1] == ("tcga",)}, may_share=True)
+        take({k: index for k, index in inside.items() if name_words[k][:1] == ("tcga",)}, may_share=True)
     return found, n_exact
 
 
@@ -60,21 +60,21 @@ def _words(name: str) -> Words:
     return tuple(_WORD.findall(re.sub(r"^X(?=\d)", "", name).casefold()))
 
 
-def _places(keys: Sequence[Key]) -> dict[Key, int]:
+def _unique_indices(keys: Sequence[Key]) -> dict[Key, int]:
     counts = Counter(keys)
-    return {key: place for place, key in enumerate(keys) if counts[key] == 1 and key not in ("", ())}
+    return {key: index for index, key in enumerate(keys) if counts[key] == 1 and key not in ("", ())}
 
 
-def _longest_inside(words: Words, places: dict[Words, int]) -> int:
-    words = words[-_MOST_WORDS:]
+def _longest_inside(words: Words, indices: dict[Words, int]) -> int:
+    words = words[-_MAX_WORDS:]
     for length in range(len(words) - 1, 0, -1):
         parts = [(start, words[start : start + length]) for start in range(len(words) - length + 1)]
         # A bare number inside a name is more likely a replicate than an id.
         hits = [
-            (start, places[part])
+            (start, indices[part])
             for start, part in parts
-            if part in places and not (start and "".join(part).isdecimal())
+            if part in indices and not (start and "".join(part).isdecimal())
         ]
         if hits:
-            return hits[0][1] if hits[0][0] == 0 or len({place for _, place in hits}) == 1 else -1
+            return hits[0][1] if hits[0][0] == 0 or len({index for _, index in hits}) == 1 else -1
     return -1

@@ -46,7 +46,7 @@ def read_table(
 
 
 def open_container(source: Source, cancel: CancelToken) -> Container | None:
-    """The file's parts, if it has any. Its content says what it is, since names are often wrong."""
+    """Open a file that has parts, or return None. Its content says what it is, since names are often wrong."""
     start = source.start()
     # Each reader brings a library that is slow to import.
     if start.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
@@ -65,6 +65,7 @@ def open_container(source: Source, cancel: CancelToken) -> Container | None:
 
 
 def read_source(opened: Source | Container, reading: Reading, cancel: CancelToken) -> Table:
+    """Read a table from a container that `open_container` gave, or else from a source as delimited text."""
     if isinstance(opened, Container):
         return opened.read(reading)
     _refuse_sheet(opened, reading.sheet)
@@ -72,7 +73,7 @@ def read_source(opened: Source | Container, reading: Reading, cancel: CancelToke
 
 
 def read_annotations(source: Source, sheet: str | None, cancel: CancelToken) -> pd.DataFrame:
-    """A sample sheet or a table about genes, as text."""
+    """Read a sample sheet or a table about genes, as text."""
     if container := open_container(source, cancel):
         return text_frame(container.text_cells(container.find(sheet)))
     _refuse_sheet(source, sheet)

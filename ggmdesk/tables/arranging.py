@@ -18,8 +18,8 @@ from ggmdesk.tables.tidying import Side, finished, unique, without_non_genes
 _PREVIEW_ROWS = 30
 
 
-def arrange(cells: Cells, reading: Reading, usual: GenesIn | None = None) -> Table:
-    """``usual`` is where the genes are by the format's own convention."""
+def arrange(cells: Cells, reading: Reading, default_genes_in: GenesIn | None = None) -> Table:
+    """Sort cells into names, annotations and values. ``default_genes_in`` is the format's own convention."""
     notices, gct, keys = list(cells.notices), gct_layout(cells), unique(cells.header, "column").tolist()
     rows = _used_rows(cells, notices)
     if not len(rows) and is_geo(cells):
@@ -30,7 +30,7 @@ def arrange(cells: Cells, reading: Reading, usual: GenesIn | None = None) -> Tab
         )
     if not len(rows) or len(keys) < 2:
         raise no_numbers(cells.source)
-    roles, are_proteins, about_roles = assign_roles(
+    roles, are_proteins, role_notices = assign_roles(
         cells, rows, keys, gct.n_leading_columns if gct else None, reading.roles
     )
     columns, name_column = (
@@ -38,7 +38,7 @@ def arrange(cells: Cells, reading: Reading, usual: GenesIn | None = None) -> Tab
         next(iter(np.flatnonzero(roles == "names").tolist()), None),
     )
     refuse_other_shapes(cells, rows, len(columns))
-    genes_in = reading.genes_in or ("rows" if gct or is_geo(cells) else usual)
+    genes_in = reading.genes_in or ("rows" if gct or is_geo(cells) else default_genes_in)
     if name_column is None:
         # Nothing can name such rows, so they are not genes by default, and text in one is a mistake.
         genes_in, note_rows = genes_in or "columns", rows[:0]
@@ -56,34 +56,38 @@ def arrange(cells: Cells, reading: Reading, usual: GenesIn | None = None) -> Tab
 
     annotations = {keys[k]: cells.column_text(k, rows) for k in np.flatnonzero(roles == "annotation").tolist()}
     names = [str(k + 1) for k in range(len(rows))] if name_column is None else cells.column_text(name_column, rows)
-    down = Side.of(names, pd.DataFrame(annotations, range(len(rows)), dtype="str"))
+    row_side = Side.of(names, pd.DataFrame(annotations, range(len(rows)), dtype="str"))
     notes = geo_annotations(cells, columns)
     if name_column is not None:
         for name, row in zip(unique(cells.column_text(name_column, note_rows), "annotation"), note_rows, strict=True):
             notes[name] = pd.array(cells.row_text(row, columns), dtype="str")
-    across = Side.of([cells.header[k] for k in columns], notes, columns, [keys[k] in reading.roles for k in columns])
+    column_side = Side.of(
+        [cells.header[k] for k in columns], notes, columns, [keys[k] in reading.roles for k in columns]
+    )
 
     corner = "" if name_column is None else cells.header[name_column]
-    if best := best_noted_measure(across.names, across.notes):
+    if best := best_noted_measure(column_side.names, column_side.notes):
         notices.append(Notice("other_columns", f"Each sample has several measures. The values are its {best[1]}."))
-        values, across = values[:, best[0]], across.only(best[0])
-    elif (heading := _better_names(across)) is not None:
-        across = across._replace(names=notes[heading].to_numpy(object), notes=notes.drop(columns=heading))
-        across.notes[corner or "heading"] = pd.array([cells.header[k] for k in columns], dtype="str")
+        values, column_side = values[:, best[0]], column_side.only(best[0])
+    elif (heading := _better_names(column_side)) is not None:
+        column_side = column_side._replace(names=notes[heading].to_numpy(object), notes=notes.drop(columns=heading))
+        column_side.notes[corner or "heading"] = pd.array([cells.header[k] for k in columns], dtype="str")
         genes_in = genes_in or ("columns" if heading.lower() in ("assay", "analyte", "target") else None)
-    genes_in = genes_in or find_genes(corner, values, down, across)
+    genes_in = genes_in or find_genes(corner, values, row_side, column_side)
     if genes_in is None:
         raise Refusal(
-            f"{cells.source} does not show whether its genes are the rows ({listed(down.names, 3)}) or the "
-            f"columns ({listed(across.names, 3)}). Say which.",
+            f"{cells.source} does not show whether its genes are the rows ({listed(row_side.names, 3)}) or the "
+            f"columns ({listed(column_side.names, 3)}). Say which.",
             Remedy("Say where the genes are", asks_for=("genes_in",)),
         )
-    notices += about_roles
-    values, samples, genes = (values.T, across, down) if genes_in == "rows" else (values, down, across)
+    notices += role_notices
+    values, samples, genes = (
+        (values.T, column_side, row_side) if genes_in == "rows" else (values, row_side, column_side)
+    )
     values, samples, genes = without_non_genes(values, samples, genes, genes_in, notices)
     if not values.size:
         raise Refusal(f"{cells.source} holds annotations but no values. Choose a table with a number in each cell.")
-    roles[np.setdiff1d(columns, (samples if genes_in == "rows" else genes).places)] = "annotation"
+    roles[np.setdiff1d(columns, (samples if genes_in == "rows" else genes).file_indices)] = "annotation"
     first_rows = np.union1d(note_rows, rows)[:_PREVIEW_ROWS]
     preview = Preview(keys, roles.tolist(), cells.numbers[first_rows], _texts_in(cells, first_rows))
     return finished(values, samples, genes, genes_in, notices, are_proteins, preview)
@@ -108,8 +112,8 @@ def _used_rows(cells: Cells, notices: list[Notice]) -> np.ndarray:
 def _text_rows(cells: Cells, rows: np.ndarray, columns: np.ndarray, genes_in: GenesIn | None) -> np.ndarray:
     """Rows that describe the columns."""
     suspects = rows[block(cells.is_text, rows, columns).any(axis=1)]
-    own = np.ix_(suspects, columns)
-    found = suspects[cells.is_text[own].sum(axis=1) > (~np.isnan(cells.numbers[own])).sum(axis=1)]
+    region = np.ix_(suspects, columns)
+    found = suspects[cells.is_text[region].sum(axis=1) > (~np.isnan(cells.numbers[region])).sum(axis=1)]
     if genes_in != "columns" or len(found) == len(rows):
         return found
     # Among the samples, a row of text is a mistake.

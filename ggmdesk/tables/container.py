@@ -11,46 +11,51 @@ from ggmdesk.tables.cells import Cells
 from ggmdesk.tables.source import Source
 from ggmdesk.tables.table import Reading, Table
 
-_CLEAR_LEAD = 5  # times as many numbers as any other part
+_MIN_SIZE_RATIO = 5  # times as many numbers as any other part
 
 
 class Container(ABC):
+    """Stands for a file with named parts. ``part`` is the word for one of them in messages."""
+
     part = "sheet"
 
     def __init__(self, source: Source, cancel: CancelToken) -> None:
         self.source, self.cancel = source, cancel
 
     @abstractmethod
-    def names(self) -> list[str]: ...
+    def names(self) -> list[str]:
+        """List the parts that could hold a table, in the file's order."""
 
     @abstractmethod
     def weight(self, name: str) -> float:
-        """About how many numbers a part holds."""
+        """Estimate how many numbers a part holds."""
 
     @abstractmethod
-    def table(self, name: str, reading: Reading) -> Table: ...
+    def table(self, name: str, reading: Reading) -> Table:
+        """Read the part with exactly this name as an expression table."""
 
     @abstractmethod
     def text_cells(self, name: str) -> Cells:
-        """A part as a sheet of annotations."""
+        """Read a part as a sheet of annotations."""
 
     def read(self, reading: Reading) -> Table:
+        """Read the part that ``reading`` names, or else the one with by far the most numbers. Refuse a close call."""
         if reading.sheet is not None or len(self.names()) < 2:
             name = self.find(reading.sheet)
             return replace(self.table(name, reading), sheet=name)
         weights = {name: self.weight(name) for name in self.names()}
-        rivals = [name for name, weight in weights.items() if weight * _CLEAR_LEAD >= max(weights.values())]
-        if len(rivals) > 1:
+        largest = [name for name, weight in weights.items() if weight * _MIN_SIZE_RATIO >= max(weights.values())]
+        if len(largest) > 1:
             raise Refusal(
-                f"Several {self.part}s of {self.source.name} could hold the values: {listed(rivals, 20)}. Choose one.",
+                f"Several {self.part}s of {self.source.name} could hold the values: {listed(largest, 20)}. Choose one.",
                 Remedy("Choose a sheet", asks_for=("sheet",)),
             )
-        table = self.table(rivals[0], reading)
-        notice = Notice("sheet", f"Read the {self.part} ‘{rivals[0]}’, of {listed(weights)}.")
-        return replace(table, sheet=rivals[0], notices=(notice, *table.notices))
+        table = self.table(largest[0], reading)
+        notice = Notice("sheet", f"Read the {self.part} ‘{largest[0]}’, of {listed(weights)}.")
+        return replace(table, sheet=largest[0], notices=(notice, *table.notices))
 
     def find(self, wanted: str | None) -> str:
-        """The part of that name, or else the first."""
+        """Return the name of the wanted part, ignoring case if need be, or of the first if none is wanted."""
         if not (names := self.names()):
             raise Refusal(f"{self.source.name} holds no table. Choose a file with a matrix or data frame in it.")
         if wanted is None or wanted in names:
@@ -61,7 +66,7 @@ class Container(ABC):
 
     @contextmanager
     def unless_damaged(self, kind: str) -> Iterator[None]:
-        """Other people's parsers fail on a damaged file in every way there is."""
+        """Turn a parser's error into a refusal. Other people's parsers fail on a damaged file in every way there is."""
         try:
             yield
         except (Refusal, Cancelled, MemoryError, KeyboardInterrupt):

@@ -11,7 +11,7 @@ import pandas as pd
 from ggmdesk.jobs import CancelToken
 from ggmdesk.problems import Refusal
 from ggmdesk.tables.cells import MISSING_WORDS, Cells
-from ggmdesk.tables.head import MOST_LINE_CHARACTERS, Head, grouped_number, read_head
+from ggmdesk.tables.head import MAX_LINE_CHARACTERS, Head, grouped_number, read_head
 from ggmdesk.tables.scanner import COLUMN, ROW, START, scan
 from ggmdesk.tables.source import Source, check_cells
 
@@ -25,7 +25,7 @@ def read_delimited(source: Source, cancel: CancelToken, decimal: str | None = No
     """
     name, (n_lines, encoding) = source.name, source.survey(cancel)
     with source.open_text(encoding) as text:
-        head = read_head(name, iter(partial(text.readline, MOST_LINE_CHARACTERS), ""), decimal, all_text)
+        head = read_head(name, iter(partial(text.readline, MAX_LINE_CHARACTERS), ""), decimal, all_text)
     if not (all_text or head.has_numbers or head.above):
         raise no_numbers(name)
     width, first_line = len(head.header), head.n_lines_over_body + 1
@@ -50,7 +50,7 @@ def _fill(cells: Cells, widths: np.ndarray, head: Head, text: IO[str], cancel: C
     is_name = np.isin(np.arange(len(head.header)), list(head.name_columns))
     n_rows, remainder, chunk, store_previous = 0, b"", _next_chunk(text), None
     with ThreadPoolExecutor(1, "ggmdesk-scan") as scanner:
-        while chunk and len(remainder) < MOST_LINE_CHARACTERS:
+        while chunk and len(remainder) < MAX_LINE_CHARACTERS:
             cancel.check()
             content, rest = remainder + chunk, slice(n_rows, None)
             spans, as_bytes = np.empty((len(content) // 2 + 1, 4), np.int32), np.frombuffer(content, np.uint8)

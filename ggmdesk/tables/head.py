@@ -12,7 +12,7 @@ from ggmdesk.tables.cells import MISSING_WORDS
 from ggmdesk.tables.headings import GENE_NAME, NUMBER_AS_NAME
 
 MAX_COLUMNS = 300_000
-MOST_LINE_CHARACTERS = 2**25
+MAX_LINE_CHARACTERS = 2**25
 _BLANKS = " \u00a0\u202f'’"  # any of which may stand between thousands
 _SAMPLE_LINES, _MIN_LINES, _SAMPLE_CHARACTERS = 200, 6, 100_000
 # Splitting at blanks also splits at tabs, but loses empty cells, so it has to win by far.
@@ -107,7 +107,7 @@ def _first_lines(name: str, lines: Iterator[str]) -> tuple[int, list[str], list[
             raise Refusal(f"{name} holds GEO's description but no table. Download the series matrix file instead.")
         first = next(lines, "")
     for line in chain([first], lines):
-        if len(line) >= MOST_LINE_CHARACTERS:
+        if len(line) >= MAX_LINE_CHARACTERS:
             raise Refusal(f"{name} has a line of over {len(line) - 1:,} characters. Save it with a line for each row.")
         sample.append(line)
         size += len(line)

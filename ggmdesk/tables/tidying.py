@@ -14,7 +14,7 @@ from ggmdesk.tables.cells import number_text
 from ggmdesk.tables.headings import DATE, GENE_PROPERTY, SAMPLE_PROPERTY, SUMMARY, TEST_STATISTIC
 from ggmdesk.tables.table import GenesIn, Preview, Table
 
-_MOST_CODED, _MOST_LEADING = 12, 200
+_MAX_CODED, _MAX_LEADING = 12, 200
 _EXCEL_DAYS = range(36_000, 50_000)  # the dates of 1998 to 2036, as Excel counts them
 
 
@@ -23,34 +23,47 @@ class Side(NamedTuple):
 
     names: np.ndarray
     notes: pd.DataFrame
-    places: np.ndarray  # in the file
+    file_indices: np.ndarray
     is_chosen: np.ndarray  # whether the user has said that it holds values
 
     @classmethod
     def of(
-        cls, names: Sequence[str], notes: pd.DataFrame, places: np.ndarray | None = None, is_chosen: Sequence[bool] = ()
+        cls,
+        names: Sequence[str],
+        notes: pd.DataFrame,
+        file_indices: np.ndarray | None = None,
+        is_chosen: Sequence[bool] = (),
     ) -> Self:
-        places = np.arange(len(names)) if places is None else places
-        return cls(np.array(names, dtype=object), notes, places, np.array(is_chosen or [False] * len(names)))
+        """Build a side from names and a row of ``notes`` for each. By default they count from 0 and none is chosen."""
+        file_indices = np.arange(len(names)) if file_indices is None else file_indices
+        return cls(np.array(names, dtype=object), notes, file_indices, np.array(is_chosen or [False] * len(names)))
 
     def named(self, pattern: Pattern) -> np.ndarray:
+        """Mark the names that match the pattern in full, except those that the user has chosen as values."""
         matches = np.fromiter(map(bool, map(pattern.fullmatch, self.names)), bool, len(self.names))
         return matches & ~self.is_chosen
 
     def only(self, kept: np.ndarray) -> "Side":
-        return Side(self.names[kept], self.notes[kept].reset_index(drop=True), self.places[kept], self.is_chosen[kept])
+        """Keep the entries where the mask is true."""
+        return Side(
+            self.names[kept], self.notes[kept].reset_index(drop=True), self.file_indices[kept], self.is_chosen[kept]
+        )
 
 
 def without_non_genes(
     values: np.ndarray, samples: Side, genes: Side, genes_in: GenesIn, notices: list[Notice]
 ) -> tuple[np.ndarray, Side, Side]:
-    """Summaries are dropped. Numbers that describe the other side, such as an age or a p-value, become its notes."""
-    sums = [side.named(SUMMARY) for side in (samples, genes)]
-    if summaries := [*samples.names[sums[0]], *genes.names[sums[1]]]:
+    """Drop summaries, and turn numbers that describe the other side, such as an age or a p-value, into its notes."""
+    is_summary = [side.named(SUMMARY) for side in (samples, genes)]
+    if summaries := [*samples.names[is_summary[0]], *genes.names[is_summary[1]]]:
         notices.append(Notice.of_action("summaries", "left out as summaries of the others", summaries))
-        values, samples, genes = values[np.ix_(~sums[0], ~sums[1])], samples.only(~sums[0]), genes.only(~sums[1])
+        values, samples, genes = (
+            values[np.ix_(~is_summary[0], ~is_summary[1])],
+            samples.only(~is_summary[0]),
+            genes.only(~is_summary[1]),
+        )
     # Among thousands of genes, one in the middle that is called Time or Day is a gene.
-    at_an_end = np.minimum(np.arange(len(genes.names)), np.arange(len(genes.names))[::-1]) < _MOST_LEADING
+    at_an_end = np.minimum(np.arange(len(genes.names)), np.arange(len(genes.names))[::-1]) < _MAX_LEADING
     is_property = at_an_end.copy()
     is_property[at_an_end] = genes.only(at_an_end).named(SAMPLE_PROPERTY)
     # In rows, low-count genes are far more common than coded annotations, so only a few codes count as one.
@@ -67,11 +80,11 @@ def without_non_genes(
 def _group_means(values: np.ndarray, samples: Side) -> np.ndarray:
     """One called "ctrl" that lies in the middle of ctrl_1, ctrl_2 and ctrl_3."""
     stems = np.array([re.sub(r"[ _.-]\d+$", "", name) for name in samples.names], dtype=object)
-    is_bare, some = stems == samples.names, values[:, :: max(1, values.shape[1] // 200)]
+    is_bare, subset = stems == samples.names, values[:, :: max(1, values.shape[1] // 200)]
     found = is_bare & pd.Series(stems).isin(stems[~is_bare]).to_numpy() & ~samples.is_chosen
-    for place in np.flatnonzero(found):
-        members = some[~is_bare & (stems == stems[place])]
-        found[place] = np.mean(np.abs(some[place] - members.mean(axis=0)) <= 0.2 * members.std(axis=0)) > 0.7
+    for index in np.flatnonzero(found):
+        members = subset[~is_bare & (stems == stems[index])]
+        found[index] = np.mean(np.abs(subset[index] - members.mean(axis=0)) <= 0.2 * members.std(axis=0)) > 0.7
     return found
 
 
@@ -91,17 +104,17 @@ def _moved(
     )
 
 
-def _coded(values: np.ndarray, most_codes: float, largest: float) -> np.ndarray:
+def _coded(values: np.ndarray, max_codes: float, largest: float) -> np.ndarray:
     """Among measurements with decimals, the few columns of whole numbers: a coded group, an age or a length."""
     coded, first = np.zeros(values.shape[1], bool), values[:: max(1, len(values) // 30)]
     has_decimals = first != np.round(first)
     whole = np.flatnonzero(~(has_decimals & ~np.isnan(first)).any(axis=0))
-    if 0 < len(whole) <= min(_MOST_CODED, values.shape[1] / 3) and np.delete(has_decimals, whole, 1).mean() > 0.7:
+    if 0 < len(whole) <= min(_MAX_CODED, values.shape[1] / 3) and np.delete(has_decimals, whole, 1).mean() > 0.7:
         for k in whole:
             codes, counts = np.unique(values[~np.isnan(values[:, k]), k], return_counts=True)
             # A gene that is constant, or seen in one sample only, is still a gene.
             varies = counts.sum() - counts.max(initial=0) > 1
-            coded[k] = varies and (codes % 1 == 0).all() and len(codes) <= most_codes and np.abs(codes).max() < largest
+            coded[k] = varies and (codes % 1 == 0).all() and len(codes) <= max_codes and np.abs(codes).max() < largest
     return coded
 
 
@@ -109,6 +122,7 @@ def finished(
     values: np.ndarray, samples: Side, genes: Side, genes_in: GenesIn, notices: list[Notice],
     are_proteins: bool = False, preview: Preview | None = None,
 ) -> Table:  # fmt: skip
+    """Build the table from (n_samples, n_genes) values, making names unique and adding to ``notices``."""
     for kind, side in (("gene", genes), ("sample", samples)):
         if repeated := [name for name, count in Counter(side.names).items() if count > 1 and name]:
             text = f"Repeated {kind} names were kept apart by numbering them ({len(repeated):,}): {listed(repeated)}."
@@ -128,6 +142,7 @@ def finished(
 
 
 def date_notices(names: Sequence[str] | np.ndarray) -> list[Notice]:
+    """Warn of gene names that a spreadsheet may have turned into dates, or into Excel's serial numbers of days."""
     numbers = [name for name in names if name.isdecimal()]
     days = (
         [name for name in numbers if len(name) == 5 and int(name) in _EXCEL_DAYS]
@@ -145,7 +160,7 @@ def date_notices(names: Sequence[str] | np.ndarray) -> list[Notice]:
 
 
 def unique(names: Sequence[str] | pd.Index | np.ndarray, kind: str) -> pd.Index:
-    """Names with the blanks filled in and the repeats numbered."""
+    """Return the names with blanks filled in, as in “gene 3”, and repeats numbered, as in “TP53 (2)”."""
     given = [name or f"{kind} {k + 1}" for k, name in enumerate(names)]
     taken, seen = set(given), Counter[str]()
     for k, name in enumerate(given if len(taken) < len(given) else ()):
