@@ -13,7 +13,7 @@ from ggmdesk.analysis.genes import check_gene_columns
 from ggmdesk.analysis.running import analyse
 from ggmdesk.analysis.user_recipe import Recipe
 from ggmdesk.disk import format_of, protect_input, write_atomically
-from ggmdesk.export.contents import analysis_entries, file_content, files_of_its_project, study_entries
+from ggmdesk.export.contents import PROJECT_FILE, analysis_entries, file_content, files_of_its_project, study_entries
 from ggmdesk.export.folder import OVERWRITE, Destination, Entry
 from ggmdesk.figures.page import DEFAULT_PAGE, Page
 from ggmdesk.folders import claimed
@@ -65,7 +65,7 @@ def run(
     on_prepared : callable, optional
         Called before any fit with the prepared data, which has ``steps`` and ``notices``.
     """
-    start, page, folder = _start_of(recipe), _as_page(page), None if out is None else Path(out)
+    (start, inputs), page, folder = _start_of(recipe), _as_page(page), None if out is None else Path(out)
     if on_prepared:
         on_prepared(start.data)
     check_gene_columns(start.view, start.data)
@@ -74,7 +74,6 @@ def run(
         with Pool(n_workers, on_progress=on_progress) as pool:
             return analyse(start, pool)
     planned = analysis_entries(start, folder, formats, graphs, page)
-    inputs = recipe.inputs if isinstance(recipe, Project) else Analysis.of(start).inputs
     destination = Destination(folder, inputs, overwrite, files_of_its_project)
     with claimed(folder):
         destination.check(planned)
@@ -84,22 +83,20 @@ def run(
     return results
 
 
-def _start_of(source: Recipe | Project) -> Results:
-    """Results that hold the prepared data, and no network yet."""
-    if not isinstance(source, Project):
-        loaded = load_recipe(source)
-        start = Results(loaded.loaded, loaded.view)
+def _start_of(source: Recipe | Project) -> tuple[Results, list[Path]]:
+    """Results that hold the prepared data and no network yet, and the files that they come from."""
+    if isinstance(source, Recipe):
+        analysis, inputs = load_recipe(source)
     elif source.own is None:
         raise Refusal("This project holds a study, and no table. Open it in the window to run or export the study.")
     elif (saved := source.own.results) and saved.fits:
-        start = Results(saved.outputs.only_loaded(), saved.view)
-        start = start.shown_with(arrangement=replace(saved.view.arrangement, is_by_hand=True))
+        pinned = saved.view.but(arrangement=replace(saved.view.arrangement, is_by_hand=True))
+        analysis, inputs = Analysis(saved.outputs.only_loaded(), view=pinned), source.inputs
     else:
-        start = Results(load(source.own.loaded), source.own.view)
-    view = start.view
-    return start.shown_with(
-        references=view.references.for_files(view.reference, view.gene_sets, start.data, CancelToken())
-    )
+        analysis, inputs = Analysis(load(source.own.loaded), view=source.own.view), source.inputs
+    start, view = Results(analysis.loaded, analysis.view), analysis.view
+    references = view.references.for_files(view.reference, view.gene_sets, start.data, CancelToken())
+    return start.shown_with(references=references), inputs
 
 
 def save(
@@ -201,9 +198,9 @@ class Study(Design):
     def _destination(self, folder: Path, threshold: float, formats: Sequence[str]) -> Destination:
         destination = Destination(folder, [folder / DESIGN_FILE, folder / REPLICATES_FILE], may_replace=True)
         planned = study_entries(StudyResults(self, {}), threshold, formats)
-        if not (folder / DESIGN_FILE).exists() and (
-            others := destination.in_the_way([Entry(REPLICATES_FILE, str), *planned])
-        ):
+        others = destination.in_the_way([Entry(REPLICATES_FILE, str), *planned])
+        if others and (not (folder / DESIGN_FILE).exists() or (folder / PROJECT_FILE).exists()):
+            others = [name for name in others if name != REPLICATES_FILE] or others
             raise Refusal(
                 f"{folder} already holds {listed(others, 3)}. They are not a study's, so choose another folder."
             )

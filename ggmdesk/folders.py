@@ -14,6 +14,7 @@ from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+import psutil
 from filelock import FileLock, Timeout
 
 from ggmdesk.disk import make_folder, write_durably
@@ -105,9 +106,10 @@ def _can_swap(folder: Path, staying: list[Path]) -> bool:
     return (
         len(staying) <= _MOST_OTHER_FILES
         and all(path.is_file() and not path.is_symlink() for path in staying)
-        and not Path.cwd().is_relative_to(folder)
         and os.access(folder.parent, os.W_OK)
         and (status.st_dev, status.st_uid, status.st_gid) == (parent.st_dev, parent.st_uid, parent.st_gid)
+        # A shell or notebook that is working in it would be left in a deleted folder.
+        and all(process.info["cwd"] != str(folder) for process in psutil.process_iter(["cwd"]))
     )
 
 

@@ -1,7 +1,7 @@
 """Try an installed ggmdesk from another folder, with nothing on the PATH: ``python packaging/check.py PROGRAM``.
 
 It fits the example and writes a PDF. On Linux it also opens the example in the window, on the current display, and
-checks that a second launch compiles nothing.
+checks that a second launch compiles nothing. With NUMBA_CACHE_DIR set, the kernels are left there.
 """
 
 import json
@@ -57,13 +57,15 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         home, kept = Path(folder), ("DISPLAY", "XAUTHORITY", "SYSTEMROOT", "LOCALAPPDATA", "TEMP", "USERPROFILE")
         environment = {name: environ[name] for name in kept if name in environ} | {"PATH": "", "HOME": folder}
+        if shared_cache := environ.get("NUMBA_CACHE_DIR"):
+            environment["NUMBA_CACHE_DIR"] = shared_cache
         if sys.platform == "linux":
             open_example(program, home, environment)
         fit(program, home, environment)
         if sys.platform == "linux":
 
             def kernels() -> dict[Path, int]:
-                return {path: path.stat().st_mtime_ns for path in home.rglob("*.nbc")}
+                return {path: path.stat().st_mtime_ns for path in Path(shared_cache or home).rglob("*.nbc")}
 
             compiled = kernels()
             (home / "elsewhere").mkdir()

@@ -25,8 +25,12 @@ def test_the_method_is_fitted_exported_replayed_and_studied(example, tmp_path, m
     results = ggmdesk.run(ggmdesk.Recipe(file=example, methods=methods, subsamples=2), tmp_path / "out", formats=())
     assert results.network("threshold").n_edges > 10
     assert "a thresholded inverse of the correlations, with shrinkage = 0.2" in methods_text(results)
-    pd.testing.assert_frame_equal(ggmdesk.run(ggmdesk.open_project(tmp_path / "out/analysis.ggm")).edges(), results.edges())
-    ggmdesk.Study(models="NN:2", p=10, n=50, methods=["threshold"], replicates=1).run(tmp_path / "study", formats=["svg"])
+    pd.testing.assert_frame_equal(
+        ggmdesk.run(ggmdesk.open_project(tmp_path / "out/analysis.ggm")).edges(), results.edges()
+    )
+    ggmdesk.Study(models="NN:2", p=10, n=50, methods=["threshold"], replicates=1).run(
+        tmp_path / "study", formats=["svg"]
+    )
     assert "Threshold" in (tmp_path / "study/sample_size.svg").read_text()
 
 

@@ -5,6 +5,7 @@ from functools import cached_property
 from pathlib import Path
 
 from ggmdesk.analysis.outputs import Outputs
+from ggmdesk.analysis.plan import TaskName
 from ggmdesk.analysis.recipe import Recipe
 from ggmdesk.analysis.results import Results
 from ggmdesk.analysis.view import View
@@ -48,14 +49,30 @@ class Analysis:
 
     def with_recipe(self, recipe: Recipe) -> "Analysis":
         """Under a changed recipe, with as much of the loading as is still valid."""
-        return replace(self, loaded=Outputs(recipe).reusing(self.loaded))
+        return replace(self, loaded=Outputs(recipe).reusing(self.loaded)).without_ignored()
+
+    def with_file_unread(self, recipe_field: str) -> "Analysis":
+        """With nothing loaded that came from one of the recipe's files, so that it is read as it is now."""
+        others = {name: output for name, output in self.loaded.done.items() if name != TaskName("open", recipe_field)}
+        return replace(self, loaded=Outputs(self.recipe).reusing(Outputs(self.recipe, others)))
+
+    def without_ignored(self) -> "Analysis":
+        """Without the last run, if that holds values of a column which the recipe now ignores."""
+        ignored = {heading.casefold() for heading, role in self.recipe.roles.items() if role == "ignored"}
+        if not (ignored and self.fitted and (data := self.fitted.data)):
+            return self
+        # A relabelled gene has its old name among its annotations.
+        genes = *data.genes, *data.gene_annotations, *data.gene_annotations.get("id", ())
+        used = {name.casefold() for name in (*genes, *data.values.index, *self.fitted.recipe.sample_annotations)}
+        already = {heading.casefold() for heading, role in self.fitted.recipe.roles.items() if role == "ignored"}
+        return Analysis(self.loaded, view=self.view.placed_like(View())) if (ignored - already) & used else self
 
     def with_run_of(self, later: "Analysis") -> "Analysis":
         """This earlier state, for undo. It keeps the later networks if it had none, or if they suit it better."""
         if later.fitted is None or later.fitted is self.fitted:
             return self
         if self.fitted is None:
-            return replace(self, fitted=later.fitted, view=later.view)
+            return replace(self, fitted=later.fitted, view=later.view).without_ignored()
         loaded = self.loaded.reusing(later.fitted.only_loaded())
         updated = Analysis(loaded, later.fitted, self.view.placed_like(later.view))
         is_better = self.is_stale or len(self.fitted.done) < len(later.fitted.done)

@@ -27,6 +27,7 @@ from ggmdesk.simulation.outcomes import StudyResults
 from ggmdesk.simulation.scores import SCORE_LABELS
 
 PROJECT_FILE = "analysis.ggm"
+_SECONDS_TO_WRITE = 600
 
 
 def key_stems(results: Results) -> dict[NetworkKey, str]:
@@ -75,12 +76,25 @@ def analysis_entries(
 
 
 def files_of_its_project(folder: Path) -> list[str]:
-    """The files that a run can have written beside the project in a folder, for one that has no manifest."""
+    """In a folder that has no manifest, the files written with its project and not touched since."""
     try:
-        results = open_project(folder / PROJECT_FILE).results
+        results, written = open_project(folder / PROJECT_FILE).results, (folder / PROJECT_FILE).stat().st_mtime
     except Refusal:
         return []
-    return [entry.name for entry in analysis_entries(results, folder, FIGURE_FORMATS, GRAPH_FORMATS)]
+    by_suffix: dict[str, list[Entry]] = {}
+    for entry in analysis_entries(results, folder, FIGURE_FORMATS, GRAPH_FORMATS):
+        if entry.is_ready:
+            by_suffix.setdefault(Path(entry.name).suffix, []).append(entry)
+
+    def is_untouched(entry: Entry, path: Path) -> bool:
+        if path.suffix in (".csv", ".txt"):
+            return path.read_text("utf-8", "replace") == entry.make()
+        # Figures cannot be made again to the byte. A run writes all of them in a format, and soon after the project.
+        is_complete = all((folder / other.name).exists() for other in by_suffix[path.suffix])
+        return is_complete and path.stat().st_mtime < written + _SECONDS_TO_WRITE
+
+    entries = [entry for same_suffix in by_suffix.values() for entry in same_suffix]
+    return [entry.name for entry in entries if (path := folder / entry.name).is_file() and is_untouched(entry, path)]
 
 
 def file_content(

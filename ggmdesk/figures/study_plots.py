@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import cycle
 from typing import Any
 
 import numpy as np
@@ -26,7 +27,7 @@ def family_label(family: str) -> str:
 def _levels(results: StudyResults, factor: str, palette: Palette) -> dict[Any, LegendEntry]:
     """The methods or the sample sizes, with their names and colours."""
     if factor == "method":
-        colours = dict(zip(METHODS, palette.series, strict=False))
+        colours = dict(zip(METHODS, cycle(palette.series)))
         return {m.name: LegendEntry(m.label, colours[m.name], 1.5) for m in results.design.methods}
     sizes = sorted(results.design.n)
     fractions = np.linspace(1, 0, len(sizes))[::-1]

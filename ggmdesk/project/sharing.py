@@ -11,13 +11,16 @@ from ggmdesk.prepare.joining import Annotations
 from ggmdesk.problems import Notice
 
 _ABOUT_ABSENT_SAMPLES = ("empty_samples", "no_covariate", "ungrouped_samples", "unmatched_samples", "repeated_samples")
+_ABOUT_WHAT_IS_UNUSED = ("unused_rows", "sheet", "coded_annotations")  # these list other patients, sheets and columns
 
 
 def for_sharing(results: Results) -> Results:
     """The same results. Their table has every gene, but nothing that the analysis did not use about any sample."""
     outputs, data, recipe = results.outputs, results.data, results.outputs.recipe
     done = {name: output for name, output in outputs.done.items() if name not in (READ, JOIN)}
-    done[PREPARE] = replace(data, notices=_without_absent_samples(data.notices))
+    # A workbook's other sheets are no part of the analysis.
+    done |= {name: file._replace(sheets=()) for name, file in done.items() if name.kind == "open"}
+    done[PREPARE] = replace(data, notices=_shareable(data.notices))
     if outputs.source and outputs.joined:
         read, whole, added = outputs.source.table, outputs.joined.table, outputs.joined.added
         used = [annotation_name(whole.samples, name) for name in recipe.sample_annotations]
@@ -30,19 +33,19 @@ def for_sharing(results: Results) -> Results:
             read,
             values=read.values if len(rows) == len(read.values) else read.values.loc[rows],
             samples=own,
-            notices=_without_absent_samples(read.notices),
+            notices=_shareable(read.notices),
             preview=None,
             n_withheld=read.n_withheld + len(read.values) - len(rows),
         )
-        added = Annotations(from_sheet, added.genes, _without_absent_samples(added.notices))
+        added = Annotations(from_sheet, added.genes, _shareable(added.notices))
         done |= {READ: SourceTable(table, outputs.source.true_network), JOIN: JoinedTable(added.added_to(table), added)}
     recipe = recipe.but(pasted="") if recipe.pasted else recipe
     return Results(Outputs(recipe, done, outputs.failed, outputs.versions), results.view)
 
 
-def _without_absent_samples(notices: Iterable[Notice]) -> tuple[Notice, ...]:
+def _shareable(notices: Iterable[Notice]) -> tuple[Notice, ...]:
     return tuple(
         replace(notice, names=()) if notice.kind in _ABOUT_ABSENT_SAMPLES else notice
         for notice in notices
-        if notice.kind != "unused_rows"  # it lists who else is in the sample sheet
+        if notice.kind not in _ABOUT_WHAT_IS_UNUSED
     )

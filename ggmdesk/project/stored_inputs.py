@@ -4,38 +4,45 @@ from dataclasses import replace
 from pathlib import Path
 
 from ggmdesk.analysis import Analysis, Outputs, View, load
-from ggmdesk.analysis.plan import PREPARE, TABLE_FILES
+from ggmdesk.analysis.inputs import Reader
+from ggmdesk.analysis.plan import PREPARE, TABLE_FILES, TaskName
 from ggmdesk.analysis.references import ReferenceData
 from ggmdesk.analysis.user_recipe import Recipe
+from ggmdesk.jobs import CancelToken
 from ggmdesk.problems import Notice, listed
 from ggmdesk.project.files import open_project
 
 _OTHER_INPUT = "other_input"
 
 
-def load_recipe(user_recipe: Recipe) -> Analysis:
-    """The recipe with its data prepared: from its files or, where those are not found, from the stored copy."""
+def load_recipe(user_recipe: Recipe) -> tuple[Analysis, list[Path]]:
+    """The recipe with its data prepared, and the files that those came from.
+
+    That is its own files or, for any that is not found, the stored copy.
+    """
     (recipe, view), project = user_recipe.split(), user_recipe.stored_in
+    inputs = [*recipe.paths.values(), *view.paths.values()]
     stored = open_project(project).own if project and project.is_file() else None
     if project is None or stored is None:
-        return Analysis(load(recipe), view=view)
-    files = {name: path for name, path in recipe.paths.items() if name in TABLE_FILES}
-    lost = [path.name for path in files.values() if not path.is_file()]
-    if lost or recipe.pasted == "":
-        loaded = load(stored.with_recipe(recipe).loaded)
-        text = (
-            f"The table comes from the copy in {project.name}, since {listed(lost) or 'the pasted text'} is not with "
-            "the recipe. To read a file afresh, put it beside the recipe."
+        return Analysis(load(recipe), view=view), inputs
+    found = {name: path for name, path in recipe.paths.items() if name in TABLE_FILES and path.is_file()}
+    lost = [path.name for name, path in recipe.paths.items() if name in TABLE_FILES and name not in found]
+    if recipe.pasted == "":
+        lost.append("the pasted text")
+    start, sentences = Outputs(recipe), []
+    if lost:
+        reader = Reader(CancelToken())
+        opened = {TaskName("open", name): reader.inspect(path) for name, path in found.items()}
+        start = Outputs(recipe, opened).reusing(stored.loaded)
+        inputs.append(project)
+        sentences.append(
+            f"The copy in {project.name} stands in for {listed(lost)}, which could not be found. To read a file "
+            "afresh, put it beside the recipe."
         )
-    else:
-        loaded = load(recipe)
-        changed = [path.name for name, path in files.items() if _has_changed(loaded, stored.loaded, name)]
-        text = (
-            f"{listed(changed)} has changed since {project.name} was made, so the results may differ."
-            if changed
-            else ""
-        )
-    return Analysis(_with_notice(loaded, text), view=_with_lost_lists(view, stored.view))
+    loaded = load(start)
+    if changed := [path.name for name, path in found.items() if _has_changed(loaded, stored.loaded, name)]:
+        sentences.append(f"{listed(changed)} has changed since {project.name} was made, so the results may differ.")
+    return Analysis(_with_notice(loaded, " ".join(sentences)), view=_with_lost_lists(view, stored.view)), inputs
 
 
 def _has_changed(now: Outputs, before: Outputs, field: str) -> bool:

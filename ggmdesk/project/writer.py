@@ -40,6 +40,7 @@ def document_of(project: Project, name_path: NamePath) -> schema.Document:
 
 
 def _analysis(analysis: Analysis, name_path: NamePath) -> schema.Analysis:
+    analysis = analysis.without_ignored()
     loaded, preview = analysis.loaded, analysis.loaded.table and analysis.loaded.table.preview
     has_ignored = "ignored" in (*loaded.recipe.roles.values(), *(preview.roles if preview else ()))
 

@@ -56,7 +56,7 @@ def test_a_folder_holds_nothing_that_the_analysis_did_not_use_and_still_replays(
     for name in ("analysis.ggm", "recipe.json"):
         status, printed, said = ggmdesk("run", moved / name)
         assert (status, printed) == (0, expected), said
-    assert "comes from the copy in analysis.ggm" in said
+    assert "The copy in analysis.ggm stands in for table.csv, sheet.csv" in said
     analysis = api.open_project(moved / "analysis.ggm").analysis
     assert list(analysis.loaded.table.samples) == ["kind", "batch"]
     other_genes = load(analysis.with_recipe(analysis.recipe.but(genes=())).loaded).data
@@ -71,17 +71,47 @@ def test_a_pasted_table_is_passed_on_without_its_text(tmp_path):
     pd.testing.assert_frame_equal(api.run(Recipe.load(tmp_path / "recipe.json")).edges(), results.edges())
 
 
-@pytest.mark.parametrize("where", ["above", "beside"])
+@pytest.mark.parametrize("where", ["above", "beside", "next door"])
 def test_a_recipe_moved_with_its_inputs_reads_them(ggmdesk, telling, tmp_path, where):
     inputs = telling[0].parent
     out = inputs / "out" if where == "above" else tmp_path / "out"
     expected = ggmdesk("fit", *telling)[1]
     ggmdesk("fit", *telling, "--out", out)
     (out / "analysis.ggm").unlink()
-    if where == "beside":
-        shutil.copy(out / "recipe.json", inputs)
-    moved = inputs.rename(tmp_path / "elsewhere")
-    assert ggmdesk("run", moved / ("out/recipe.json" if where == "above" else "recipe.json"))[:2] == (0, expected)
+    (moved := tmp_path / "elsewhere").mkdir()
+    if where == "above":
+        recipe = inputs.rename(moved / "renamed") / "out/recipe.json"
+    elif where == "beside":
+        recipe = shutil.copy(out / "recipe.json", inputs.rename(moved / "renamed"))
+    else:
+        inputs.rename(moved / inputs.name)
+        recipe = out.rename(moved / "out") / "recipe.json"
+    assert ggmdesk("run", recipe)[:2] == (0, expected)
+
+
+def test_a_stored_table_is_joined_to_a_corrected_sheet_and_is_not_replaced(ggmdesk, telling, tmp_path):
+    ggmdesk("fit", *telling, "--out", out := tmp_path / "out")
+    (out / "sheet.csv").write_text(telling[0].with_name("sheet.csv").read_text().replace("s1,b", "s1,a"))
+    shutil.rmtree(telling[0].parent)
+    assert api.run(Recipe.load(out / "recipe.json")).summary().n_samples.tolist() == [21, 20, 41]
+    status, _, said = ggmdesk("run", out / "recipe.json", "--out", out, "--overwrite")
+    assert (status, "analysis.ggm is an input" in said) == (2, True)
+
+
+def test_a_study_does_not_take_the_place_of_a_fit(ggmdesk, example, tmp_path):
+    study = ["study", "--model", "NN:2", "--p", 10, "--n", 30, "--replicates", 1, *QUICK, "--out", tmp_path]
+    assert ggmdesk(*study)[0] == ggmdesk("fit", example, *QUICK, "--out", tmp_path, "--overwrite")[0] == 0
+    before = names(tmp_path)
+    assert (ggmdesk(*study)[0], names(tmp_path)) == (2, before)
+
+
+def test_a_folder_that_another_program_is_working_in_stays_that_folder(tmp_path):
+    (out := tmp_path / "out").mkdir()
+    with subprocess.Popen(
+        [sys.executable, "-c", "import os; input(); print(*os.listdir())"], cwd=out, stdin=-1, stdout=-1
+    ) as shell:
+        replace_files(out, {"a.csv": b"x"}, [])
+        assert b"a.csv" in shell.communicate(b"\n")[0]
 
 
 def test_a_recipe_says_when_the_file_that_it_finds_has_changed(ggmdesk, tmp_path):
@@ -98,9 +128,8 @@ def test_an_input_is_not_mistaken_for_the_result_of_that_name(ggmdesk, tmp_path)
     (tmp_path / "data").mkdir()
     frame(correlated(20, 6)).to_csv(tmp_path / "data/prepared.csv")
     ggmdesk("fit", tmp_path / "data/prepared.csv", *QUICK, "--top", 3, "--out", tmp_path / "out")
-    status, _, said = ggmdesk(
-        "run", tmp_path / "out/recipe.json", "--out", tmp_path / "out", "--overwrite", "--figures", "none"
-    )
+    shutil.rmtree(tmp_path / "data")
+    status, _, said = ggmdesk("run", tmp_path / "out/recipe.json")
     assert (status, "Chose the 3 of 6 genes" in said) == (0, True)
 
 

@@ -111,7 +111,11 @@ def test_the_workbook_holds_the_tables_and_no_formula(awkward, tmp_path):
 def test_a_table_too_long_for_one_sheet_goes_on_in_another(results, tmp_path, monkeypatch):
     monkeypatch.setattr("ggmdesk.export.workbook._MOST_ROWS", 500)
     ggmdesk.save(results, tmp_path / "r.xlsx")
-    parts = [part for name, part in pd.read_excel(tmp_path / "r.xlsx", None).items() if name.startswith("Edges")]
+    parts = [
+        part
+        for name, part in pd.read_excel(tmp_path / "r.xlsx", None, engine="openpyxl").items()
+        if name.startswith("Edges")
+    ]
     assert len(parts) > 1
     assert pd.concat(parts).Weight.tolist() == pytest.approx(results.edges().Weight.tolist())
 

@@ -7,6 +7,7 @@ import signal
 import subprocess
 import sys
 import zipfile
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -86,6 +87,21 @@ def test_an_ignored_column_is_never_stored(tmp_path, is_pasted):
         assert secret not in all_bytes(tmp_path / "p.ggm")
     assert not project.analysis.is_stale
     pd.testing.assert_frame_equal(ggmdesk.run(project).edges(), results.edges())
+
+
+@pytest.mark.parametrize(("column", "keeps_networks"), [("patient", False), ("g1", False), ("town", True)])
+def test_ignoring_a_column_after_the_run_clears_the_networks_that_hold_it(tmp_path, column, keeps_networks):
+    notes = {"kind": ["a", "b"] * 10, "patient": [f"Smith-{k // 2}" for k in range(20)], "town": "Whitby"}
+    frame(correlated(20, 4)).assign(**notes).to_csv(tmp_path / "t.csv")
+    recipe = Recipe(file=tmp_path / "t.csv", group="kind", paired_by="patient", methods=["tests"], permutations=9)
+    analysis = Analysis.of(ggmdesk.run(recipe))
+    edited = analysis.with_recipe(analysis.recipe.but(roles={column: "ignored"}, paired_by=None))
+    saved = opened(
+        tmp_path, project_bytes(Project(replace(edited, loaded=load(edited.loaded), fitted=analysis.fitted)))
+    )
+    assert (edited.results is not None) == (saved.analysis.results is not None) == keeps_networks
+    assert (b"Smith" in all_bytes(tmp_path / "p.ggm")) == (column != "patient")
+    assert (b"Whitby" in all_bytes(tmp_path / "p.ggm")) == (column != "town")
 
 
 def test_the_commands_replay_and_export_a_project(ggmdesk, tmp_path):

@@ -130,12 +130,14 @@ def test_a_released_results_folder_is_replaced_whole_and_its_list_protected(ggmd
     (tmp_path / "list.txt").write_text("g0\ng1\n")
     status, _, said = ggmdesk("export", out / "analysis.ggm", tmp_path / "list.txt", "--overwrite")
     assert (status, "list.txt is an input" in said) == (2, True)
-    (out / "notes.txt").write_text("mine")
+    mine = {"notes.txt": "mine", "networks.svg": "exported", "edges_bayes_pooled.csv": "worked on"}
+    for name, text in mine.items():
+        (out / name).write_text(text)
     assert (
         ggmdesk("fit", OLD / "panel.csv", "--method", "tests", "--figures", "none", "--out", out, "--overwrite")[0] == 0
     )
-    assert [path.name for path in out.glob("edges_*")] == ["edges_tests_pooled.csv"]
-    assert (out / "notes.txt").read_text() == "mine"
+    assert sorted(path.name for path in out.glob("edges_*")) == ["edges_bayes_pooled.csv", "edges_tests_pooled.csv"]
+    assert {name: (out / name).read_text() for name in mine} == mine
 
 
 def test_a_released_study_folder_resumes(ggmdesk, tmp_path):

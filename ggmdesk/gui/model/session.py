@@ -54,13 +54,17 @@ class Session(State):
         return self._running.is_busy
 
     @property
+    def last_whole_table(self) -> Outputs | None:
+        """If the table could not be read or joined as the recipe stands, the latest that undo can bring back."""
+        earlier = (past.loaded for _, past in reversed(self.history.past) if past.loaded.joined)
+        return None if self.loaded.joined else next(earlier, None)
+
+    @property
     def worth_saving(self) -> Analysis | None:
         """The state for a project to hold, if there is anything in it."""
         state, before = replace(self.analysis, viewport=self.viewport), self._before_run
         # A project may hold the only copy of its table, which a failed attempt to read it anew must not cost.
-        if state.loaded.joined is None:
-            whole = (past.loaded for _, past in reversed(self.history.past) if past.loaded.joined)
-            state = replace(state, loaded=next(whole, state.loaded))
+        state = replace(state, loaded=self.last_whole_table or state.loaded)
         # Half of a run must not take the place of a whole one.
         if before and before.results and before.results.fits:
             return Analysis(state.loaded, before.fitted, state.view.placed_like(before.view))
@@ -133,6 +137,14 @@ class Session(State):
         else:
             self.show(state)
 
+    def join_file(self, field: str, path: Path) -> None:
+        """Choose the sample sheet or the gene annotation. The same file is read afresh: it may have been edited."""
+        if path == getattr(self.recipe, field):
+            self.remember(change_name([field]), continues=False)
+            self._load(self.analysis.with_file_unread(field))
+        else:
+            self.edit(**{field: path, f"{field}_sheet": None})
+
     def set(self, name: str, value: Any) -> None:
         """`edit` for one field."""
         self.edit(**{name: value})
@@ -178,8 +190,6 @@ class Session(State):
 
     def _fail_loading(self, problem: Notice) -> None:
         self._run_once_loaded = False
-        if self.loaded.joined is None and any(state.loaded.joined for _, state in self.history.past):
-            problem = replace(problem, message=f"{problem.message} Edit ▸ Undo brings the table back.")
         self.fail(problem)
 
     def fail(self, problem: Notice) -> None:

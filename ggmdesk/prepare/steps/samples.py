@@ -69,7 +69,7 @@ class SelectSamples(Step):
         for column in self.covariates:
             leave_out(known_values(annotations, column).to_numpy() == "", f"with no {column}", "no_covariate")
         if self.group is not None:
-            groups = self._groups(annotations, self.group, log)
+            groups = self._groups(annotations, self.group, is_kept, log)
             leave_out(groups.to_numpy() == "", f"with no {self.group}", "ungrouped_samples")
         if self.kept_groups:
             leave_out(~groups.isin(self.kept_groups).to_numpy(), f"not in {listed(self.kept_groups)}")
@@ -77,13 +77,17 @@ class SelectSamples(Step):
         values = table.values if is_kept.all() else table.values.loc[names[is_kept]]
         return replace(table, values=values, group_labels=groups, left_out=self.left_out)
 
-    def _groups(self, annotations: pd.DataFrame, column: str, log: Log) -> pd.Series:
+    def _groups(self, annotations: pd.DataFrame, column: str, is_kept: np.ndarray, log: Log) -> pd.Series:
         written, labels = annotations[annotation_name(annotations, column)], known_values(annotations, column)
-        if respelt := {old: new for old, new in zip(written, labels, strict=True) if new and new != old}:
+        groups = _renamed(labels, self.renamed)
+        is_used = is_kept & groups.isin(self.kept_groups or groups).to_numpy()
+        if respelt := {
+            old: new for old, new in zip(written[is_used], labels[is_used], strict=True) if new and new != old
+        }:
             log.did(f"read {listed([f'‘{old}’ as ‘{new}’' for old, new in respelt.items()])}")
         if self.renamed:
             log.did("renamed groups", [f"{old} as {new}" for old, new in self.renamed.items()])
-        return _renamed(labels, self.renamed)
+        return groups
 
 
 def _renamed(labels: pd.Series, new_names: dict[str, str]) -> pd.Series:
