@@ -24,7 +24,7 @@ class Timed(NamedTuple):
 def fresh_window(width: int = 1600, height: int = 1000) -> tuple[MainWindow, Workspace]:
     if not os.environ.get("DISPLAY"):
         os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
-    preferences.own_folder = scratch_folder
+    preferences.data_folder = scratch_folder
     if QApplication.instance() is None:
         make_application()
     window = MainWindow()

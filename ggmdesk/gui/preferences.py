@@ -5,15 +5,15 @@ from pathlib import Path
 from platformdirs import user_data_path
 from PySide6.QtCore import QSettings
 
-_MOST_RECENT = 8
+_MAX_RECENT = 8
 
 
-def own_folder() -> Path:
+def data_folder() -> Path:
     return user_data_path("ggmdesk", appauthor=False)
 
 
 def settings() -> QSettings:
-    return QSettings(str(own_folder() / "settings.ini"), QSettings.Format.IniFormat)
+    return QSettings(str(data_folder() / "settings.ini"), QSettings.Format.IniFormat)
 
 
 def recent_files() -> list[Path]:
@@ -22,7 +22,7 @@ def recent_files() -> list[Path]:
 
 
 def set_recent_files(paths: list[Path]) -> None:
-    settings().setValue("recent", [str(path) for path in dict.fromkeys(paths)][:_MOST_RECENT])
+    settings().setValue("recent", [str(path) for path in dict.fromkeys(paths)][:_MAX_RECENT])
 
 
 def last_folder() -> Path:

@@ -10,7 +10,7 @@ from tests.gui.driving import catch_up, click, settle
 
 @pytest.fixture
 def new_window(qtbot, monkeypatch, tmp_path):
-    monkeypatch.setattr("ggmdesk.gui.preferences.own_folder", lambda: tmp_path / "own")
+    monkeypatch.setattr("ggmdesk.gui.preferences.data_folder", lambda: tmp_path / "own")
     gc.disable()  # as the application does, so that no worker thread frees a Qt object
     windows = []
 

@@ -19,7 +19,7 @@ class RecoveryFile(NamedTuple):
 
 
 def _folder() -> Path:
-    return preferences.own_folder() / "autosave"
+    return preferences.data_folder() / "autosave"
 
 
 def _lock(path: Path) -> FileLock:

@@ -18,7 +18,7 @@ _log = logging.getLogger(__name__)
 _SECONDS_BETWEEN_UPDATES = 0.1
 
 
-def _give_way_to_the_window() -> None:
+def _lower_thread_priority() -> None:
     """Windows and macOS do so by themselves. On Linux this holds for one thread, and for those that it starts."""
     if sys.platform == "linux":
         os.nice(5)
@@ -48,30 +48,30 @@ class Background(QObject):
         self, work: Callable[[CancelToken], Any], on_done: Callable[[Any], None], on_error: Callable[[Notice], None]
     ) -> CancelToken:
         """Run ``work`` on a new thread. One of the two receivers is then called on the GUI thread."""
-        job = CancelToken()
+        token = CancelToken()
 
         def run() -> None:
-            _give_way_to_the_window()
+            _lower_thread_priority()
             try:
-                self.post(job, on_done, work(job))
+                self.post(token, on_done, work(token))
             except Cancelled:
                 pass
             except Exception as error:
                 if is_fault(error):
                     _log.exception("A background job failed")
-                self.post(job, on_error, Notice.of_error(error))
-            self._posted.emit(CancelToken(), partial(self._running.pop, job))
+                self.post(token, on_error, Notice.of_error(error))
+            self._posted.emit(CancelToken(), partial(self._running.pop, token))
 
-        self._running[job] = threading.Thread(target=run, name="ggmdesk-job")
-        self._running[job].start()
-        return job
+        self._running[token] = threading.Thread(target=run, name="ggmdesk-job")
+        self._running[token].start()
+        return token
 
-    def post(self, job: CancelToken, receiver: Callable[[Any], None], value: Any) -> None:
+    def post(self, token: CancelToken, receiver: Callable[[Any], None], value: Any) -> None:
         """Have the GUI thread call ``receiver(value)``. Any thread may ask."""
-        if not job.requested:
-            self._posted.emit(job, partial(receiver, value))
+        if not token.requested:
+            self._posted.emit(token, partial(receiver, value))
 
-    def throttled(self, job: CancelToken, receiver: Callable[[Any], None]) -> Callable[[Any], None]:
+    def throttled(self, token: CancelToken, receiver: Callable[[Any], None]) -> Callable[[Any], None]:
         """A way to post that drops values which come faster than anyone could read them."""
         due = 0.0
 
@@ -79,19 +79,19 @@ class Background(QObject):
             nonlocal due
             if time.monotonic() > due:
                 due = time.monotonic() + _SECONDS_BETWEEN_UPDATES
-                self.post(job, receiver, value)
+                self.post(token, receiver, value)
 
         return post
 
     def stop_all(self) -> None:
         """Cancel every job, and wait for their threads."""
-        for job in self._running:
-            job.request()
+        for token in self._running:
+            token.request()
         for thread in self._running.values():
             thread.join()
 
-    def _deliver(self, job: CancelToken, call: Callable[[], None]) -> None:
-        if not job.requested:
+    def _deliver(self, token: CancelToken, call: Callable[[], None]) -> None:
+        if not token.requested:
             call()
 
 
@@ -100,23 +100,23 @@ class JobSlot:
 
     def __init__(self, background: Background) -> None:
         self._background = background
-        self._job: CancelToken | None = None
+        self._token: CancelToken | None = None
 
     @property
     def is_busy(self) -> bool:
-        return self._job is not None
+        return self._token is not None
 
     def start(
         self, work: Callable[[CancelToken], Any], on_done: Callable[[Any], None], on_error: Callable[[Notice], None]
     ) -> None:
         self.cancel()
-        self._job = self._background.start(work, partial(self._end, on_done), partial(self._end, on_error))
+        self._token = self._background.start(work, partial(self._end, on_done), partial(self._end, on_error))
 
     def cancel(self) -> None:
-        if self._job:
-            self._job.request()
-        self._job = None
+        if self._token:
+            self._token.request()
+        self._token = None
 
     def _end(self, receiver: Callable[[Any], None], outcome: Any) -> None:
-        self._job = None
+        self._token = None
         receiver(outcome)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from ggmdesk.analysis import Analysis
 
-_MOST_STEPS = 100
+_MAX_STEPS = 100
 _SECONDS_IN_ONE_GESTURE = 0.7
 
 
@@ -21,7 +21,7 @@ class History:
     """The steps that can be undone, and those that can be redone."""
 
     def __init__(self) -> None:
-        self.past: deque[Step] = deque(maxlen=_MOST_STEPS)
+        self.past: deque[Step] = deque(maxlen=_MAX_STEPS)
         self.future: list[Step] = []
         self._last_change = -float("inf")
 

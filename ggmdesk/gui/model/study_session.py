@@ -22,7 +22,7 @@ Cell = tuple[str, str, float, int]
 
 
 def studies_folder() -> Path:
-    return preferences.own_folder() / "studies"
+    return preferences.data_folder() / "studies"
 
 
 def latest_study() -> Path | None:
@@ -68,7 +68,7 @@ class StudySession(QObject):
         self.threshold, self.problem = defaults.INFORMATIVE, ""
         self._opened_folder: Path | None = None
         self._running, self._reading = JobSlot(background), JobSlot(background)
-        self.is_own = False  # whether it is part of the open project, and not just the last one that was run
+        self.is_in_project = False  # whether it is part of the open project, and not just the last one that was run
 
     @property
     def is_running(self) -> bool:
@@ -76,12 +76,12 @@ class StudySession(QObject):
 
     @property
     def worth_saving(self) -> StudyState | None:
-        return StudyState(self.design, self.results, self.threshold) if self.is_own and self.results else None
+        return StudyState(self.design, self.results, self.threshold) if self.is_in_project and self.results else None
 
     def restore(self, state: StudyState | None) -> None:
         self.cancel()
         (self.design, self.results, self.threshold), self.problem = state or StudyState(), ""
-        self.is_own, self._opened_folder = state is not None, None
+        self.is_in_project, self._opened_folder = state is not None, None
         if design := self.design or (self.results and self.results.design):
             self.opened.emit(design)
         self.changed.emit()
@@ -99,15 +99,15 @@ class StudySession(QObject):
         self.results = None
         self.opened.emit(design)
 
-    def open_folder(self, folder: Path, is_own: bool = True) -> None:
+    def open_folder(self, folder: Path, is_in_project: bool = True) -> None:
         self.cancel()
-        self._opened_folder, self.is_own = folder, is_own
+        self._opened_folder, self.is_in_project = folder, is_in_project
         self._reading.start(lambda _: _with_tables(read_study(folder)), self._take_opened, self._fail)
 
     def reopen_latest(self) -> None:
         """Bring back the last study, which may have been cut short."""
         if folder := latest_study():
-            self.open_folder(folder, is_own=False)
+            self.open_folder(folder, is_in_project=False)
 
     def run(self) -> None:
         if self.design is None or self.is_running:
@@ -115,15 +115,15 @@ class StudySession(QObject):
         self.cancel()
         design, opened, background = self.design, self._opened_folder, self.background
 
-        def work(job: CancelToken) -> StudyResults:
-            def report(partial: StudyResults) -> None:
-                background.post(job, self._take, _with_tables(partial))
+        def work(token: CancelToken) -> StudyResults:
+            def report(so_far: StudyResults) -> None:
+                background.post(token, self._take, _with_tables(so_far))
 
             folder = folder_for(design, opened) if self._is_stored else None
-            with Pool(design.affordable_workers(), job, background.throttled(job, self.progressed.emit)) as pool:
+            with Pool(design.affordable_workers(), token, background.throttled(token, self.progressed.emit)) as pool:
                 return _with_tables(run_study(design, folder, pool, report))
 
-        self.results, self.problem, self.is_own = None, "", True
+        self.results, self.problem, self.is_in_project = None, "", True
         self._running.start(work, self._take, self._fail)
         self.changed.emit()
         self.progressed.emit(Progress(0, None))

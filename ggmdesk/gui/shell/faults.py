@@ -22,7 +22,7 @@ _LOG_BYTES = 1_000_000
 
 
 def log_path() -> Path:
-    return preferences.own_folder() / "ggmdesk.log"
+    return preferences.data_folder() / "ggmdesk.log"
 
 
 class FaultDialog(QDialog):
@@ -60,7 +60,7 @@ class Faults(QObject):
         self._happened.connect(self._show, Qt.ConnectionType.QueuedConnection)
         self._file = RotatingFileHandler(log_path(), maxBytes=_LOG_BYTES, backupCount=1, encoding="utf-8", delay=True)
         self._file.setFormatter(logging.Formatter("%(asctime)s %(message)s"))
-        self._file.addFilter(self._is_news)
+        self._file.addFilter(self._is_first_occurrence)
         self._hooks = sys.excepthook, threading.excepthook
         sys.excepthook = lambda _, error, __: _log.error("An exception was not caught", exc_info=error)
         threading.excepthook = lambda raised: _log.error("A thread failed", exc_info=raised.exc_value)
@@ -72,7 +72,7 @@ class Faults(QObject):
         _log.removeHandler(self._file)
         self._file.close()
 
-    def _is_news(self, record: logging.LogRecord) -> bool:
+    def _is_first_occurrence(self, record: logging.LogRecord) -> bool:
         """A fault in drawing comes back at every repaint, and is told once."""
         details = record.getMessage()
         if record.exc_info:

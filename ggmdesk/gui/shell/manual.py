@@ -32,7 +32,7 @@ class Manual(QDialog):
         self._texts = {path: path.read_text("utf-8") for path in paths}
         self.contents = named(QListWidget(), "Pages")
         self.contents.addItems([text.partition("\n")[0].lstrip("# ") for text in self._texts.values()])
-        self.contents.currentRowChanged.connect(self._turn_to)
+        self.contents.currentRowChanged.connect(self._show_page)
         self.search = QLineEdit(placeholderText="Search, then press Enter", clearButtonEnabled=True)
         self.search.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.search.returnPressed.connect(self._find_next)
@@ -44,8 +44,8 @@ class Manual(QDialog):
         row(column(self.search, self.contents), self.page, parent=self, margin=8).setStretch(1, 1)
         self.contents.setCurrentRow(0)
 
-    def _turn_to(self, place: int) -> None:
-        url = QUrl.fromLocalFile(list(self._texts)[place])
+    def _show_page(self, index: int) -> None:
+        url = QUrl.fromLocalFile(list(self._texts)[index])
         if self.page.source().fileName() != url.fileName():
             self.page.setSource(url, QTextDocument.ResourceType.MarkdownResource)
 
@@ -55,13 +55,13 @@ class Manual(QDialog):
             self.contents.setCurrentRow(names.index(url.fileName()))
         for table in document.rootFrame().childFrames():
             if isinstance(table, QTextTable):
-                look = table.format()
-                look.setCellPadding(4)
-                look.setBorder(1)
-                look.setBorderStyle(look.BorderStyle.BorderStyle_Solid)
-                look.setBorderCollapse(True)
-                look.setBorderBrush(self.palette().mid())
-                table.setFormat(look)
+                table_format = table.format()
+                table_format.setCellPadding(4)
+                table_format.setBorder(1)
+                table_format.setBorderStyle(table_format.BorderStyle.BorderStyle_Solid)
+                table_format.setBorderCollapse(True)
+                table_format.setBorderBrush(self.palette().mid())
+                table.setFormat(table_format)
         cursor = QTextCursor(document)
         while not (cursor := document.find("\ufffc", cursor)).isNull():
             picture = cursor.charFormat().toImageFormat()
@@ -70,12 +70,12 @@ class Manual(QDialog):
 
     def _find_next(self) -> None:
         """On this page, and then on the following ones."""
-        wanted, texts, start = self.search.text().strip(), list(self._texts.values()), self.contents.currentRow()
-        if not wanted or self.page.find(wanted):
+        query, texts, start = self.search.text().strip(), list(self._texts.values()), self.contents.currentRow()
+        if not query or self.page.find(query):
             return
-        for place in ((start + step) % len(texts) for step in range(1, len(texts) + 1)):
-            if wanted.casefold() in texts[place].casefold():
-                self.contents.setCurrentRow(place)
+        for index in ((start + step) % len(texts) for step in range(1, len(texts) + 1)):
+            if query.casefold() in texts[index].casefold():
+                self.contents.setCurrentRow(index)
                 self.page.moveCursor(QTextCursor.MoveOperation.Start)
-                if self.page.find(wanted):
+                if self.page.find(query):
                     return

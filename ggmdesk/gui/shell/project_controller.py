@@ -17,13 +17,16 @@ from ggmdesk.gui.widgets.dialogs import ask_save_path, may_replace, message_box,
 from ggmdesk.problems import Notice
 from ggmdesk.project import SUFFIX, Project, open_project, project_bytes
 
-_LEAST_AUTOSAVE_SECONDS = 5
+_MIN_AUTOSAVE_SECONDS = 5
 
 
-def _marks(project: Project) -> tuple:
+def _saved_parts(project: Project) -> tuple:
     """What has to be the same for a project to count as unchanged. Where the user is looking does not count."""
     return (
-        *(own and (own.recipe, own.fitted, own.view) for own in (project.analysis, project.set_aside)),
+        *(
+            analysis and (analysis.recipe, analysis.fitted, analysis.view)
+            for analysis in (project.analysis, project.set_aside)
+        ),
         project.study,
         project.enough,
     )
@@ -44,35 +47,38 @@ class ProjectController(QObject):
         self.path: Path | None = None
         self._saved: tuple | None = ()  # None for recovered work, which is in no file of the user's
         self._autosaved: tuple = ()
-        self._known_until = 0.0  # a file that has changed since then holds someone else's work
+        self._known_mtime = 0.0  # a file that has changed since then holds someone else's work
         self._has_unknown_parts = False  # which saving over the file would lose
         self._autosave, self._opening, self._autosaving = Autosave(), JobSlot(background), JobSlot(background)
         # One writer, so that files are written in the order in which they were asked for.
         self._writer = ThreadPoolExecutor(1, "ggmdesk-save")
-        self.timer = QTimer(self, singleShot=True, interval=1000 * _LEAST_AUTOSAVE_SECONDS)
+        self.timer = QTimer(self, singleShot=True, interval=1000 * _MIN_AUTOSAVE_SECONDS)
         self.timer.timeout.connect(self.autosave)
 
     @property
     def title(self) -> str:
         project = self._gather()
-        own = project.own
+        analysis = project.own
         if self.path:
             return self.path.name
-        return own.recipe.source_name if own else "Study" if project.study else ""
+        return analysis.recipe.source_name if analysis else "Study" if project.study else ""
 
     @property
     def can_save(self) -> bool:
-        return any(_marks(self._gather()))
+        return any(_saved_parts(self._gather()))
 
     @property
     def is_modified(self) -> bool:
         """A table that was only opened, a simulated data set, and a study, which keeps itself, are no loss."""
         project = self._gather()
-        own = project.own
+        analysis = project.own
         has_work = (
-            self.path or self._saved is None or self._has_edits() or (own and own.results and not own.recipe.simulation)
+            self.path
+            or self._saved is None
+            or self._has_edits()
+            or (analysis and analysis.results and not analysis.recipe.simulation)
         )
-        return bool(has_work) and self.can_save and _marks(project) != self._saved
+        return bool(has_work) and self.can_save and _saved_parts(project) != self._saved
 
     def note_change(self) -> None:
         if not self.timer.isActive():
@@ -81,12 +87,12 @@ class ProjectController(QObject):
 
     def start_afresh(self, path: Path | None = None) -> None:
         self._opening.cancel()
-        self.path, self._saved = path, _marks(self._gather()) if path else ()
-        self._known_until, self._has_unknown_parts = _last_change(path), False
+        self.path, self._saved = path, _saved_parts(self._gather()) if path else ()
+        self._known_mtime, self._has_unknown_parts = _mtime(path), False
         self._clear_autosave()
         self.changed.emit()
 
-    def after_asking(self, go_on: Callable[[], object]) -> None:
+    def after_asking(self, proceed: Callable[[], object]) -> None:
         """Do something that replaces the project, unless the user would rather not."""
         buttons, answer = QMessageBox.StandardButton, None
         if self.is_modified:
@@ -97,9 +103,9 @@ class ProjectController(QObject):
             box.setDefaultButton(buttons.Save)
             answer = box.exec()
         if answer == buttons.Save:
-            self.save(go_on)
+            self.save(proceed)
         elif answer in (None, buttons.Discard):
-            go_on()
+            proceed()
 
     def open(self, path: Path, recovery_file: RecoveryFile | None = None) -> None:
         def take(project: Project) -> None:
@@ -110,7 +116,7 @@ class ProjectController(QObject):
                 warn(self._window, notice.message)
             self.reported.emit("", False)
             if recovery_file:
-                self._saved, self._known_until = None, recovery_file.seconds
+                self._saved, self._known_mtime = None, recovery_file.seconds
                 self._writer.submit(self._autosave.take_over, recovery_file)
                 self.changed.emit()
             else:
@@ -128,7 +134,7 @@ class ProjectController(QObject):
             if self.path and not elsewhere
             else ask_save_path(self._window, "Save the project", stem, [SUFFIX[1:]])
         )
-        is_changed = not elsewhere and path == self.path and _last_change(path) > self._known_until
+        is_changed = not elsewhere and path == self.path and _mtime(path) > self._known_mtime
         if path is None or (
             is_changed and not may_replace(self._window, [f"{path.name}, which has changed since you opened it"])
         ):
@@ -138,11 +144,11 @@ class ProjectController(QObject):
         def write() -> None:
             protect_input(path, project.inputs)
             write_atomically(path, project_bytes(project))
-            self._known_until = max(self._known_until, _last_change(path))
+            self._known_mtime = max(self._known_mtime, _mtime(path))
 
         def take(_: None) -> None:
             if self._saved is saved_before:  # and no other project has been opened since
-                self.path, self._saved, self._has_unknown_parts = path, _marks(project), False
+                self.path, self._saved, self._has_unknown_parts = path, _saved_parts(project), False
                 self._clear_autosave()
             preferences.set_recent_files([path.resolve(), *preferences.recent_files()])
             self.reported.emit(f"Saved {path}", False)
@@ -160,12 +166,12 @@ class ProjectController(QObject):
             self.timer.start()
         elif not self.is_modified:
             self._clear_autosave()
-        elif _marks(project) != self._autosaved:
-            self._autosaved, started = _marks(project), time.monotonic()
+        elif _saved_parts(project) != self._autosaved:
+            self._autosaved, started = _saved_parts(project), time.monotonic()
 
             def pace(_: None) -> None:
                 # A large project should not keep the disk busy.
-                self.timer.setInterval(round(1000 * max(_LEAST_AUTOSAVE_SECONDS, 20 * (time.monotonic() - started))))
+                self.timer.setInterval(round(1000 * max(_MIN_AUTOSAVE_SECONDS, 20 * (time.monotonic() - started))))
 
             writing = self._writer.submit(lambda: self._autosave.write(title, path, project_bytes(project)))
             self._autosaving.start(
@@ -190,7 +196,7 @@ class ProjectController(QObject):
         warn(self._window, problem.message)
 
 
-def _last_change(path: Path | None) -> float:
+def _mtime(path: Path | None) -> float:
     try:
         return path.stat().st_mtime if path else 0.0
     except OSError:

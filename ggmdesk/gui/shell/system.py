@@ -19,7 +19,7 @@ def missing_library(error: BaseException) -> str | None:
     file, name, number = found.groups()
     # Debian's rule for naming a library's package.
     name = name.lower().replace("libglib-", "libglib").replace("libgthread-", "libglib")
-    package = name + "-" * name[-1].isdigit() + number
+    package = f"{name}-{number}" if name[-1].isdigit() else name + number
     return (
         f"The window needs the system library {file}. On Debian or Ubuntu, run `sudo apt-get install {package}`; "
         f"on Fedora, `sudo dnf install '{file}()(64bit)'`. {_WITHOUT_A_WINDOW}"
@@ -44,7 +44,7 @@ def explaining_failure() -> Iterator[None]:
         qInstallMessageHandler(None)
 
 
-def _cause(plugins: Path, said_by_qt: str) -> str:
+def _cause(plugins: Path, qt_message: str) -> str:
     display, platform = (
         os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY"),
         os.environ.get("QT_QPA_PLATFORM"),
@@ -52,7 +52,7 @@ def _cause(plugins: Path, said_by_qt: str) -> str:
     if platform and not platform.startswith(("xcb", "wayland")):
         return f"Qt cannot use the platform ‘{platform}’. Unset QT_QPA_PLATFORM."
     if sys.platform != "linux":
-        return said_by_qt
+        return qt_message
     if not display:
         return (
             "There is no display to open the window on. Start ggmdesk from a desktop, log in with `ssh -X`, or "

@@ -50,7 +50,7 @@ class MainWindow(QMainWindow):
         self.workspace: Workspace | None = None
         self.study: StudyPage | None = None
         self.projects: ProjectController | None = None
-        self._waiting: Callable[[], object] | None = None
+        self._pending_open: Callable[[], object] | None = None
         self._may_close = False
         self.start_page = StartPage()
         self.start_page.open_requested.connect(self.choose_file)
@@ -127,7 +127,7 @@ class MainWindow(QMainWindow):
         if self.projects:
             self.projects.after_asking(replace)
         else:
-            self._waiting = replace
+            self._pending_open = replace
             self.start_page.status.setText("Opening…")
 
     def _open_project(self, path: Path, recovery_file: autosave.RecoveryFile | None = None) -> None:
@@ -174,7 +174,7 @@ class MainWindow(QMainWindow):
         if project and project.study:
             self._study_page().restore(project.study)
         elif self.study:
-            self.study.session.is_own = False  # it goes on, but is no part of the new project
+            self.study.session.is_in_project = False  # it goes on, but is no part of the new project
 
     # Pages
 
@@ -280,18 +280,18 @@ class MainWindow(QMainWindow):
         self._pages.addWidget(workspace)
         self._refresh()
         wants_simulation = self.modes.currentIndex()
-        if self._waiting:
-            self._waiting()
+        if self._pending_open:
+            self._pending_open()
         if wants_simulation:
             self.show_simulation()
 
     # The window itself
 
     def _restore_geometry(self) -> None:
-        geometry, room = preferences.settings().value("geometry"), self.screen().availableSize()
+        geometry, available = preferences.settings().value("geometry"), self.screen().availableSize()
         if not (isinstance(geometry, QByteArray) and self.restoreGeometry(geometry)):
-            self.resize((room * 0.9).boundedTo(QSize(1600, 1000)))
-            if room.height() < 1000:
+            self.resize((available * 0.9).boundedTo(QSize(1600, 1000)))
+            if available.height() < 1000:
                 self.setWindowState(Qt.WindowState.WindowMaximized)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:

@@ -104,16 +104,16 @@ class Workspace(QWidget):
         show_setup.setCheckable(True)
         show_setup.setChecked(True)
         show_setup.toggled.connect(self.setup.setVisible)
-        for place in range(self.tabs.count()):
+        for index in range(self.tabs.count()):
             commands.append(
-                view.addAction(self.tabs.tabText(place), f"Ctrl+{place + 1}", partial(self._show_tab, place))
+                view.addAction(self.tabs.tabText(index), f"Ctrl+{index + 1}", partial(self._show_tab, index))
             )
         self.addActions([self.exporter.figure, self.exporter.edges])
         return commands
 
-    def _show_tab(self, place: int) -> None:
-        if self.tabs.isTabEnabled(place):
-            self.tabs.setCurrentIndex(place)
+    def _show_tab(self, index: int) -> None:
+        if self.tabs.isTabEnabled(index):
+            self.tabs.setCurrentIndex(index)
 
     def _start_search(self) -> None:
         self._show_tab(self.tabs.indexOf(self.networks))
@@ -137,8 +137,8 @@ class Workspace(QWidget):
             self.tabs.setCurrentWidget(self.data)
         if session.table is None:
             self.data.pages.setCurrentWidget(self.data.importing)
-        for place in range(1, self.tabs.count()):
-            self.tabs.setTabEnabled(place, session.results is not None)
+        for index in range(1, self.tabs.count()):
+            self.tabs.setTabEnabled(index, session.results is not None)
         problem = session.problem
         show_text(self.banner, problem.message if problem else _STALE if session.is_stale else "")
         self.remedy.offer(problem.remedy if problem else None)
@@ -162,8 +162,8 @@ class Workspace(QWidget):
 
 def _splitter(orientation: Qt.Orientation, sizes: dict[QWidget, int]) -> QSplitter:
     splitter = QSplitter(orientation, handleWidth=4)
-    for place, (widget, size) in enumerate(sizes.items()):
+    for index, (widget, size) in enumerate(sizes.items()):
         splitter.addWidget(widget)
-        splitter.setStretchFactor(place, size // 10)
+        splitter.setStretchFactor(index, size // 10)
     splitter.setSizes([10 * size for size in sizes.values()])
     return splitter

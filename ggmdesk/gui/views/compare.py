@@ -21,7 +21,7 @@ from ggmdesk.network.network import Network, jaccard
 from ggmdesk.simulation.scores import score_table
 
 _SCORES = ["tp", "fp", "fn", "sensitivity", "false_share", "mcc"]
-_MOST_AT_ONCE = 100  # genes. Some methods' precision matrices are fitted only when they are asked for.
+_MAX_GENES_ON_GUI_THREAD = 100  # genes. Some methods' precision matrices are fitted only when they are asked for.
 
 
 class Compare(LinkedView):
@@ -78,7 +78,10 @@ class Compare(LinkedView):
         self._matrix_title.setText(f"Precision matrix, {key.title}")
         self.legend.setVisible(network is not None)
         if network:
-            palette, is_slow = self.theme.palette, len(network.genes) > _MOST_AT_ONCE and network is not self._last
+            palette, is_slow = (
+                self.theme.palette,
+                len(network.genes) > _MAX_GENES_ON_GUI_THREAD and network is not self._last,
+            )
             describe = partial(precision_plot, results, key, palette, self.session.focus)
             self.work_out(describe, partial(self._show_matrix, network), is_slow)
 

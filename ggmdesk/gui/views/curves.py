@@ -13,7 +13,7 @@ from ggmdesk.figures.figure import Axis, LegendEntry, Plot
 from ggmdesk.figures.recovery_plots import scores_legend, scores_plot, trade_off_plots, trade_off_points
 from ggmdesk.gui.model.session import Session
 from ggmdesk.gui.views.linked import LinkedView
-from ggmdesk.gui.widgets.basic import column, keep_room_for, label, link, row, short_label, tip
+from ggmdesk.gui.widgets.basic import column, label, link, retain_size_when_hidden, row, short_label, tip
 from ggmdesk.gui.widgets.plots.legend import Legend
 from ggmdesk.gui.widgets.plots.view import PlotView
 from ggmdesk.gui.widgets.theme import Theme
@@ -44,11 +44,11 @@ class Curves(LinkedView):
         self.pages.currentChanged.connect(self.refresh)
         self.views = [PlotView(), PlotView()]
         self._plots = column(*self.views, gap=2)
-        for place, view in enumerate(self.views):
+        for index, view in enumerate(self.views):
             view.setCursor(Qt.CursorShape.SizeHorCursor)
-            view.pressed.connect(partial(self._slide_to, place))
-            view.dragged.connect(partial(self._slide_to, place))
-            self._plots.setStretch(place, 1)
+            view.pressed.connect(partial(self._slide_to, index))
+            view.dragged.connect(partial(self._slide_to, index))
+            self._plots.setStretch(index, 1)
         self.slider = QSlider(Qt.Orientation.Horizontal)
         self.slider.setPageStep(3)
         self.slider.setAccessibleName("Penalty")
@@ -58,7 +58,7 @@ class Curves(LinkedView):
         parts = (self.title, self.reading, self.pages, self._plots, handle, self.legend)
         column(*parts, parent=self, margin=6, gap=2).setStretch(3, 1)
         # The slider must not change length under the pointer when this appears.
-        keep_room_for(self.reset)
+        retain_size_when_hidden(self.reset)
 
     @property
     def _has_truth(self) -> bool:
@@ -77,11 +77,11 @@ class Curves(LinkedView):
         plots, legend = self._describe(results, key) if results and key and network else ([_BLANK], [])
         directions = QBoxLayout.Direction
         self._plots.setDirection(directions.LeftToRight if self._page == _TRADE_OFFS else directions.TopToBottom)
-        for place, view in enumerate(self.views):
-            view.setVisible(place < len(plots))
+        for index, view in enumerate(self.views):
+            view.setVisible(index < len(plots))
             view.setToolTip(tip(list(_PAGES.values())[self._page]))
-            if place < len(plots):
-                view.show_plot(plots[place], self.theme.palette)
+            if index < len(plots):
+                view.show_plot(plots[index], self.theme.palette)
         self.legend.show_entries(legend)
         if not (results and key and network):
             self.reading.clear()
@@ -114,12 +114,12 @@ class Curves(LinkedView):
         )
         return plots, scores_legend(results, key, palette)
 
-    def _slide_to(self, place: int, x: float, y: float) -> None:
+    def _slide_to(self, index: int, x: float, y: float) -> None:
         results, key = self.session.results, self.session.active
         if not (results and key and self.session.network):
             return
         if self._page == _TRADE_OFFS:
-            distances = np.linalg.norm(trade_off_points(results, key)[place] - (x, y), axis=1)
+            distances = np.linalg.norm(trade_off_points(results, key)[index] - (x, y), axis=1)
         else:
             distances = np.abs(results.fits[key].positions - x)
         self.session.slide(int(np.nan_to_num(distances, nan=np.inf).argmin()))

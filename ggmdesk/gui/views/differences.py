@@ -14,11 +14,11 @@ from ggmdesk.gui.views.networks.canvas import NetworkCanvas
 from ggmdesk.gui.views.pair_text import pair_name
 from ggmdesk.gui.widgets.basic import STRETCH, button, card, column, hinted, label, menu_text, row
 from ggmdesk.gui.widgets.plots.legend import Legend
-from ggmdesk.gui.widgets.tables import SmallTable, chance_text, strength_text
+from ggmdesk.gui.widgets.tables import SmallTable, probability_text, strength_text
 from ggmdesk.gui.widgets.theme import Theme
 from ggmdesk.network import Network
 
-_MOST_ROWS = 200
+_MAX_ROWS = 200
 _ABOUT_PAIRING = "If each subject has one sample in every group, choose the column that names the subjects."
 _ABOUT_COLUMN = "the partial correlation that the test compares. It is its own estimate, and not a method's strength."
 _NO_GROUPS = "To compare networks, choose a column with two or more groups under Group by, and press Run."
@@ -32,7 +32,7 @@ class DifferenceCanvas(NetworkCanvas):
 
     def describe_edge(self, results: Results, pair: tuple[int, ...]) -> str:
         assert results.differences is not None
-        return f"{pair_name(results, pair)}\nq {chance_text(results.differences.q_values.at(np.array([pair]))[0])}"
+        return f"{pair_name(results, pair)}\nq {probability_text(results.differences.q_values.at(np.array([pair]))[0])}"
 
 
 class DifferencesView(LinkedView):
@@ -78,11 +78,11 @@ class DifferencesView(LinkedView):
         figure = difference_figure(results, self.theme.palette, session.focus)
         self.canvas.show_plot(figure.rows[0][0], self.theme.palette)
         self.legend.show_entries(figure.legend)
-        chosen = np.isin(results.differences.edge_index[:_MOST_ROWS], session.focus.genes).all(axis=1)
+        chosen = np.isin(results.differences.edge_index[:_MAX_ROWS], session.focus.genes).all(axis=1)
         with QSignalBlocker(self.pairs):
             self.pairs.clearSelection()
-            for place in np.flatnonzero(chosen).tolist():
-                self.pairs.selectRow(place)
+            for index in np.flatnonzero(chosen).tolist():
+                self.pairs.selectRow(index)
 
     def _fill_options(self, results: Results) -> None:
         self.pairing.clear()
@@ -102,9 +102,11 @@ class DifferencesView(LinkedView):
     def _fill_pairs(self, results: Results) -> None:
         if (found := results.differences) is None:
             return
-        edge_index = found.edge_index[:_MOST_ROWS]
+        edge_index = found.edge_index[:_MAX_ROWS]
         tested = zip(found.strengths, found.p_values.at(edge_index), found.q_values.at(edge_index), strict=False)
-        cells = [[*map(strength_text, strengths), chance_text(p), chance_text(q)] for strengths, p, q in tested]
+        cells = [
+            [*map(strength_text, strengths), probability_text(p), probability_text(q)] for strengths, p, q in tested
+        ]
         hints = [f"{group}: {_ABOUT_COLUMN}" for group in found.groups] + [about("p_value"), about("q_value")]
         with QSignalBlocker(self.pairs):
             self.pairs.fill([*found.groups, "p", "q"], [pair_name(results, pair) for pair in edge_index], cells, hints)

@@ -75,8 +75,8 @@ class EvidenceView(LinkedView):
             if key not in results.fits:
                 return ["–"] * 4
             network, frequencies = results.network(*key), results.frequencies(key)
-            chances = results.evidence(key.group).on(network.edge_index).get("probability")
-            flags = (None if values is None else values > 0.5 for values in (chances, frequencies))
+            probabilities = results.evidence(key.group).on(network.edge_index).get("probability")
+            flags = (None if values is None else values > 0.5 for values in (probabilities, frequencies))
             return [f"{network.n_edges:,}", share(results.holds(key)), *map(share, flags)]
 
         headers = ["Edges", f"Hold (q ≤ {results.view.fdr:g})", "Probability > 0.5", "Stability > 0.5"]
@@ -93,9 +93,9 @@ class EvidenceView(LinkedView):
     def _select(self, pair: tuple[int, int]) -> None:
         self.session.select(*pair)
 
-    def _activate(self, place: int) -> None:
+    def _activate(self, index: int) -> None:
         if self.session.results and self.session.active:
-            self.session.activate(NetworkKey(self.session.results.methods[place], self.session.active.group))
+            self.session.activate(NetworkKey(self.session.results.methods[index], self.session.active.group))
 
     def _set_fdr(self, percent: float) -> None:
         self.session.show_with(fdr=round(percent / 100, 6))

@@ -25,9 +25,9 @@ class GeneTable(LinkedView):
             return
         is_fitted = key in results.fits
         is_ready = is_fitted and self.session.has_measures([key])
-        self.title.setText(key.title + ", measuring…" * (is_fitted and not is_ready))
+        self.title.setText(f"{key.title}, measuring…" if is_fitted and not is_ready else key.title)
         self.table.setEnabled(is_ready)
         if is_ready and not self.is_up_to_date(results.shown(key)):
             self.table.show_frame(results.genes(*key).reset_index(names="Gene", allow_duplicates=True), "degree")
         genes = self.session.focus.genes
-        self.table.point_at(genes[0] if len(genes) == 1 else None)
+        self.table.select_position(genes[0] if len(genes) == 1 else None)

@@ -13,7 +13,7 @@ from ggmdesk.gui.views.pair_text import evidence_on, strength_of
 from ggmdesk.gui.widgets.basic import column, hinted, label, row, short_label, tip
 from ggmdesk.gui.widgets.plots.legend import Legend
 from ggmdesk.gui.widgets.plots.view import PlotView
-from ggmdesk.gui.widgets.tables import SmallTable, chance_text, strength_text
+from ggmdesk.gui.widgets.tables import SmallTable, probability_text, strength_text
 from ggmdesk.gui.widgets.theme import Theme
 from ggmdesk.problems import counted
 
@@ -75,7 +75,7 @@ class Inspector(LinkedView):
         q_values = results.evidence(key.group).on(np.column_stack([neighbours, np.full_like(neighbours, gene)]))[
             "q_value"
         ]
-        cells = list(zip([network.genes[k] for k in neighbours], texts, map(chance_text, q_values), strict=True))
+        cells = list(zip([network.genes[k] for k in neighbours], texts, map(probability_text, q_values), strict=True))
         measure = "Strength" if network.is_signed else "Mutual information"
         hints = ["", about("partial_correlation" if network.is_signed else "mutual_information"), about("q_value")]
         self.neighbours.fill(["Neighbour", measure, "q"], [""] * len(cells), cells, hints)
@@ -89,14 +89,14 @@ class Inspector(LinkedView):
         self.by_group.setVisible(has_groups)
         if by_group and results.differences:
             q_value = results.differences.q_values.at(np.array([pair]))[0]
-            self.evidence.setText(f"Difference between groups: q {chance_text(q_value) or 'not tested'}")
+            self.evidence.setText(f"Difference between groups: q {probability_text(q_value) or 'not tested'}")
         figure = pair_figure(results, key, pair, self.theme.palette, by_group)
         for view, caption, plot in zip(self.scatters, self.captions, figure.rows[0], strict=True):
             view.show_plot(plot, self.theme.palette)
             caption.setText(f"{plot.title}: {plot.caption}")
         self.legend.show_entries(figure.legend)
 
-    def _select_neighbour(self, place: int) -> None:
+    def _select_neighbour(self, index: int) -> None:
         network, genes = self.session.network, self.session.focus.genes
         if network and len(genes) == 1:
-            self.session.select(genes[0], network.edges_of(genes[0])[0][place])
+            self.session.select(genes[0], network.edges_of(genes[0])[0][index])

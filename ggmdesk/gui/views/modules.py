@@ -62,7 +62,7 @@ class ModulesView(LinkedView):
     def _fill_modules(self, results: Results, key: NetworkKey) -> None:
         genes = results.measures(key).reset_index().sort_values("strength", ascending=False, kind="stable")
         members = genes.groupby("module").gene
-        self._hubs = [int(own.index[0]) for _, own in members]
+        self._hubs = [int(module_genes.index[0]) for _, module_genes in members]
         table = pd.DataFrame({"size": members.size(), "genes, the most strongly joined first": members.agg(", ".join)})
         self.modules.show_frame(table.reset_index())
 
@@ -77,8 +77,8 @@ class ModulesView(LinkedView):
             f"at q ≤ {fdr:g}."
         )
 
-    def _select_hub(self, place: int) -> None:
-        self.session.select(self._hubs[place])
+    def _select_hub(self, index: int) -> None:
+        self.session.select(self._hubs[index])
 
     def _draw(self) -> None:
         self.session.show_with(colour_by="module")

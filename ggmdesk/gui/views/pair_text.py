@@ -3,7 +3,7 @@
 import numpy as np
 
 from ggmdesk.analysis import NetworkKey, Results
-from ggmdesk.gui.widgets.tables import chance_text, interval_text, strength_text
+from ggmdesk.gui.widgets.tables import interval_text, probability_text, strength_text
 
 
 def strength_of(results: Results, key: NetworkKey, pair: tuple[int, ...]) -> str:
@@ -18,7 +18,7 @@ def strength_of(results: Results, key: NetworkKey, pair: tuple[int, ...]) -> str
 def evidence_on(results: Results, key: NetworkKey, pair: tuple[int, ...]) -> list[str]:
     evidence = results.evidence(key.group)
     known = {name: values[0] for name, values in evidence.on(np.array([pair])).items()}
-    parts = [f"q {chance_text(known['q_value'])}"]
+    parts = [f"q {probability_text(known['q_value'])}"]
     if "probability" in known:
         parts.append(f"probability {known['probability']:.2f}")
     if np.isfinite(known.get("ci_low", np.nan)):

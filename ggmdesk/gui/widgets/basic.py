@@ -33,10 +33,10 @@ def label(text: str = "", role: str = "", wrap: bool = False) -> QLabel:
 
 class _ShortLabel(QLabel):
     def paintEvent(self, event: QPaintEvent) -> None:
-        room = self.contentsRect()
-        text = self.fontMetrics().elidedText(self.text(), Qt.TextElideMode.ElideRight, room.width())
+        rect = self.contentsRect()
+        text = self.fontMetrics().elidedText(self.text(), Qt.TextElideMode.ElideRight, rect.width())
         with QPainter(self) as painter:
-            painter.drawText(room, self.alignment(), text)
+            painter.drawText(rect, self.alignment(), text)
 
 
 def short_label(role: str = "") -> QLabel:
@@ -48,7 +48,7 @@ def short_label(role: str = "") -> QLabel:
     return widget
 
 
-def keep_room_for(widget: QWidget) -> None:
+def retain_size_when_hidden(widget: QWidget) -> None:
     """Hiding it then moves nothing else."""
     policy = widget.sizePolicy()
     policy.setRetainSizeWhenHidden(True)
@@ -118,8 +118,8 @@ class Picker(QWidget):
         self.box.setCurrentIndex(list(options).index(current) if current in options else -1)
         self.setVisible(is_visible)
 
-    def _report(self, place: int) -> None:
-        self._on_pick(list(self._options)[place])
+    def _report(self, index: int) -> None:
+        self._on_pick(list(self._options)[index])
 
 
 def row(*parts: QWidget | QLayout | None, parent: QWidget | None = None, margin: int = 0, gap: int = 6) -> QBoxLayout:

@@ -19,7 +19,7 @@ _LOWEST_FIRST = ("module", "p_value", "q_value")
 class FrameModel(QAbstractTableModel):
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
-        self.frame, self.rows, self.wanted = pd.DataFrame(), np.empty(0, int), ""
+        self.frame, self.rows, self.query = pd.DataFrame(), np.empty(0, int), ""
         self.sorting = -1, Qt.SortOrder.AscendingOrder
         self._cells, self._is_text = np.empty((0, 0), object), list[bool]()
 
@@ -36,9 +36,9 @@ class FrameModel(QAbstractTableModel):
 
     def _arrange(self) -> None:
         (column, order), frame = self.sorting, self.frame
-        if self.wanted and len(frame):
+        if self.query and len(frame):
             found = frame.loc[:, self._is_text].apply(
-                lambda texts: texts.str.contains(self.wanted, case=False, regex=False)
+                lambda texts: texts.str.contains(self.query, case=False, regex=False)
             )
             frame = frame[found.any(axis=1)]
         if 0 <= column < frame.shape[1]:
@@ -49,7 +49,7 @@ class FrameModel(QAbstractTableModel):
 
     def _indent(self, column: int) -> str:
         """Text must not touch the number on its left."""
-        return "   " * (column > 0 and self._is_text[column])
+        return "   " if column > 0 and self._is_text[column] else ""
 
     def rowCount(self, parent: Index | None = None) -> int:
         return len(self.rows)
@@ -87,7 +87,7 @@ class FrameTable(QTableView):
     def __init__(self, name: str, longest_text: int = 220) -> None:
         super().__init__()
         self.setAccessibleName(name)
-        self.content, self._longest_text, self._is_following = FrameModel(self), longest_text, False
+        self.content, self._longest_text, self._is_syncing = FrameModel(self), longest_text, False
         self.setModel(self.content)
         style_table(self)
         self.verticalHeader().hide()
@@ -105,29 +105,29 @@ class FrameTable(QTableView):
         self.content.set_frame(frame)
         if is_new and highest_first:
             self.sortByColumn(frame.columns.tolist().index(highest_first), Qt.SortOrder.DescendingOrder)
-        for place, (name, column) in enumerate(frame.items()):
+        for section, (name, column) in enumerate(frame.items()):
             longest = max(map(cell_text, column.head(200).to_numpy(object, na_value=None)), key=len, default="")
             width = min(self.fontMetrics().horizontalAdvance(longest[:200]), self._longest_text)
             header.resizeSection(
-                place,
+                section,
                 max(width, header.fontMetrics().horizontalAdvance(heading(name)) - 4)
-                + (22 if place and column.dtype.kind not in "iuf" else 8),
+                + (22 if section and column.dtype.kind not in "iuf" else 8),
             )
 
     def set_filter(self, text: str) -> None:
-        self.content.wanted = text.strip()
+        self.content.query = text.strip()
         self.content.sort(*self.content.sorting)
 
-    def point_at(self, place: int | None) -> None:
-        found, self._is_following = np.flatnonzero(self.content.rows == place), True
+    def select_position(self, position: int | None) -> None:
+        found, self._is_syncing = np.flatnonzero(self.content.rows == position), True
         if not len(found):
             self.clearSelection()
         elif not self.selectionModel().isRowSelected(int(found[0])):
-            sideways = self.horizontalScrollBar().value()
+            scroll_x = self.horizontalScrollBar().value()
             self.selectRow(int(found[0]))
-            self.horizontalScrollBar().setValue(sideways)
-        self._is_following = False
+            self.horizontalScrollBar().setValue(scroll_x)
+        self._is_syncing = False
 
     def _report(self) -> None:
-        if (rows := self.selectionModel().selectedRows()) and not self._is_following:
+        if (rows := self.selectionModel().selectedRows()) and not self._is_syncing:
             self.picked.emit(int(self.content.rows[rows[0].row()]))

@@ -17,8 +17,8 @@ def strength_text(strength: float) -> str:
     return (f"{strength:+.3f}" if abs(strength) >= 0.0005 else f"{strength:+.0e}").replace("-", "−")
 
 
-def chance_text(chance: float) -> str:
-    return "" if chance != chance else "<0.001" if chance < 0.001 else f"{chance:.3f}"
+def probability_text(probability: float) -> str:
+    return "" if probability != probability else "<0.001" if probability < 0.001 else f"{probability:.3f}"
 
 
 def interval_text(low: float, high: float) -> str:
@@ -57,8 +57,8 @@ class SmallTable(QTableWidget):
         self.setColumnCount(len(columns))
         self.setRowCount(len(rows))
         self.setHorizontalHeaderLabels(list(columns))
-        for place, hint in enumerate(hints):
-            if header := self.horizontalHeaderItem(place):
+        for section, hint in enumerate(hints):
+            if header := self.horizontalHeaderItem(section):
                 header.setToolTip(tip(hint))
         self.setVerticalHeaderLabels(list(rows))
         for r, texts in enumerate(cells):
@@ -67,5 +67,7 @@ class SmallTable(QTableWidget):
                 item.setTextAlignment(Qt.AlignmentFlag.AlignCenter)
                 self.setItem(r, c, item)
 
-    def shrink_to_rows(self, most: int = 6) -> None:
-        self.setFixedHeight(self.horizontalHeader().sizeHint().height() + ROW_HEIGHT * min(self.rowCount(), most) + 2)
+    def shrink_to_rows(self, max_rows: int = 6) -> None:
+        self.setFixedHeight(
+            self.horizontalHeader().sizeHint().height() + ROW_HEIGHT * min(self.rowCount(), max_rows) + 2
+        )

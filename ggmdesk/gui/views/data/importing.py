@@ -86,7 +86,7 @@ class ImportPage(LinkedView):
         self.preview.setVisible(preview is not None)
         if table and preview and not self.is_up_to_date(id(preview)):
             names, palette = role_names(table), self.theme.palette
-            inks = {
+            colours = {
                 "names": palette.accent,
                 "values": palette.ink,
                 "annotation": palette.found,
@@ -96,7 +96,7 @@ class ImportPage(LinkedView):
                 f"{heading}\n{names[role]} ▾" for heading, role in zip(preview.headings, preview.roles, strict=True)
             ]
             self.preview.fill(
-                headings, [""] * len(preview.numbers), preview.text, [inks[role] for role in preview.roles]
+                headings, [""] * len(preview.numbers), preview.text, [colours[role] for role in preview.roles]
             )
 
     def _label_column(self) -> str:
@@ -105,21 +105,23 @@ class ImportPage(LinkedView):
         except Refusal:  # preparation says so too
             return OWN_NAMES
 
-    def _offer_roles(self, place: int) -> None:
+    def _offer_roles(self, section: int) -> None:
         table, header = self.session.table, self.preview.horizontalHeader()
         if not (table and table.preview):
             return
         self.menu.clear()
         for role, name in role_names(table).items():
             action = self.menu.addAction(
-                name.capitalize(), partial(self._set_role, table.preview.headings[place], role)
+                name.capitalize(), partial(self._set_role, table.preview.headings[section], role)
             )
             action.setCheckable(True)
-            action.setChecked(role == table.preview.roles[place])
-        self.menu.popup(header.mapToGlobal(QPoint(header.sectionViewportPosition(place), header.height())))
+            action.setChecked(role == table.preview.roles[section])
+        self.menu.popup(header.mapToGlobal(QPoint(header.sectionViewportPosition(section), header.height())))
 
     def _set_role(self, heading: str, role: Role) -> None:
-        others = {key: own for key, own in self.session.recipe.roles.items() if not own == role == "names"}
+        others = {
+            key: assigned for key, assigned in self.session.recipe.roles.items() if not assigned == role == "names"
+        }
         # The orientation has been seen and accepted, so a changed role must not flip it.
         genes_in = self.session.table.genes_in if self.session.table else None
         self.session.edit(roles=others | {heading: role}, genes_in=genes_in)

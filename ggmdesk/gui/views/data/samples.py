@@ -15,7 +15,7 @@ from ggmdesk.gui.widgets.plots.legend import Legend
 from ggmdesk.gui.widgets.theme import Theme
 from ggmdesk.palette import Palette
 
-_MOST_DESCRIBED = 8
+_MAX_ANNOTATIONS_IN_TOOLTIP = 8
 
 
 class SamplesPage(LinkedView):
@@ -72,7 +72,11 @@ class SamplesPage(LinkedView):
 
     def _describe(self, sample: str) -> str:
         table = self.session.table
-        known = table.samples.loc[sample][:_MOST_DESCRIBED].items() if table and sample in table.samples.index else ()
+        known = (
+            table.samples.loc[sample][:_MAX_ANNOTATIONS_IN_TOOLTIP].items()
+            if table and sample in table.samples.index
+            else ()
+        )
         return "\n".join([sample, *(f"{name}: {value[:80]}" for name, value in known if value)])
 
     def _set_colouring(self, name: str) -> None:

@@ -8,7 +8,7 @@ import numpy as np
 from ggmdesk.analysis import NetworkKey, Results
 from ggmdesk.estimators.registry import METHODS
 from ggmdesk.figures.glossary import about
-from ggmdesk.gui.widgets.tables import chance_text, interval_text, strength_text
+from ggmdesk.gui.widgets.tables import interval_text, probability_text, strength_text
 from ggmdesk.network.network import Network, pair_edge_index, pairs_in_any
 
 N_NAME_COLUMNS = 2
@@ -33,10 +33,10 @@ class EdgeColumns(NamedTuple):
     columns: Sequence[Column] = ()
     strengths: np.ndarray = np.empty((0, 0))  # pairs × methods, without the consensus
 
-    def passing(self, wanted: str, least_methods: int) -> np.ndarray:
+    def passing(self, query: str, min_methods: int) -> np.ndarray:
         """The pairs that enough methods join, and that have each wanted word in one of their names."""
-        is_kept = (np.abs(self.strengths) > 0).sum(axis=1) >= min(least_methods, self.strengths.shape[1])
-        for word in wanted.casefold().split():
+        is_kept = (np.abs(self.strengths) > 0).sum(axis=1) >= min(min_methods, self.strengths.shape[1])
+        for word in query.casefold().split():
             is_kept &= np.logical_or(
                 *np.array([word in gene.casefold() for gene in self.genes], bool)[self.edge_index.T]
             )
@@ -46,13 +46,13 @@ class EdgeColumns(NamedTuple):
 class Arrangement(NamedTuple):
     """The table's filters and order."""
 
-    wanted: str = ""
-    least_methods: int = 0
+    query: str = ""
+    min_methods: int = 0
     column: int = -1
     descending: bool = True
 
     def rows(self, content: EdgeColumns) -> np.ndarray:
-        rows = np.flatnonzero(content.passing(self.wanted, self.least_methods))
+        rows = np.flatnonzero(content.passing(self.query, self.min_methods))
         if not 0 <= self.column < N_NAME_COLUMNS + len(content.columns):
             return rows[np.argsort(-np.nansum(np.abs(content.strengths[rows]), axis=1))]
         if self.column < N_NAME_COLUMNS:
@@ -82,44 +82,48 @@ def edge_columns(results: Results, active: NetworkKey) -> EdgeColumns:
         name_ranks[edge_index[:, :1]] < name_ranks[edge_index[:, 1:]], edge_index, edge_index[:, ::-1]
     )
 
-    def spread(network: Network, on_edges: np.ndarray) -> np.ndarray:
+    def on_all_pairs(network: Network, on_edges: np.ndarray) -> np.ndarray:
         values = np.full(len(pairs), np.nan)
         values[np.searchsorted(pairs, network.pairs)] = on_edges
         return values
 
     methods, plain = {}, np.full(len(pairs), np.nan)
     for key, network in networks.items():
-        name, plain = METHODS[key.method].label, np.fmax(plain, spread(network, network.correlations))
+        name, plain = METHODS[key.method].label, np.fmax(plain, on_all_pairs(network, network.correlations))
         if network.is_signed:
-            methods[key] = Column(name, _ABOUT_STRENGTH, spread(network, network.strengths), is_signed=True)
+            methods[key] = Column(name, _ABOUT_STRENGTH, on_all_pairs(network, network.strengths), is_signed=True)
         else:
             methods[key] = Column(
-                f"{name} MI", about("mutual_information"), spread(network, network.weights), _share_text
+                f"{name} MI", about("mutual_information"), on_all_pairs(network, network.weights), _share_text
             )
     first, last = [], []
     if results.truth and not results.recipe.simulation:
-        is_known = spread(results.truth, results.truth.strengths)
+        is_known = on_all_pairs(results.truth, results.truth.strengths)
         first.append(Column("Known", "Whether the reference has this edge.", is_known, _yes_text, widest="yes"))
     elif results.truth:
-        first.append(Column("Truth", _ABOUT_STRENGTH, spread(results.truth, results.truth.strengths), is_signed=True))
+        first.append(
+            Column("Truth", _ABOUT_STRENGTH, on_all_pairs(results.truth, results.truth.strengths), is_signed=True)
+        )
     if networks:
         evidence = results.evidence(active.group)
         known = evidence.on(edge_index)
-        first.append(Column("q", about("q_value"), known["q_value"], chance_text, lowest_first=True, widest="<0.001"))
+        first.append(
+            Column("q", about("q_value"), known["q_value"], probability_text, lowest_first=True, widest="<0.001")
+        )
         if "probability" in known:
             first.append(Column("Prob.", about("probability"), known["probability"], _share_text, widest="0.00"))
         if (frequencies := results.frequencies(active)) is not None:
             meaning = f"The share of half-samples in which {METHODS[active.method].label} finds this edge again."
             on_shown = frequencies[results.is_shown(active)]
-            first.append(Column("Stability", meaning, spread(networks[active], on_shown), _share_text))
+            first.append(Column("Stability", meaning, on_all_pairs(networks[active], on_shown), _share_text))
         if kind := evidence.interval_kind:
             meaning, bounds = (
                 f"The {kind} 95% interval of the partial correlation.",
                 (known["ci_low"], known["ci_high"]),
             )
             last.append(Column("Interval", meaning, np.column_stack(bounds), interval_text, widest="+0.00 to +0.00"))
-    voters = [methods[key].values for key in results.fitted_to_data if key in methods]
+    method_strengths = [methods[key].values for key in results.fitted_to_data if key in methods]
     columns = [*first, *methods.values(), *last, Column("Plain r", about("correlation"), plain)]
     return EdgeColumns(
-        genes, name_ranks, pairs, edge_index, columns, np.column_stack([np.empty((len(pairs), 0)), *voters])
+        genes, name_ranks, pairs, edge_index, columns, np.column_stack([np.empty((len(pairs), 0)), *method_strengths])
     )

@@ -14,20 +14,20 @@ from ggmdesk.gui.widgets.basic import column, hinted, named, row, short_label
 from ggmdesk.gui.widgets.tables import style_table
 from ggmdesk.gui.widgets.theme import Theme
 
-_MOST_AT_ONCE = 50_000  # edges
+_MAX_EDGES_ON_GUI_THREAD = 50_000  # edges
 
 
 class EdgeTable(LinkedView):
     def __init__(self, session: Session, theme: Theme) -> None:
         super().__init__(session, theme)
-        self._is_following = False
+        self._is_syncing = False
         self.title = hinted(short_label("heading"), "Every pair that some method joins in this group.")
         self.filter = QLineEdit(placeholderText="Filter genes", clearButtonEnabled=True)
         self.filter.setFixedWidth(100)
         self.filter.textChanged.connect(self._apply_filter)
         self.agreement = hinted(QComboBox(), "Edges that several methods find deserve more trust.")
-        for text, least_methods in (("All edges", 0), ("Two or more", 2), ("All methods", len(METHODS))):
-            self.agreement.addItem(text, least_methods)
+        for text, min_methods in (("All edges", 0), ("Two or more", 2), ("All methods", len(METHODS))):
+            self.agreement.addItem(text, min_methods)
         self.agreement.currentIndexChanged.connect(self._apply_filter)
         self.model = EdgeModel(self)
         self.table = named(QTableView(), "Edges")
@@ -45,23 +45,28 @@ class EdgeTable(LinkedView):
 
     def filtered_pairs(self, key: NetworkKey) -> np.ndarray | None:
         """The pairs of a network's group that pass the filters, if any is set."""
-        results, wanted, least_methods = self.session.results, self.filter.text(), self.agreement.currentData()
-        if not (results and (wanted.strip() or least_methods)):
+        results, query, min_methods = self.session.results, self.filter.text(), self.agreement.currentData()
+        if not (results and (query.strip() or min_methods)):
             return None
         content = edge_columns(results, key)
-        return content.pairs[content.passing(wanted, least_methods)]
+        return content.pairs[content.passing(query, min_methods)]
 
     def refresh(self) -> None:
         results, active = self.session.results, self.session.active
         if results is None or active is None:
             return
-        view, own = (
+        view, networks = (
             results.view,
             [network for key, network in results.networks.items() if key.group == active.group],
         )
         stability = results.stability.get(active)
-        if not self.is_up_to_date(own, stability, results.truth, view.min_strength, view.supported_only and view.fdr):
-            arrangement, is_slow = self.model.arrangement, sum(network.n_edges for network in own) > _MOST_AT_ONCE
+        if not self.is_up_to_date(
+            networks, stability, results.truth, view.min_strength, view.supported_only and view.fdr
+        ):
+            arrangement, is_slow = (
+                self.model.arrangement,
+                sum(network.n_edges for network in networks) > _MAX_EDGES_ON_GUI_THREAD,
+            )
             self.work_out(lambda: (made := edge_columns(results, active), arrangement.rows(made)), self._show, is_slow)
         self._follow_session()
 
@@ -79,30 +84,30 @@ class EdgeTable(LinkedView):
             max(measure(numbers.widest), header.fontMetrics().horizontalAdvance(numbers.header) - 4)
             for numbers in self.model.columns
         ]
-        for place, width in enumerate(widths):
-            header.resizeSection(place, max(width + 10, 40))
+        for section, width in enumerate(widths):
+            header.resizeSection(section, max(width + 10, 40))
 
     def _apply_filter(self) -> None:
-        self.model.arrange(wanted=self.filter.text(), least_methods=self.agreement.currentData())
+        self.model.arrange(query=self.filter.text(), min_methods=self.agreement.currentData())
         self._follow_session()
 
     def _follow_session(self) -> None:
-        shown, every, active = self.model.rowCount(), len(self.model.content.pairs), self.session.active
-        count = f"{shown:,}" if shown == every else f"{shown:,} of {every:,}"
+        shown, total, active = self.model.rowCount(), len(self.model.content.pairs), self.session.active
+        count = f"{shown:,}" if shown == total else f"{shown:,} of {total:,}"
         noun = "pairs" if self.model.content.strengths.shape[1] > 1 else "edges"
         self.title.setText(f"{count} {noun} · {active.group}" if active else "Edges")
-        place = self.model.row_of(self.session.focus.genes)
-        self._is_following = True
-        if place is None:
+        selected_row = self.model.row_of(self.session.focus.genes)
+        self._is_syncing = True
+        if selected_row is None:
             self.table.clearSelection()
         else:
-            sideways = self.table.horizontalScrollBar().value()
-            self.table.selectRow(place)
-            self.table.scrollTo(self.model.index(place, 0))
-            self.table.horizontalScrollBar().setValue(sideways)
-        self._is_following = False
+            scroll_x = self.table.horizontalScrollBar().value()
+            self.table.selectRow(selected_row)
+            self.table.scrollTo(self.model.index(selected_row, 0))
+            self.table.horizontalScrollBar().setValue(scroll_x)
+        self._is_syncing = False
 
     def _select_row(self) -> None:
         rows = self.table.selectionModel().selectedRows()
-        if rows and not self._is_following:
+        if rows and not self._is_syncing:
             self.session.select(*self.model.genes_in_row(rows[0].row()))

@@ -32,19 +32,25 @@ class EdgeDialog(QDialog):
     """``table_filter`` gives the pairs that pass the edge table's filter in a network's group, or None for all."""
 
     def __init__(
-        self, saver: Saver, results: Results, view: Viewport, table_filter: Callable[[NetworkKey], np.ndarray | None]
+        self,
+        saver: Saver,
+        results: Results,
+        viewport: Viewport,
+        table_filter: Callable[[NetworkKey], np.ndarray | None],
     ) -> None:
         super().__init__(saver.window)
         self.setWindowTitle("Export edges")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self._saver, self._results, self._focus, self._table_filter = saver, results, view.focus, table_filter
+        self._saver, self._results, self._focus, self._table_filter = saver, results, viewport.focus, table_filter
         self.networks, self.edges, self.format = QComboBox(), QComboBox(), QComboBox()
         self._keys = list(results.networks)
-        self.networks.addItems([key.title for key in self._keys] + ["All, in one CSV table"] * (len(self._keys) > 1))
-        self.networks.setCurrentIndex(self._keys.index(view.active) if view.active in self._keys else 0)
+        self.networks.addItems([key.title for key in self._keys])
+        if len(self._keys) > 1:
+            self.networks.addItem("All, in one CSV table")
+        self.networks.setCurrentIndex(self._keys.index(viewport.active) if viewport.active in self._keys else 0)
         self.edges.addItem("Those that pass the filters now set", "shown")
         self.edges.addItem("All", "all")
-        if genes := [results.data.genes[gene] for gene in view.focus.genes]:
+        if genes := [results.data.genes[gene] for gene in viewport.focus.genes]:
             self.edges.addItem(f"Those of {genes[0]}" if len(genes) == 1 else f"Only {' – '.join(genes)}", "selected")
         for suffix, text in _FORMATS.items():
             self.format.addItem(text, suffix)
@@ -59,8 +65,8 @@ class EdgeDialog(QDialog):
         self._refresh()
 
     def _chosen(self) -> tuple[Results, dict[NetworkKey, np.ndarray | None]]:
-        results, scope, place = self._results, self.edges.currentData(), self.networks.currentIndex()
-        keys = self._keys[place : place + 1] or self._keys
+        results, scope, index = self._results, self.edges.currentData(), self.networks.currentIndex()
+        keys = self._keys[index : index + 1] or self._keys
         if scope == "all":
             return replace(results, view=results.view.unfiltered()), dict.fromkeys(keys)
         chosen: dict[NetworkKey, np.ndarray | None] = {}
@@ -82,9 +88,9 @@ class EdgeDialog(QDialog):
         if len(chosen) > 1:
             self.format.setCurrentIndex(0)
         count = sum(results.shown(key).n_edges if pairs is None else len(pairs) for key, pairs in chosen.items())
-        every = sum(results.network(*key).n_edges for key in chosen)
+        total = sum(results.network(*key).n_edges for key in chosen)
         has_genes = len(chosen) == 1 and self.format.currentData() == "csv"
-        text = f"{count:,} of " * (count < every) + counted(every, "edge")
+        text = f"{count:,} of {counted(total, 'edge')}" if count < total else counted(total, "edge")
         self.outcome.setText(f"{text}, and a table of the genes beside them." if has_genes else f"{text}.")
 
     def _save(self) -> None:

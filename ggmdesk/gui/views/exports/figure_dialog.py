@@ -69,8 +69,8 @@ class FigureDialog(QDialog):
         side = column(self._form, self.letters, self.captions, self.remarks, STRETCH, self.status, buttons, gap=8)
         row(self.preview, side, parent=self, margin=12, gap=14).setStretch(0, 1)
 
-        self._pause = QTimer(self, singleShot=True, interval=200)
-        self._pause.timeout.connect(self._draw)
+        self._debounce = QTimer(self, singleShot=True, interval=200)
+        self._debounce.timeout.connect(self._draw)
         self.format.setCurrentText(str(preferences.settings().value("figure format", "PDF")))
         self.preset.setCurrentIndex(max(0, self.preset.findData(preferences.settings().value("figure preset"))))
         self.captions.setChecked(True)
@@ -80,14 +80,14 @@ class FigureDialog(QDialog):
             box.setKeyboardTracking(False)
             box.valueChanged.connect(lambda value, name=name: self._change(**{name: value}))
         self.dpi.valueChanged.connect(lambda value: self._change(dpi=value))
-        self.letters.toggled.connect(lambda wanted: self._change(letters=wanted))
-        self.captions.toggled.connect(lambda wanted: self._change(captions=wanted))
+        self.letters.toggled.connect(lambda checked: self._change(letters=checked))
+        self.captions.toggled.connect(lambda checked: self._change(captions=checked))
         self.finished.connect(self._stop)
         self._take_preset()
 
     @property
     def is_drawing(self) -> bool:
-        return self._pause.isActive() or self._previewing.is_busy
+        return self._debounce.isActive() or self._previewing.is_busy
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._show_picture()
@@ -105,7 +105,7 @@ class FigureDialog(QDialog):
         self.page = self.page.but(**changes)
         if "width" in changes:
             self.preset.setCurrentIndex(-1)
-        self._pause.start()
+        self._debounce.start()
 
     def _show_page(self) -> None:
         self._form.setRowVisible(self.dpi, self.format.currentText() in ("PNG", "TIFF"))
@@ -172,12 +172,12 @@ class FigureDialog(QDialog):
             self.accept()
 
     def _stop(self) -> None:
-        self._pause.stop()
-        for job in (self._previewing, self._copying):
-            job.cancel()
+        self._debounce.stop()
+        for job_slot in (self._previewing, self._copying):
+            job_slot.cancel()
 
 
-def copy_figure(slot: JobSlot, describe: Callable[[], Figure], page: Page, report: Callable[[str], None]) -> None:
+def copy_figure(job_slot: JobSlot, describe: Callable[[], Figure], page: Page, report: Callable[[str], None]) -> None:
     def take(content: bytes) -> None:
         data = QMimeData()
         data.setImageData(QImage.fromData(content))
@@ -185,4 +185,4 @@ def copy_figure(slot: JobSlot, describe: Callable[[], Figure], page: Page, repor
         report("The figure is on the clipboard.")
 
     report("Copying…")
-    slot.start(lambda _: figure_bytes(describe(), "png", page), take, with_message(report))
+    job_slot.start(lambda _: figure_bytes(describe(), "png", page), take, with_message(report))

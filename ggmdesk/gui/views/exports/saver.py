@@ -13,7 +13,7 @@ from ggmdesk.export.contents import files_of_its_project
 from ggmdesk.export.folder import Destination, Entry
 from ggmdesk.folders import claimed
 from ggmdesk.gui.model.background import Background
-from ggmdesk.gui.widgets.basic import keep_room_for, short_label, show_text
+from ggmdesk.gui.widgets.basic import retain_size_when_hidden, short_label, show_text
 from ggmdesk.gui.widgets.dialogs import ask_folder, ask_save_path, may_replace, warn
 from ggmdesk.jobs import CancelToken
 from ggmdesk.problems import Notice
@@ -28,10 +28,10 @@ class Saver(QObject):
         self.protected: list[Path] = []
         self.status = short_label("muted")
         # Its coming and going would otherwise redraw every network.
-        keep_room_for(self.status)
+        retain_size_when_hidden(self.status)
         self.status.hide()
-        self._fading = QTimer(self, singleShot=True, interval=10_000)
-        self._fading.timeout.connect(self.status.hide)
+        self._hide_timer = QTimer(self, singleShot=True, interval=10_000)
+        self._hide_timer.timeout.connect(self.status.hide)
 
     def save(
         self, stem: str, suffixes: Sequence[str], make: Callable[[str], bytes | str], beside: Entry | None = None
@@ -61,30 +61,30 @@ class Saver(QObject):
             return
         destination = Destination(folder, self.protected, unlisted=files_of_its_project)
 
-        def look(_: CancelToken) -> tuple[Sequence[Entry], list[str]]:
+        def find_conflicts(_: CancelToken) -> tuple[Sequence[Entry], list[str]]:
             entries = entries_for(folder)
             return entries, destination.in_the_way(entries)
 
-        def write(entries: Sequence[Entry], agreed: Destination, job: CancelToken) -> str:
-            show = partial(self.background.post, job, partial(self.report, goes_on=True))
+        def write(entries: Sequence[Entry], agreed: Destination, token: CancelToken) -> str:
+            show = partial(self.background.post, token, partial(self.report, goes_on=True))
             with claimed(folder):
                 agreed.check(entries)
                 agreed.write(entries, None, lambda fraction: show(f"Saving… {fraction:.0%}"))
             return f"Saved everything in {folder}"
 
         def ask(found: tuple[Sequence[Entry], list[str]]) -> None:
-            entries, in_the_way = found
-            if not in_the_way or may_replace(self.window, in_the_way):
-                self._start(partial(write, entries, replace(destination, may_replace=bool(in_the_way))))
+            entries, conflicts = found
+            if not conflicts or may_replace(self.window, conflicts):
+                self._start(partial(write, entries, replace(destination, may_replace=bool(conflicts))))
 
-        self.background.start(look, ask, self._report_failure)
+        self.background.start(find_conflicts, ask, self._report_failure)
 
     def report(self, text: str, goes_on: bool = False) -> None:
         """Show a line in the status bar. It fades after a while, unless it is about work that ``goes_on``."""
         show_text(self.status, text)
-        self._fading.stop()
+        self._hide_timer.stop()
         if not goes_on:
-            self._fading.start()
+            self._hide_timer.start()
 
     def _start(self, work: Callable[[CancelToken], str]) -> None:
         # Exports ignore Cancel: closing the window waits for them rather than lose a file.

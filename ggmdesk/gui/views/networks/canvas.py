@@ -15,7 +15,7 @@ from ggmdesk.network import Network
 from ggmdesk.network.forces import offsets_from_edges
 from ggmdesk.problems import counted
 
-_GENE_REACH, _EDGE_REACH = 8, 4  # pixels
+_GENE_HIT_RADIUS, _EDGE_HIT_RADIUS = 8, 4  # pixels
 _ARROWS = {Qt.Key.Key_Left: (-1, 0), Qt.Key.Key_Right: (1, 0), Qt.Key.Key_Up: (0, 1), Qt.Key.Key_Down: (0, -1)}
 _ZOOMS = {Qt.Key.Key_Plus: 0.8, Qt.Key.Key_Equal: 0.8, Qt.Key.Key_Minus: 1.25}
 
@@ -46,14 +46,14 @@ class NetworkCanvas(PlotView):
         genes, edges = shown_parts(network, self._session.focus)
         points = self.pixels_from(position, results.positions)
         distances = np.where(genes, np.linalg.norm(points, axis=1), np.inf)
-        if distances.min() <= _GENE_REACH:
+        if distances.min() <= _GENE_HIT_RADIUS:
             return (int(distances.argmin()),)
         edge_index = network.edge_index[edges]
         distances = np.linalg.norm(offsets_from_edges(np.zeros((1, 2)), points[edge_index])[0][0], axis=1)
-        if not (distances <= _EDGE_REACH).any():
+        if not (distances <= _EDGE_HIT_RADIUS).any():
             return ()
         # Where edges cross, the user most likely means the one that stands out.
-        preference = np.where(distances <= _EDGE_REACH, distances - 10 * np.abs(network.strengths[edges]), np.inf)
+        preference = np.where(distances <= _EDGE_HIT_RADIUS, distances - 10 * np.abs(network.strengths[edges]), np.inf)
         return tuple(edge_index[preference.argmin()].tolist())
 
     def describe(self, genes: tuple[int, ...]) -> str:

@@ -42,9 +42,9 @@ class NetworkGrid(LinkedView):
         self.against_truth.clicked.connect(session.colour_against_truth)
         self.supported = hinted(QCheckBox(), "Hide the faint edges, which the tests cannot tell from chance.")
         self.supported.clicked.connect(self._set_supported_only)
-        self.strength, self._least = QSlider(Qt.Orientation.Horizontal), label()
+        self.strength, self._min_strength_label = QSlider(Qt.Orientation.Horizontal), label()
         hinted(self.strength, "Hide the weaker edges. What is left is always part of what was there.")
-        self.strength.valueChanged.connect(self._set_least_strength)
+        self.strength.valueChanged.connect(self._set_min_strength)
         self.reset_zoom = link("Reset zoom", self._unzoom)
         self.reset_zoom.hide()
         self.legend, self.gene_legend = Legend(), Legend()
@@ -65,7 +65,7 @@ class NetworkGrid(LinkedView):
             self.reset_zoom,
             self.style_button,
         )
-        filters = row(self.supported, STRETCH, self._least, self.strength)
+        filters = row(self.supported, STRETCH, self._min_strength_label, self.strength)
         filters.setStretchFactor(self.strength, 4)
         column(tools, filters, scrolling(cells), self.legend, self.gene_legend, parent=self, margin=2, gap=4)
 
@@ -91,7 +91,7 @@ class NetworkGrid(LinkedView):
         self.legend.show_entries(style.legend())
         self.supported.setText(f"Only edges that hold at {fdr_text(results.view.fdr)}")
         self.supported.setChecked(results.view.supported_only)
-        self._least.setText(f"Strength ≥ {results.view.min_strength:.2f}")
+        self._min_strength_label.setText(f"Strength ≥ {results.view.min_strength:.2f}")
         with QSignalBlocker(self.strength):
             self.strength.setMaximum(round(100 * max(style.strongest, results.view.min_strength)))
             self.strength.setValue(round(100 * results.view.min_strength))
@@ -130,7 +130,7 @@ class NetworkGrid(LinkedView):
     def _set_supported_only(self) -> None:
         self.session.show_with(supported_only=self.supported.isChecked())
 
-    def _set_least_strength(self, hundredths: int) -> None:
+    def _set_min_strength(self, hundredths: int) -> None:
         self.session.show_with(min_strength=hundredths / 100)
 
     def _zoom(self, ranges: tuple[Range, Range] | None) -> None:
@@ -145,13 +145,13 @@ class NetworkGrid(LinkedView):
         self._zoom(None)
 
     def _find_gene(self) -> None:
-        wanted = self.search.text().strip()
-        if self.session.results is None or not wanted:
+        query = self.search.text().strip()
+        if self.session.results is None or not query:
             return
         genes = self.session.results.data.genes
-        matches = [gene for gene in genes if wanted.casefold() in gene.casefold()]
+        matches = [gene for gene in genes if query.casefold() in gene.casefold()]
         if matches:
             self._unzoom()
-            self.session.select(genes.index(wanted if wanted in matches else min(matches, key=len)))
+            self.session.select(genes.index(query if query in matches else min(matches, key=len)))
         else:
             self.search_note.setText("No such gene")

@@ -40,13 +40,13 @@ class Attachment(QWidget):
         path, sheet = self._current()
         self.menu.clear()
         self.menu.addAction("Choose a file…", self.choose_file)
-        own = self._session.table.sheet if self._session.table else None
+        table_sheet = self._session.table.sheet if self._session.table else None
         sheets = (
             self._session.loaded.sheets(self._field)
             if path
-            else [s for s in self._session.loaded.sheets("file") if s != own]
+            else [s for s in self._session.loaded.sheets("file") if s != table_sheet]
         )
-        for name in sheets if len(sheets) > bool(path) else ():
+        for name in sheets if len(sheets) > (1 if path else 0) else ():
             self.menu.addAction(f"Sheet: {menu_text(name)}", partial(self._attach, path, name))
         if path or sheet:
             self.menu.addAction("Remove", partial(self._attach, None, None))

@@ -11,7 +11,7 @@ from ggmdesk.gui.widgets.basic import label, scrolling
 from ggmdesk.prepare.annotations import known_values
 from ggmdesk.problems import Refusal, counted
 
-MOST_LISTED = 200
+MAX_LISTED = 200
 _ADVICE = "Untick a group to leave its samples out. Give groups the same name to merge them."
 
 
@@ -24,12 +24,12 @@ class GroupDialog(RecipeDialog):
         sizes = known_values(session.table.samples, recipe.group).value_counts(sort=False).drop("", errors="ignore")
         self.rows: dict[str, tuple[QCheckBox, QLineEdit]] = {}
         grid = QGridLayout(content)
-        for place, (old, size) in enumerate(sizes.items()):
+        for row_index, (old, size) in enumerate(sizes.items()):
             new = recipe.rename_groups.get(old, old)
             self.rows[old] = tick, name = QCheckBox(shortened(old, 40).replace("&", "&&")), QLineEdit(new)
             tick.setChecked(not recipe.keep_groups or new in recipe.keep_groups)
-            for across, widget in enumerate((tick, label(counted(size, "sample"), "muted"), name)):
-                grid.addWidget(widget, place, across)
+            for column_index, widget in enumerate((tick, label(counted(size, "sample"), "muted"), name)):
+                grid.addWidget(widget, row_index, column_index)
         grid.setRowStretch(len(sizes), 1)
         self.lay_out(label(_ADVICE, "muted"), scrolling(content))
         self.resize(640, min(140 + 32 * len(sizes), 520))

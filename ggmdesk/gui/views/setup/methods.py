@@ -13,14 +13,16 @@ from ggmdesk.gui.widgets.basic import STRETCH, column, hinted, label, link, row,
 from ggmdesk.problems import Refusal
 from ggmdesk.settings import Option
 
-_ABOUT_CORRELATION = "What every method starts from. The rank-based kinds suit skewed data, and data with outliers."
+_ABOUT_CORRELATION = (
+    "What every method starts from. The rank-based kinds adapt_to_size skewed data, and data with outliers."
+)
 
 
 def _option_box(options: dict[str, Option]) -> QComboBox:
     box = QComboBox(sizeAdjustPolicy=QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
-    for place, (value, option) in enumerate(options.items()):
+    for index, (value, option) in enumerate(options.items()):
         box.addItem(option.label, value)
-        box.setItemData(place, tip(option.explanation), Qt.ItemDataRole.ToolTipRole)
+        box.setItemData(index, tip(option.explanation), Qt.ItemDataRole.ToolTipRole)
     return box
 
 
@@ -63,7 +65,7 @@ class MethodForm(QWidget):
         if "n_edges" in self.fields:
             self.fields["n_edges"].setPlaceholderText("Type a number")
         self.fold = link("Settings", self._toggle_settings)
-        note = label("recommended" * method_type.is_recommended, "muted")
+        note = label("recommended" if method_type.is_recommended else "", "muted")
         column(row(self.tick, note, STRETCH, self.fold), self._settings, parent=self, gap=0)
         self._take_option()
 
@@ -86,7 +88,7 @@ class MethodForm(QWidget):
         self.tick.setChecked(method is not None)
         self._only_if_quick = method is not None and method.only_if_quick
 
-    def suit(self, n_genes: int) -> None:
+    def adapt_to_size(self, n_genes: int) -> None:
         if self._only_if_quick:
             with QSignalBlocker(self.tick):
                 self.tick.setChecked(bool(affordable([self._method_type(only_if_quick=True)], n_genes)))
@@ -142,31 +144,34 @@ class MethodsSection(QWidget):
             raise Refusal("Tick at least one method.")
         return [form.method() for form in self.forms.values() if form.is_wanted]
 
-    def show_choices(self, methods: Sequence[Method], seed: int) -> None:
+    def show_methods(self, methods: Sequence[Method], seed: int) -> None:
         with QSignalBlocker(self):
-            by_name, usual = {method.name: method for method in methods}, [method.name for method in default_methods()]
+            by_name, default_names = (
+                {method.name: method for method in methods},
+                [method.name for method in default_methods()],
+            )
             for name, form in self.forms.items():
                 form.show_method(by_name.get(name))
-                form.setVisible(name in by_name or name in usual or (self.more.isHidden() and self.isVisible()))
+                form.setVisible(name in by_name or name in default_names or (self.more.isHidden() and self.isVisible()))
             self.seed.setValue(min(seed, self.seed.maximum()))
 
-    def suit(self, n_genes: int) -> None:
+    def adapt_to_size(self, n_genes: int) -> None:
         for form in self.forms.values():
-            form.suit(n_genes)
+            form.adapt_to_size(n_genes)
 
     def _show_all(self) -> None:
         self.more.hide()
         for form in self.forms.values():
             form.show()
 
-    def _set_correlations(self, place: int) -> None:
+    def _set_correlations(self, index: int) -> None:
         with QSignalBlocker(self):
             for form in self.forms.values():
-                form.boxes["correlation"].setCurrentIndex(place)
+                form.boxes["correlation"].setCurrentIndex(index)
         self._take_edit()
 
     def _take_edit(self) -> None:
         ticked = [form for form in self.forms.values() if form.is_wanted and not form.boxes["correlation"].isHidden()]
-        if places := {form.boxes["correlation"].currentIndex() for form in ticked}:
-            self.correlation.setCurrentIndex(places.pop() if len(places) == 1 else -1)
+        if indices := {form.boxes["correlation"].currentIndex() for form in ticked}:
+            self.correlation.setCurrentIndex(indices.pop() if len(indices) == 1 else -1)
         self.edited.emit()

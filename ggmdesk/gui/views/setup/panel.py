@@ -23,9 +23,9 @@ class SetupPanel(LinkedView):
         self.setFixedWidth(256)
         self.data, self.prepare = DataSection(session, theme), PrepareSection(session, theme)
         self.methods = MethodsSection()
-        self.methods.show_choices(session.recipe.methods, session.recipe.seed)
+        self.methods.show_methods(session.recipe.methods, session.recipe.seed)
         self.methods.edited.connect(self._apply_methods)
-        session.methods_replaced.connect(self.methods.show_choices)
+        session.methods_replaced.connect(self.methods.show_methods)
         self.problem, self.notices, sections = label(role="problem", wrap=True), NoticeList(session), QWidget()
         parts = (self.data, self.prepare, self.methods, self.problem, self.notices)
         column(*parts, STRETCH, parent=sections, margin=6, gap=10)
@@ -39,7 +39,7 @@ class SetupPanel(LinkedView):
         session, results = self.session, self.session.results
         for section in (self.data, self.prepare, self.methods):
             section.setEnabled(not session.is_running)
-        self.methods.suit(len(session.data.genes) if session.data else 0)
+        self.methods.adapt_to_size(len(session.data.genes) if session.data else 0)
         self.prepare.setVisible(session.recipe.simulation is None)
         self.problem.setVisible(not session.recipe.methods)
         read = session.data or session.table

@@ -10,7 +10,7 @@ from ggmdesk.gui.model.session import Session
 from ggmdesk.gui.views.linked import LinkedView
 from ggmdesk.gui.views.setup.attachments import Attachment
 from ggmdesk.gui.views.setup.gene_dialog import GeneDialog, gene_choice_text
-from ggmdesk.gui.views.setup.group_dialog import MOST_LISTED, GroupDialog
+from ggmdesk.gui.views.setup.group_dialog import MAX_LISTED, GroupDialog
 from ggmdesk.gui.widgets.basic import STRETCH, Picker, button, column, hinted, label, link, row, show_text
 from ggmdesk.gui.widgets.theme import Theme
 from ggmdesk.prepare.dataset import MIN_SAMPLES
@@ -72,13 +72,13 @@ class PrepareSection(LinkedView):
         columns = [] if table is None else table.samples.columns.tolist()
         self.sheet.refresh()
         if not self.is_up_to_date(table, data, recipe.group):
-            fitting = self._fitting_columns()
-            ordered = {name: name for name in (*fitting, *columns)}
+            candidates = self._grouping_columns()
+            ordered = {name: name for name in (*candidates, *columns)}
             self.group.offer({None: "No groups", **ordered}, recipe.group)
-            show_text(self.sizes, self._about_groups(fitting))
+            show_text(self.sizes, self._about_groups(candidates))
         self.group.setEnabled(bool(columns))
         self.edit_groups.setVisible(
-            bool(table and recipe.group in columns and table.samples[recipe.group].nunique() <= MOST_LISTED)
+            bool(table and recipe.group in columns and table.samples[recipe.group].nunique() <= MAX_LISTED)
         )
         transforms = {name: option.label for name, option in TRANSFORMS.items()}
         if data and recipe.transform == "auto":
@@ -104,24 +104,24 @@ class PrepareSection(LinkedView):
             action.setCheckable(True)
             action.setChecked(name in recipe.adjust)
 
-    def _fitting_columns(self) -> list[str]:
+    def _grouping_columns(self) -> list[str]:
         """Those with two or more groups that are large enough."""
         columns = self.session.table.samples.items() if self.session.table else ()
         return [name for name, labels in columns if (labels[labels != ""].value_counts() >= MIN_SAMPLES).sum() > 1]
 
-    def _about_groups(self, fitting: list[str]) -> str:
+    def _about_groups(self, candidates: list[str]) -> str:
         table, data = self.session.table, self.session.data
         if not (table and data):
             return ""
         if self.session.recipe.group:
             return listed([f"{shortened(name, 24)} {len(dataset.values):,}" for name, dataset in data.datasets.items()])
-        if fitting:
-            return f"If {listed(fitting, 2)} marks different conditions, group by it."
+        if candidates:
+            return f"If {listed(candidates, 2)} marks different conditions, group by it."
         return "" if table.samples.shape[1] else "To compare conditions, add a sample sheet."
 
     def _toggle_covariate(self, name: str) -> None:
         chosen = self.session.recipe.adjust
-        self.session.edit(adjust=[own for own in chosen if own != name] if name in chosen else [*chosen, name])
+        self.session.edit(adjust=[other for other in chosen if other != name] if name in chosen else [*chosen, name])
 
     def _set_centring(self) -> None:
         self.session.edit(centre_within_groups=self.centre.isChecked())

@@ -118,7 +118,7 @@ class Designer(QWidget):
         self.replicates.setValue(design.replicates)
         self.strengths.setCurrentIndex(self.strengths.findData(design.strengths))
         self.distribution.setCurrentIndex(self.distribution.findData(design.distribution))
-        self.methods.show_choices(design.methods, design.seed)
+        self.methods.show_methods(design.methods, design.seed)
         self._is_filling = False
         self._apply()
 
@@ -140,9 +140,11 @@ class Designer(QWidget):
         models: list[Any] = [
             f"{name}:{self.values[name].text()}" for name, tick in self.ticks.items() if tick.isChecked()
         ]
+        if self.fitted.isChecked():
+            models.append(self._fitted_model)
         try:
             design = Design(
-                models=models + [self._fitted_model] * self.fitted.isChecked(),
+                models=models,
                 p=self.p.value(),
                 n=self.n.text(),
                 replicates=self.replicates.value(),

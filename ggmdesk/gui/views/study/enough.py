@@ -32,8 +32,8 @@ class EnoughDialog(QDialog):
         self.resize(880, 540)
         self._background, self._theme = background, theme
         self._asked: tuple[Results, NetworkKey] | None = None
-        self._designing: CancelToken | None = None
-        self._own_n = 0
+        self._design_token: CancelToken | None = None
+        self._n_samples = 0
         self.session = StudySession(background, self, is_stored=False)
         self.session.changed.connect(self._refresh)
         self.session.progressed.connect(self._show_progress)
@@ -64,7 +64,7 @@ class EnoughDialog(QDialog):
         self.finished.connect(self._stop)
 
     def ask(self, results: Results, key: NetworkKey) -> None:
-        self._asked, self._own_n = (results, key), len(results.data.datasets[key.group].values)
+        self._asked, self._n_samples = (results, key), len(results.data.datasets[key.group].values)
         self.show()
         self._start(False)
 
@@ -75,7 +75,7 @@ class EnoughDialog(QDialog):
         if generic or results.network(*key).n_edges:
             self.session.set_design(None)
             work = partial(results.study_around, *key, generic)
-            self._designing = self._background.start(
+            self._design_token = self._background.start(
                 work, self._run, with_message(partial(self.session.set_design, None))
             )
         else:
@@ -93,8 +93,8 @@ class EnoughDialog(QDialog):
             self.session.run()
 
     def _stop(self) -> None:
-        if self._designing:
-            self._designing.request()
+        if self._design_token:
+            self._design_token.request()
         self.session.cancel()
 
     def _refresh(self) -> None:
@@ -102,14 +102,16 @@ class EnoughDialog(QDialog):
         results = session.results if session.design else None  # an earlier answer waits, in case it is asked for again
         if self._asked is None:
             return
-        answers = verdicts(results, self._own_n) if results else []
+        answers = verdicts(results, self._n_samples) if results else []
         show_text(self.advice, advice(results) if results and len(results.outcomes) == results.design.n_fits else "")
         (analysis, key), model = self._asked, session.design and session.design.models[0]
         self.answer.setText(session.problem or "\n".join(answers) or "Simulating…")
         show_text(self.basis, assumption(model, key.title, analysis.holds(key).sum()) if model else "")
         self.figure_view.setVisible(results is not None)
         if results:
-            self.figure_view.show_figure(enough_figure(results, self._theme.palette, self._own_n), self._theme.palette)
+            self.figure_view.show_figure(
+                enough_figure(results, self._theme.palette, self._n_samples), self._theme.palette
+            )
         self.bar.setVisible(session.is_running)
         self.close_button.setText("Cancel" if session.is_running else "Close")
         self.to_designer.setEnabled(session.design is not None)
@@ -128,5 +130,5 @@ class EnoughDialog(QDialog):
     def _export(self) -> None:
         if self.session.results:
             FigureDialog(
-                self.saver, "sample_size", partial(enough_figure, self.session.results, LIGHT, self._own_n)
+                self.saver, "sample_size", partial(enough_figure, self.session.results, LIGHT, self._n_samples)
             ).open()

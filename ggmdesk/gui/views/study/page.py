@@ -64,10 +64,10 @@ class StudyPage(Refreshing):
             gap=4,
         )
 
-        self._timing: CancelToken | None = None
+        self._timing_token: CancelToken | None = None
         self._seconds_per_fit: float | None = None
-        self._pause = QTimer(self, singleShot=True, interval=_MILLISECONDS_BEFORE_TIMING)
-        self._pause.timeout.connect(self._time_the_design)
+        self._debounce = QTimer(self, singleShot=True, interval=_MILLISECONDS_BEFORE_TIMING)
+        self._debounce.timeout.connect(self._time_the_design)
         self.designer.show_design(Design.preset("quick"))
 
     def restore(self, state: StudyState) -> None:
@@ -79,7 +79,7 @@ class StudyPage(Refreshing):
         session, design, results = self.session, self.session.design, self.session.results
         if not self.is_up_to_date(design and design.but(replicates=1), session.is_running):
             self._stop_timing()
-            self._pause.start()
+            self._debounce.start()
         self.designer.setEnabled(not session.is_running)
         is_stale = bool(design and results and design.differences_from(results.design))
         notices = [notice.message for notice in results.notices if notice.kind != "reused"] if results else []
@@ -102,7 +102,7 @@ class StudyPage(Refreshing):
         if self.session.design and not self.session.is_running and self.isVisible():
             design = self.session.design.but(replicates=1)
             on_done = partial(self._take_time, design.n_fits)
-            self._timing = self.session.background.start(
+            self._timing_token = self.session.background.start(
                 partial(estimate_seconds, design), on_done, with_message(self.banner.setText)
             )
         else:
@@ -114,8 +114,8 @@ class StudyPage(Refreshing):
 
     def _stop_timing(self) -> None:
         self._seconds_per_fit = None
-        if self._timing:
-            self._timing.request()
+        if self._timing_token:
+            self._timing_token.request()
 
     def _run(self) -> None:
         self.tabs.setCurrentWidget(self.results)
@@ -143,9 +143,9 @@ class StudyPage(Refreshing):
 
     def _save_everything(self) -> None:
         results = self._results()
-        own = [
+        journal = [
             Entry(DESIGN_FILE, partial(design_text, results.design)),
             Entry(REPLICATES_FILE, partial(replicates_text, results)),
         ]
-        entries = own + study_entries(results, self.session.threshold, defaults.FIGURE_FORMATS)
+        entries = journal + study_entries(results, self.session.threshold, defaults.FIGURE_FORMATS)
         self.saver.save_folder(lambda _: entries)

@@ -21,19 +21,19 @@ from ggmdesk.network.layout import shared_layout
 from ggmdesk.problems import counted
 from ggmdesk.simulation.sampling import Simulation
 
-_MOST_EDGES_DRAWN = 100_000
+_MAX_EDGES_DRAWN = 100_000
 
 
-def _lay_out(simulation: Simulation, job: CancelToken) -> tuple[Network, np.ndarray | None]:
+def _lay_out(simulation: Simulation, token: CancelToken) -> tuple[Network, np.ndarray | None]:
     truth = simulation.truth().network
-    return truth, shared_layout(truth.genes, [truth], job) if truth.n_edges <= _MOST_EDGES_DRAWN else None
+    return truth, shared_layout(truth.genes, [truth], token) if truth.n_edges <= _MAX_EDGES_DRAWN else None
 
 
 class Preview(Refreshing):
     def __init__(self, session: StudySession, theme: Theme) -> None:
         super().__init__(session.changed, theme)
         self._session = session
-        self._job: CancelToken | None = None
+        self._token: CancelToken | None = None
         self.model, self.n = (QComboBox(sizeAdjustPolicy=QComboBox.SizeAdjustPolicy.AdjustToContents) for _ in range(2))
         self.model.activated.connect(self.refresh)
         self.facts = short_label("heading")
@@ -58,9 +58,9 @@ class Preview(Refreshing):
                 box.setCurrentText(wanted)
         simulation = design.simulation(design.models[self.model.currentIndex()], design.n[0])
         if not self.is_up_to_date(simulation):
-            if self._job:
-                self._job.request()
-            self._job = self._session.background.start(
+            if self._token:
+                self._token.request()
+            self._token = self._session.background.start(
                 partial(_lay_out, simulation), self._draw, with_message(self.facts.setText)
             )
 

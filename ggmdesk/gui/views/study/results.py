@@ -46,7 +46,7 @@ class StudyView(Refreshing):
         self.threshold.setValue(session.threshold)
         self.threshold.valueChanged.connect(session.set_threshold)
         self.about = label(role="muted", wrap=True)
-        self.figure_view, self.table = FigureView(session.describe, least_height=165), SmallTable()
+        self.figure_view, self.table = FigureView(session.describe, min_height=165), SmallTable()
         self.figure_view.picked.connect(session.open_replicate)
         self.waiting = label("Results fill in here as the study runs.", "lead")
         self._pages = QStackedWidget()
@@ -68,7 +68,8 @@ class StudyView(Refreshing):
             self._offer(len(results.design.models) > 1)
         view = self.choice.currentData()
         self.lines.setVisible(view in SCORE_LABELS)
-        self.about.setText(_VIEWS[view][1] + " Click a point to open one of its replicates." * (view != "d_min"))
+        hint = "" if view == "d_min" else " Click a point to open one of its replicates."
+        self.about.setText(_VIEWS[view][1] + hint)
         if self.is_up_to_date(results, view, self.lines.currentData(), self._session.threshold):
             return
         self._pages.setCurrentIndex(0 if results is None else 2 if view == "d_min" else 1)

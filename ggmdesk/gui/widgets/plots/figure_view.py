@@ -14,7 +14,7 @@ from ggmdesk.gui.widgets.plots.legend import Legend
 from ggmdesk.gui.widgets.plots.view import PlotView
 from ggmdesk.palette import Palette
 
-_REACH = 14  # pixels
+_HIT_RADIUS = 14  # pixels
 
 
 class TargetView(PlotView):
@@ -22,31 +22,31 @@ class TargetView(PlotView):
 
     def __init__(self, describe: Callable[[Any], str]) -> None:
         super().__init__()
-        self._describe, self._pointed_at = describe, -1
+        self._describe, self._current_target = describe, -1
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         """Left and Right go through the targets, and Enter picks one."""
-        places = {target: (x, y) for x, y, target in (self.plot.targets if self.plot else ())}
+        positions = {target: (x, y) for x, y, target in (self.plot.targets if self.plot else ())}
         step = {Qt.Key.Key_Left: -1, Qt.Key.Key_Right: 1}.get(Qt.Key(event.key()))
-        if places and step:
-            self._pointed_at = (self._pointed_at + step) % len(places)
-            target = list(places)[self._pointed_at]
-            QToolTip.showText(self.mapToGlobal(self.to_pixel(*places[target])), tip(self._describe(target)), self)
-        elif 0 <= self._pointed_at < len(places) and event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
-            self.picked.emit(list(places)[self._pointed_at])
+        if positions and step:
+            self._current_target = (self._current_target + step) % len(positions)
+            target = list(positions)[self._current_target]
+            QToolTip.showText(self.mapToGlobal(self.to_pixel(*positions[target])), tip(self._describe(target)), self)
+        elif 0 <= self._current_target < len(positions) and event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            self.picked.emit(list(positions)[self._current_target])
         else:
             event.ignore()
 
     def target_at(self, position: QPointF) -> Any:
         if not (self.plot and self.plot.targets):
             return None
-        places = np.array([(x, y) for x, y, _ in self.plot.targets])
-        distances = np.linalg.norm(self.pixels_from(position, places), axis=1)
+        positions = np.array([(x, y) for x, y, _ in self.plot.targets])
+        distances = np.linalg.norm(self.pixels_from(position, positions), axis=1)
         nearest = distances.argmin()
         # In a plot without axes, targets are unit cells.
-        is_in_cell = not self.plot.x.shown and (np.abs(places[nearest] - self.to_data(position)) <= 0.5).all()
-        return self.plot.targets[nearest][2] if is_in_cell or distances[nearest] <= _REACH else None
+        is_in_cell = not self.plot.x.shown and (np.abs(positions[nearest] - self.to_data(position)) <= 0.5).all()
+        return self.plot.targets[nearest][2] if is_in_cell or distances[nearest] <= _HIT_RADIUS else None
 
     def viewportEvent(self, event: QEvent) -> bool:
         if isinstance(event, QHelpEvent):
@@ -67,9 +67,9 @@ class TargetView(PlotView):
 class FigureView(QWidget):
     picked = Signal(object)
 
-    def __init__(self, describe: Callable[[Any], str], least_height: int = 150) -> None:
+    def __init__(self, describe: Callable[[Any], str], min_height: int = 150) -> None:
         super().__init__()
-        self._describe, self._least_height = describe, least_height
+        self._describe, self._min_height = describe, min_height
         self._shape = (0, 0)
         self._cards: list[QFrame] = []
         self._titles: list = []
@@ -95,14 +95,14 @@ class FigureView(QWidget):
             old.hide()
             old.deleteLater()
         self._shape, self._cards, self._titles, self.views = (n_rows, n_columns), [], [], []
-        for place in range(n_rows * n_columns):
+        for index in range(n_rows * n_columns):
             title, view = short_label("heading"), TargetView(self._describe)
             view.picked.connect(self.picked)
             content = column(title, view, gap=2)
             content.setStretch(1, 1)
             frame = card(content, margin=6)
-            frame.setMinimumSize(190, self._least_height)
-            self._grid.addWidget(frame, *divmod(place, n_columns))
+            frame.setMinimumSize(190, self._min_height)
+            self._grid.addWidget(frame, *divmod(index, n_columns))
             self._cards.append(frame)
             self._titles.append(title)
             self.views.append(view)

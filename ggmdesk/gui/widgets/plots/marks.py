@@ -17,8 +17,8 @@ from ggmdesk.gui.widgets.plots.raster import Strokes, stroked
 from ggmdesk.palette import DASHES
 
 PIXELS_PER_POINT = 96 / 72
-_MOST_SEGMENTS_FOR_QT = 300
-_MOST_DOTS_ONE_BY_ONE = 200
+_MAX_SEGMENTS_FOR_QT = 300
+_MAX_DOTS_ONE_BY_ONE = 200
 
 
 def pen(colour: str, width: float, dashed: bool = False, opacity: float = 1.0) -> QPen:
@@ -78,10 +78,10 @@ class MarksItem(pg.GraphicsObject):
         area = self._transform.mapRect(self.boundingRect())
         painter.resetTransform()
         lowest = cast(list[Segments], list(takewhile(lambda mark: isinstance(mark, Segments), self.marks)))
-        is_crowded = sum(len(mark.points) for mark in lowest) > _MOST_SEGMENTS_FOR_QT
+        is_crowded = sum(len(mark.points) for mark in lowest) > _MAX_SEGMENTS_FOR_QT
         if is_crowded:
-            self._crowd(painter, lowest, area)
-        for mark in self.marks[len(lowest) * is_crowded :]:
+            self._rasterise(painter, lowest, area)
+        for mark in self.marks[len(lowest) :] if is_crowded else self.marks:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             painter.setPen(Qt.PenStyle.NoPen)
             match mark:
@@ -117,12 +117,12 @@ class MarksItem(pg.GraphicsObject):
     def _polygon(self, points: np.ndarray) -> QPolygonF:
         return QPolygonF([QPointF(x, y) for x, y in self._pixels(points).tolist()])
 
-    def _crowd(self, painter: QPainter, marks: Sequence[Segments], area: QRectF) -> None:
+    def _rasterise(self, painter: QPainter, marks: Sequence[Segments], area: QRectF) -> None:
         # Lines are cut off where they touch the image's border, so that lies out of sight.
         ratio, box = painter.device().devicePixelRatioF(), area.toAlignedRect().adjusted(-16, -16, 16, 16)
         scale, corner, batches = ratio * PIXELS_PER_POINT, box.topLeft().toTuple(), []
         for mark in marks:
-            dashes = [scale * length for length in _dashes(mark.width)] * mark.dashed
+            dashes = [scale * length for length in _dashes(mark.width)] if mark.dashed else []
             lines = ratio * (self._pixels(mark.points) - corner)
             batches.append(Strokes(lines, mark.colour, scale * mark.width, mark.opacity, *dashes))
         image = stroked(batches, round(ratio * box.width()), round(ratio * box.height()))
@@ -132,7 +132,7 @@ class MarksItem(pg.GraphicsObject):
     def _dots(self, painter: QPainter, mark: Dots) -> None:
         colours = [mark.colour] * len(mark.points) if isinstance(mark.colour, str) else mark.colour
         centres, radii = self._pixels(mark.points), np.broadcast_to(mark.size, len(colours)) * PIXELS_PER_POINT / 2
-        if len(colours) <= _MOST_DOTS_ONE_BY_ONE:
+        if len(colours) <= _MAX_DOTS_ONE_BY_ONE:
             painter.setPen(pen(mark.outline, 0.7) if mark.outline else Qt.PenStyle.NoPen)
             for colour, (x, y), radius in zip(colours, centres.tolist(), radii.tolist(), strict=True):
                 painter.setBrush(_colour(colour, mark.opacity))
@@ -155,7 +155,7 @@ class MarksItem(pg.GraphicsObject):
             else (QRectF(-203, -10, 200, 20), Qt.AlignmentFlag.AlignRight)
         )
         for (x, y), text in zip(points.tolist(), mark.texts, strict=True):
-            painter.setTransform(QTransform.fromTranslate(x, y).rotate(-90 * mark.upright))
+            painter.setTransform(QTransform.fromTranslate(x, y).rotate(-90 if mark.upright else 0))
             painter.drawText(box, side | Qt.AlignmentFlag.AlignVCenter, text)
         painter.resetTransform()
 

@@ -92,26 +92,28 @@ class PlotView(pg.GraphicsView):
         self.setBackground(palette.paper)
         font = QFont(self.font())
         font.setPixelSize(10)
-        for side, wanted in (("bottom", plot.x), ("left", plot.y)):
-            if not (wanted.shown or side in self._axes):
+        for side, spec in (("bottom", plot.x), ("left", plot.y)):
+            if not (spec.shown or side in self._axes):
                 continue
             axis = self._axes.get(side) or self._add_axis(side)
-            axis.setVisible(wanted.shown)
+            axis.setVisible(spec.shown)
             axis.setTickDensity(0.8)
             axis.setStyle(tickFont=font, tickLength=3, maxTickLevel=0, tickAlpha=255)
-            axis.setLabel(escape(wanted.label) or None, **{"color": palette.muted, "font-size": "10px"})
+            axis.setLabel(escape(spec.label) or None, **{"color": palette.muted, "font-size": "10px"})
             axis.setPen(palette.muted)
             axis.setTextPen(palette.muted)
-            axis.setTicks(None if wanted.ticks is None else [list(wanted.ticks)])
+            axis.setTicks(None if spec.ticks is None else [list(spec.ticks)])
         has_numbers = plot.x.ticks is None or any(text for _, text in plot.x.ticks)
-        self._parts.setContentsMargins(0, 5 * plot.y.shown, 4 * plot.x.shown, 0)  # for the outermost ticks
+        # The margins are for the outermost ticks.
+        self._parts.setContentsMargins(0, 5 if plot.y.shown else 0, 4 if plot.x.shown else 0, 0)
         # Fixed sizes keep stacked plots in line with each other.
         names = [QFontMetrics(font).horizontalAdvance(text) + 12 for _, text in plot.y.ticks or ()]
         digits = QFontMetrics(font).horizontalAdvance(f"{max(map(abs, plot.y.limits)):.0f}") + 24
         if left := self._axes.get("left"):
             left.setWidth(max([46, *(names or [digits])]) if plot.y.shown else 0)
         if bottom := self._axes.get("bottom"):
-            bottom.setHeight(plot.x.shown * (5 + 13 * has_numbers + 14 * bool(plot.x.label)))
+            height = 5 + (13 if has_numbers else 0) + (14 if plot.x.label else 0)
+            bottom.setHeight(height if plot.x.shown else 0)
 
     def _add_axis(self, side: str) -> pg.AxisItem:
         self._axes[side] = axis = pg.AxisItem(side, linkView=self.box)
