@@ -12,6 +12,8 @@ from ggmdesk.gui import preferences
 
 
 class RecoveryFile(NamedTuple):
+    """Describes an autosaved project that a window left behind."""
+
     path: Path
     title: str
     seconds: float  # since 1970
@@ -28,7 +30,7 @@ def _lock(path: Path) -> FileLock:
 
 
 def recovery_files() -> list[RecoveryFile]:
-    """The newest first. Those of windows that are still open are locked."""
+    """Return the recovery files, newest first, leaving out those that an open window has locked."""
     found = []
     for path in _folder().glob("*.ggm"):
         try:
@@ -41,25 +43,31 @@ def recovery_files() -> list[RecoveryFile]:
 
 
 def discard(path: Path) -> None:
+    """Delete a recovery file, with its description and its lock file."""
     for suffix in (".ggm", ".json", ".lock"):
         path.with_suffix(suffix).unlink(missing_ok=True)
 
 
 class Autosave:
+    """Manages one window's recovery file, which it locks so that other windows do not offer it."""
+
     def __init__(self) -> None:
         self.path = _folder() / f"{uuid.uuid4().hex}.ggm"
         self._lock = _lock(self.path)
 
     def write(self, title: str, project: Path | None, content: bytes) -> None:
+        """Replace the recovery file with a project's bytes. ``project`` is the user's file for it, if any."""
         self._claim(title, project)
         write_atomically(self.path, content)
 
     def take_over(self, recovery_file: RecoveryFile) -> None:
+        """Make a recovered file this window's, so that the work survives a second crash."""
         self._claim(recovery_file.title, recovery_file.project)
         recovery_file.path.replace(self.path)
         discard(recovery_file.path)
 
     def clear(self) -> None:
+        """Delete this window's recovery file, if it has one, and release the lock."""
         if self._lock.is_locked:
             self.path.unlink(missing_ok=True)
             self._lock.release(force=True)

@@ -25,7 +25,7 @@ def _lower_thread_priority() -> None:
 
 
 def with_message(receiver: Callable[[str], None]) -> Callable[[Notice], None]:
-    """A receiver of errors that only shows their message."""
+    """Adapt a receiver of text so that it can be an ``on_error``, which is given a `Notice`."""
     return lambda notice: receiver(notice.message)
 
 
@@ -41,7 +41,7 @@ class Background(QObject):
 
     @property
     def is_busy(self) -> bool:
-        """Also with a job that is cancelled but not over, or whose outcome is still on its way."""
+        """Whether any job is left, even one that is cancelled but not over, or whose outcome is still on its way."""
         return bool(self._running)
 
     def start(
@@ -72,7 +72,7 @@ class Background(QObject):
             self._posted.emit(token, partial(receiver, value))
 
     def throttled(self, token: CancelToken, receiver: Callable[[Any], None]) -> Callable[[Any], None]:
-        """A way to post that drops values which come faster than anyone could read them."""
+        """Return a function that posts at most ten values a second, and drops the rest."""
         due = 0.0
 
         def post(value: Any) -> None:
@@ -104,15 +104,18 @@ class JobSlot:
 
     @property
     def is_busy(self) -> bool:
+        """Whether a job has started, and has neither delivered its outcome nor been cancelled."""
         return self._token is not None
 
     def start(
         self, work: Callable[[CancelToken], Any], on_done: Callable[[Any], None], on_error: Callable[[Notice], None]
     ) -> None:
+        """Cancel the current job, and start this one as `Background.start` does."""
         self.cancel()
         self._token = self._background.start(work, partial(self._end, on_done), partial(self._end, on_error))
 
     def cancel(self) -> None:
+        """Ask the job to stop, without waiting for it. Neither of its receivers will be called."""
         if self._token:
             self._token.request()
         self._token = None

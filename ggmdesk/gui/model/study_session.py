@@ -22,10 +22,12 @@ Cell = tuple[str, str, float, int]
 
 
 def studies_folder() -> Path:
+    """Return the folder that has a subfolder for each study run from the window."""
     return preferences.data_folder() / "studies"
 
 
 def latest_study() -> Path | None:
+    """Return the folder of the study whose journal was written last, if there is any."""
     journals = studies_folder().glob(f"*/{REPLICATES_FILE}")
     return max(
         (path.parent for path in journals), key=lambda folder: (folder / REPLICATES_FILE).stat().st_mtime, default=None
@@ -55,6 +57,8 @@ def _with_tables(results: StudyResults) -> StudyResults:
 
 
 class StudySession(QObject):
+    """Holds a study's design and results, and runs it. If ``is_stored``, fits go to disk, so a run can resume."""
+
     changed = Signal()
     progressed = Signal(object)
     opened = Signal(object)  # a design that the form should show
@@ -72,13 +76,16 @@ class StudySession(QObject):
 
     @property
     def is_running(self) -> bool:
+        """Whether replicates are being fitted. Reading a folder does not count."""
         return self._running.is_busy
 
     @property
     def worth_saving(self) -> StudyState | None:
+        """The state for a project to hold, if the study is part of the project and has results."""
         return StudyState(self.design, self.results, self.threshold) if self.is_in_project and self.results else None
 
     def restore(self, state: StudyState | None) -> None:
+        """Cancel any run, and start afresh from a project's study, or from nothing."""
         self.cancel()
         (self.design, self.results, self.threshold), self.problem = state or StudyState(), ""
         self.is_in_project, self._opened_folder = state is not None, None
@@ -87,19 +94,23 @@ class StudySession(QObject):
         self.changed.emit()
 
     def set_design(self, design: Design | None, problem: str = "") -> None:
+        """Take the form's design, or None with the reason why the form is not valid. The results stay."""
         self.design, self.problem = design, problem
         self.changed.emit()
 
     def set_threshold(self, threshold: float) -> None:
+        """Set the τ, from 0 to 1, at which a method counts as informative."""
         self.threshold = threshold
         self.changed.emit()
 
     def open_design(self, design: Design) -> None:
+        """Cancel any run, drop the results, and ask the form to show this design."""
         self.cancel()
         self.results = None
         self.opened.emit(design)
 
     def open_folder(self, folder: Path, is_in_project: bool = True) -> None:
+        """Read a stored study in the background. A later run of the same design resumes in that folder."""
         self.cancel()
         self._opened_folder, self.is_in_project = folder, is_in_project
         self._reading.start(lambda _: _with_tables(read_study(folder)), self._take_opened, self._fail)
@@ -110,6 +121,7 @@ class StudySession(QObject):
             self.open_folder(folder, is_in_project=False)
 
     def run(self) -> None:
+        """Run the design in the background. ``changed`` is emitted as partial results arrive."""
         if self.design is None or self.is_running:
             return
         self.cancel()
@@ -129,16 +141,19 @@ class StudySession(QObject):
         self.progressed.emit(Progress(0, None))
 
     def cancel(self) -> None:
+        """Stop running or reading, and keep the results that have arrived."""
         self._reading.cancel()
         if self.is_running:
             self._running.cancel()
             self.changed.emit()
 
     def describe(self, cell: Cell) -> str:
+        """Return the tooltip for a cell, which is (method, family, parameter, n)."""
         assert self.results is not None
         return self.results.describe(*cell)
 
     def open_replicate(self, cell: Cell) -> None:
+        """Request an analysis of the cell's typical replicate, with the cell's method first."""
         assert self.results is not None
         design, (method, family, parameter, n) = self.results.design, cell
         simulation = design.simulation(design.model_of(family, parameter), n, self.results.typical_replicate(*cell))

@@ -11,12 +11,12 @@ from ggmdesk.tables import Reading, Source, read_source
 
 
 def warm_basics(cancel: CancelToken) -> None:
-    """The kernels that read a table, lay a network out and draw it."""
+    """Load or compile the kernels that read a table, lay a network out and draw it."""
     warm_up([], cancel, [_call_basics])
 
 
 def warm_everything(cancel: CancelToken) -> None:
-    """Those first, and then every method's."""
+    """Load or compile the basic kernels, and then every method's."""
     warm_up([method() for method in METHODS.values()], cancel, [_call_basics])
 
 

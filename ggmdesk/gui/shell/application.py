@@ -18,6 +18,8 @@ _n_modules = [0]
 
 
 class Application(QApplication):
+    """Turns the system's requests to open a file into ``file_opened``, which gives a path."""
+
     file_opened = Signal(object)
 
     def event(self, event: QEvent) -> bool:
@@ -27,6 +29,7 @@ class Application(QApplication):
 
 
 def make_application() -> Application:
+    """Create the application, and confine the whole process's garbage collection to the GUI thread."""
     with explaining_failure():
         application = Application(sys.argv[:1])
     application.setDesktopFileName("ggmdesk")
@@ -44,6 +47,7 @@ def make_application() -> Application:
 
 
 def launch(file: Path | None = None, example: str | None = None) -> int:
+    """Show the window on a file or on a key of `EXAMPLES`, and return the exit code once it closes."""
     application, window = make_application(), MainWindow()
     Faults(window)
     application.file_opened.connect(window.open_file)

@@ -22,10 +22,13 @@ _LOG_BYTES = 1_000_000
 
 
 def log_path() -> Path:
+    """Return the path of the fault log, which may not exist yet."""
     return preferences.data_folder() / "ggmdesk.log"
 
 
 class FaultDialog(QDialog):
+    """Shows the tracebacks of unexpected errors, for the user to copy into a report."""
+
     def __init__(self, window: MainWindow) -> None:
         super().__init__(window)
         self.setWindowTitle("ggmdesk met a fault")
@@ -68,6 +71,7 @@ class Faults(QObject):
         _log.addHandler(self._file)
 
     def stop(self) -> None:
+        """Put back the earlier exception hooks, and close the log."""
         sys.excepthook, threading.excepthook = self._hooks
         _log.removeHandler(self._file)
         self._file.close()

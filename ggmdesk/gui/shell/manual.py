@@ -24,6 +24,8 @@ _FIRST = (
 
 
 class Manual(QDialog):
+    """Shows the bundled Markdown pages, with a search that goes through all of them."""
+
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent)
         self.setWindowTitle("ggmdesk manual")

@@ -33,7 +33,7 @@ def _saved_parts(project: Project) -> tuple:
 
 
 class ProjectController(QObject):
-    """``gather`` gives the project as it stands. Call `note_change` whenever that may differ."""
+    """Saves and opens the project that ``gather`` returns. Call `note_change` whenever that may differ."""
 
     changed = Signal()
     opened = Signal(object)
@@ -57,6 +57,7 @@ class ProjectController(QObject):
 
     @property
     def title(self) -> str:
+        """The name of the project's file, or else of what it holds. It is empty if nothing is open."""
         project = self._gather()
         analysis = project.own
         if self.path:
@@ -65,11 +66,12 @@ class ProjectController(QObject):
 
     @property
     def can_save(self) -> bool:
+        """Whether the project holds an analysis or a study."""
         return any(_saved_parts(self._gather()))
 
     @property
     def is_modified(self) -> bool:
-        """A table that was only opened, a simulated data set, and a study, which keeps itself, are no loss."""
+        """Whether closing would lose work. A table that was only opened, simulated data and a study do not count."""
         project = self._gather()
         analysis = project.own
         has_work = (
@@ -81,11 +83,13 @@ class ProjectController(QObject):
         return bool(has_work) and self.can_save and _saved_parts(project) != self._saved
 
     def note_change(self) -> None:
+        """Schedule an autosave, unless one is due already, and emit ``changed``."""
         if not self.timer.isActive():
             self.timer.start()
         self.changed.emit()
 
     def start_afresh(self, path: Path | None = None) -> None:
+        """Treat what is open as a new project, or as just read from ``path``, and delete the autosave."""
         self._opening.cancel()
         self.path, self._saved = path, _saved_parts(self._gather()) if path else ()
         self._known_mtime, self._has_unknown_parts = _mtime(path), False
@@ -108,6 +112,8 @@ class ProjectController(QObject):
             proceed()
 
     def open(self, path: Path, recovery_file: RecoveryFile | None = None) -> None:
+        """Read a project in the background, and emit ``opened``. Recovered work counts as unsaved."""
+
         def take(project: Project) -> None:
             self.opened.emit(project)
             self.start_afresh(recovery_file.project if recovery_file else path)
@@ -161,6 +167,7 @@ class ProjectController(QObject):
         self._background.start(partial(_outcome, self._writer.submit(write)), take, self._fail)
 
     def autosave(self) -> None:
+        """Write changed work to the recovery file in the background, or delete that file if nothing is unsaved."""
         project, title, path = self._gather(), self.title, self.path
         if self._autosaving.is_busy:
             self.timer.start()
@@ -179,6 +186,7 @@ class ProjectController(QObject):
             )
 
     def shut_down(self, keep_unsaved: bool) -> None:
+        """Wait for pending writes. Unsaved work is left in the recovery file only with ``keep_unsaved``."""
         self.timer.stop()
         if keep_unsaved and self.is_modified:
             self._autosaving.cancel()

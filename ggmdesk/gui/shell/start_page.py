@@ -15,10 +15,13 @@ from ggmdesk.resources import EXAMPLES, resource
 
 
 def recovery_text(recovery_file: autosave.RecoveryFile) -> str:
+    """Return the line that offers a recovery file, with the local time at which it was written."""
     return f"Unsaved work on {recovery_file.title}, from {datetime.fromtimestamp(recovery_file.seconds):%d %b, %H:%M}"
 
 
 class StartPage(QWidget):
+    """Offers files, examples and work to recover. It only emits requests, which the window carries out."""
+
     open_requested = Signal()
     paste_requested = Signal()
     simulation_requested = Signal()

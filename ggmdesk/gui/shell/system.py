@@ -28,7 +28,7 @@ def missing_library(error: BaseException) -> str | None:
 
 @contextmanager
 def explaining_failure() -> Iterator[None]:
-    """Around the making of the application."""
+    """Within this block, a fatal error of Qt's prints its likely cause and exits with status 2."""
     from PySide6.QtCore import QLibraryInfo, QtMsgType, qInstallMessageHandler
 
     def handle(kind: QtMsgType, _: object, text: str) -> None:

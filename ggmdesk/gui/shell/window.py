@@ -42,6 +42,8 @@ def _import_the_rest(_: object) -> None:
 
 
 class MainWindow(QMainWindow):
+    """Shows the start page at once. ``workspace`` and ``projects`` are None until the analysis code has loaded."""
+
     def __init__(self) -> None:
         super().__init__()
         self.setAcceptDrops(True)
@@ -88,18 +90,22 @@ class MainWindow(QMainWindow):
 
     @property
     def page(self) -> QWidget | None:
+        """The page in view, which is the start page, the workspace or the simulation page."""
         return self._pages.currentWidget()
 
     # Opening and saving
 
     def choose_file(self) -> None:
+        """Ask for a table or a project, and open it."""
         if path := ask_open_path(self, "Open an expression table or a project", _FILES):
             self.open_file(path)
 
     def open_example(self, example: Example) -> None:
+        """Replace the project with an example, and run it."""
         self._replace_project(partial(self._open_table, True, file=example.path, group=example.group))
 
     def open_file(self, path: Path) -> None:
+        """Open a .ggm file as a project and any other as a table, after asking about unsaved work."""
         if not path.exists():
             preferences.set_recent_files([other for other in preferences.recent_files() if other != path])
             warn(self, f"{path} is no longer there. Open it from where it is now.")
@@ -111,15 +117,19 @@ class MainWindow(QMainWindow):
             self._replace_project(partial(self._open_table, False, file=path))
 
     def paste_table(self) -> None:
+        """Replace the project with the table on the clipboard."""
         self._replace_project(partial(self._open_table, False, pasted=QApplication.clipboard().text()))
 
     def recover(self, recovery_file: autosave.RecoveryFile) -> None:
+        """Replace the project with autosaved work."""
         self._replace_project(partial(self._open_project, recovery_file.path, recovery_file))
 
     def close_project(self) -> None:
+        """Go back to the start page, after asking about unsaved work."""
         self._replace_project(self._show_nothing)
 
     def save(self, elsewhere: bool = False) -> None:
+        """Save the project. With ``elsewhere``, ask for a path even if it has one."""
         if self.projects:
             self.projects.save(elsewhere=elsewhere)
 
@@ -179,23 +189,27 @@ class MainWindow(QMainWindow):
     # Pages
 
     def open_recipe(self, recipe: Recipe) -> None:
+        """Run a study's recipe in the workspace. The user's table is set aside, so nothing is asked."""
         assert self.workspace is not None
         self.workspace.session.open(recipe, then_run=True)
         self._show_page(self.workspace)
 
     def show_simulation(self) -> None:
+        """Switch to the simulation page, as soon as the analysis code has loaded."""
         if self.workspace is None:
             self.modes.setCurrentIndex(1)  # which `_add_workspace` goes by
         else:
             self._show_page(self._study_page())
 
     def open_design(self, design: Design) -> None:
+        """Show a design and its true graph on the simulation page, without running it."""
         study = self._study_page()
         self._show_page(study)
         study.session.open_design(design)
         study.tabs.setCurrentWidget(study.preview)
 
     def toggle_mode(self) -> None:
+        """Switch between the analysis and the simulation page."""
         self._switch_mode(self.page is not self.study)
 
     def _study_page(self) -> StudyPage:

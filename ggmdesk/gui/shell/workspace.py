@@ -32,6 +32,8 @@ _ABOUT_ENOUGH = "Simulate from the selected network, to see how much of it each 
 
 
 class Workspace(QWidget):
+    """Owns the `Session`, and lays out every panel that shows it."""
+
     def __init__(self, background: Background, theme: Theme, edit_menu: QMenu, view_menu: QMenu) -> None:
         super().__init__()
         self.session = session = Session(background, self)
@@ -89,6 +91,7 @@ class Workspace(QWidget):
         self._follow_tab()
 
     def remember_layout(self) -> None:
+        """Store the splitters' positions for the next start."""
         for name, splitter in self._splitters.items():
             preferences.settings().setValue(name, splitter.saveState())
 
@@ -144,6 +147,7 @@ class Workspace(QWidget):
         self.remedy.offer(problem.remedy if problem else None)
 
     def leave_data(self) -> None:
+        """Switch from the Data or Modules tab to Networks, if there are results."""
         if self.session.results and self.tabs.currentWidget() in (self.data, self.modules):
             self.tabs.setCurrentWidget(self.networks)
 

@@ -25,6 +25,8 @@ _MAX_GENES_ON_GUI_THREAD = 100  # genes. Some methods' precision matrices are fi
 
 
 class Compare(LinkedView):
+    """The Compare tab sets the methods' networks against each other, and against any truth or reference."""
+
     def __init__(self, session: Session, theme: Theme) -> None:
         super().__init__(session, theme)
         self.densities, self.agreement = SmallTable(), SmallTable()

@@ -32,6 +32,8 @@ _BLANK = Plot([], Axis((0, 1), shown=False), Axis((0, 1), shown=False))
 
 
 class Curves(LinkedView):
+    """Plots the active fit's path. Dragging on a plot or the slider chooses the network that is shown."""
+
     def __init__(self, session: Session, theme: Theme) -> None:
         super().__init__(session, theme, "card")
         self.title, self.reading = short_label("heading"), short_label("muted")

@@ -26,6 +26,8 @@ _NOT_TESTED = "Networks can look different by chance alone. Press Test to find o
 
 
 class DifferenceCanvas(NetworkCanvas):
+    """Shows the network of the pairs that differ between groups, rather than a fitted one."""
+
     def network(self) -> Network | None:
         results = self._session.results
         return difference_network(results)[0] if results and results.differences else None
@@ -36,6 +38,8 @@ class DifferenceCanvas(NetworkCanvas):
 
 
 class DifferencesView(LinkedView):
+    """The Differences tab starts the test between groups, and shows its outcome."""
+
     def __init__(self, session: Session, theme: Theme) -> None:
         super().__init__(session, theme)
         self.verdict = label(wrap=True)

@@ -31,6 +31,8 @@ _SOURCES = {
 
 
 class EvidenceView(LinkedView):
+    """The Evidence tab counts each method's supported edges, and plots the active network's intervals."""
+
     def __init__(self, session: Session, theme: Theme) -> None:
         super().__init__(session, theme)
         self.title, self.source = short_label("heading"), label(role="muted", wrap=True)

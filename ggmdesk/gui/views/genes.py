@@ -10,6 +10,8 @@ from ggmdesk.gui.widgets.theme import Theme
 
 
 class GeneTable(LinkedView):
+    """Lists each gene's measures in the active network, and shares its selection with the session."""
+
     def __init__(self, session: Session, theme: Theme) -> None:
         super().__init__(session, theme)
         self.title, self.table = short_label("heading"), FrameTable("Genes")

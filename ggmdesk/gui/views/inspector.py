@@ -22,6 +22,8 @@ _ABOUT_ADJUSTED = "The same samples, after taking out what other genes explain. 
 
 
 class Inspector(LinkedView):
+    """Lists the neighbours of a selected gene, or plots the samples of a selected pair."""
+
     def __init__(self, session: Session, theme: Theme) -> None:
         super().__init__(session, theme, "card")
         self.title, self.reading = short_label("heading"), label(role="muted")

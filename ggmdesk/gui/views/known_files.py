@@ -14,11 +14,14 @@ _KINDS = {
 
 
 def choose_known_file(session: Session, parent: QWidget, field: str) -> None:
+    """Ask for the file of the view's ``reference`` or ``gene_sets``, and attach it."""
     if path := ask_open_path(parent, *_KINDS[field]):
         session.attach(field, path)
 
 
 class KnownFile(QWidget):
+    """Lets the user choose or remove a file. ``field`` is ``reference`` or ``gene_sets``."""
+
     def __init__(self, session: Session, field: str) -> None:
         super().__init__()
         self._session, self._field = session, field
@@ -27,6 +30,7 @@ class KnownFile(QWidget):
         row(self.name, self.remove, self.choose, parent=self)
 
     def refresh(self) -> None:
+        """Show the file's name. The parent must call this, as the widget does not listen to the session."""
         path = getattr(self._session.view, self._field)
         self.name.setText(shortened(path.name, 30) if path else "")
         self.remove.setVisible(path is not None)

@@ -27,6 +27,7 @@ class Refreshing(QFrame):
         theme.changed.connect(self._refresh_if_visible)
 
     def refresh(self) -> None:
+        """Redraw from the state. It is called at every change, so guard costly work with `is_up_to_date`."""
         raise NotImplementedError
 
     def is_up_to_date(self, *inputs: object) -> bool:

@@ -17,6 +17,8 @@ _SHOWN = ["module", "gene_set", "q_value", "overlap", "set_size", "fold_enrichme
 
 
 class ModulesView(LinkedView):
+    """The Modules tab lists the active network's modules, and tests gene sets for enrichment in them."""
+
     def __init__(self, session: Session, theme: Theme) -> None:
         super().__init__(session, theme)
         self._testing, self._hubs = JobSlot(session.background), list[int]()

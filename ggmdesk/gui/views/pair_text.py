@@ -7,6 +7,7 @@ from ggmdesk.gui.widgets.tables import interval_text, probability_text, strength
 
 
 def strength_of(results: Results, key: NetworkKey, pair: tuple[int, ...]) -> str:
+    """Describe a pair's strength, or its mutual information if the network is unsigned."""
     network = results.network(*key)
     if (edge := network.edge_between(*pair)) is None:
         return "No edge in this network"
@@ -16,6 +17,7 @@ def strength_of(results: Results, key: NetworkKey, pair: tuple[int, ...]) -> str
 
 
 def evidence_on(results: Results, key: NetworkKey, pair: tuple[int, ...]) -> list[str]:
+    """Return a phrase for the pair's q-value, and for its probability, interval and stability where known."""
     evidence = results.evidence(key.group)
     known = {name: values[0] for name, values in evidence.on(np.array([pair])).items()}
     parts = [f"q {probability_text(known['q_value'])}"]
@@ -30,8 +32,10 @@ def evidence_on(results: Results, key: NetworkKey, pair: tuple[int, ...]) -> lis
 
 
 def pair_name(results: Results, pair: tuple[int, ...]) -> str:
+    """Join the names of two genes, given by their indices, in sorted order."""
     return " – ".join(sorted(results.data.genes[gene] for gene in pair))
 
 
 def describe_pair(results: Results, key: NetworkKey, pair: tuple[int, ...]) -> str:
+    """Return an edge's tooltip, with a line each for its name, its strength and every piece of evidence."""
     return "\n".join([pair_name(results, pair), strength_of(results, key, pair), *evidence_on(results, key, pair)])

@@ -24,6 +24,7 @@ Widget = TypeVar("Widget", bound=QWidget)
 
 
 def label(text: str = "", role: str = "", wrap: bool = False) -> QLabel:
+    """Make a label of plain text. ``role`` selects its look in the theme's style sheet."""
     widget = QLabel(text, textFormat=Qt.TextFormat.PlainText, wordWrap=wrap)
     widget.setProperty("role", role)
     if wrap:  # a long file name must not widen its panel
@@ -49,7 +50,7 @@ def short_label(role: str = "") -> QLabel:
 
 
 def retain_size_when_hidden(widget: QWidget) -> None:
-    """Hiding it then moves nothing else."""
+    """Keep a widget's space in its layout, so that hiding it moves nothing else."""
     policy = widget.sizePolicy()
     policy.setRetainSizeWhenHidden(True)
     widget.setSizePolicy(policy)
@@ -67,22 +68,24 @@ def tip(text: str) -> str:
 
 
 def menu_text(text: str) -> str:
-    """In menus and on buttons, a lone & marks a shortcut."""
+    """Escape each &, which in menus and on buttons would mark a shortcut."""
     return text.replace("&", "&&")
 
 
 def hinted(widget: Widget, hint: str) -> Widget:
+    """Give a widget a tooltip of plain text, and return the widget."""
     widget.setToolTip(tip(hint))
     return widget
 
 
 def named(widget: Widget, name: str) -> Widget:
-    """For screen readers."""
+    """Give a widget a name for screen readers, and return the widget."""
     widget.setAccessibleName(name)
     return widget
 
 
 def button(text: str, on_click: Callable[[], object], role: str = "", hint: str = "") -> QPushButton:
+    """Make a push button. ``role`` selects its look in the style sheet, and ``hint`` is its tooltip."""
     widget = hinted(QPushButton(text), hint)
     widget.setProperty("role", role)
     widget.clicked.connect(on_click)
@@ -90,6 +93,7 @@ def button(text: str, on_click: Callable[[], object], role: str = "", hint: str 
 
 
 def link(text: str, on_click: Callable[[], object], hint: str = "") -> QToolButton:
+    """Make a small, flat button that looks like a link."""
     widget = hinted(QToolButton(), hint)
     widget.setText(text)
     widget.clicked.connect(on_click)
@@ -110,6 +114,7 @@ class Picker(QWidget):
         row(label(title), self.box, parent=self).setStretch(1, 1)
 
     def offer(self, options: dict[Any, str], current: Any, is_visible: bool = True) -> None:
+        """List ``options``, which map values to labels, and select ``current`` without calling ``on_pick``."""
         if list(options.items()) != list(self._options.items()):
             self._options = options
             self.box.clear()
@@ -123,16 +128,19 @@ class Picker(QWidget):
 
 
 def row(*parts: QWidget | QLayout | None, parent: QWidget | None = None, margin: int = 0, gap: int = 6) -> QBoxLayout:
+    """Lay parts out from left to right. `STRETCH` takes up spare space, and lengths are in pixels."""
     return _box(QBoxLayout.Direction.LeftToRight, parts, parent, margin, gap)
 
 
 def column(
     *parts: QWidget | QLayout | None, parent: QWidget | None = None, margin: int = 0, gap: int = 6
 ) -> QBoxLayout:
+    """Lay parts out from top to bottom, as `row` does across."""
     return _box(QBoxLayout.Direction.TopToBottom, parts, parent, margin, gap)
 
 
 def card(*parts: QWidget | QLayout | None, role: str = "card", margin: int = 8) -> QFrame:
+    """Stack parts in a frame, which by default has a border and the colour of paper."""
     frame = QFrame()
     frame.setProperty("role", role)
     column(*parts, parent=frame, margin=margin)
@@ -140,6 +148,7 @@ def card(*parts: QWidget | QLayout | None, role: str = "card", margin: int = 8) 
 
 
 def scrolling(content: QWidget) -> QScrollArea:
+    """Wrap a widget in a scroll area, which resizes it to fill the space."""
     area = QScrollArea(widgetResizable=True)
     area.setWidget(content)
     return area

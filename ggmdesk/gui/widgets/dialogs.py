@@ -12,6 +12,7 @@ from ggmdesk.problems import listed
 
 
 def message_box(parent: QWidget, icon: QMessageBox.Icon, text: str) -> QMessageBox:
+    """Make a box of plain text that deletes itself when closed. The caller shows it."""
     box = QMessageBox(icon, "ggmdesk", text, parent=parent)
     box.setTextFormat(Qt.TextFormat.PlainText)
     box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
@@ -19,10 +20,12 @@ def message_box(parent: QWidget, icon: QMessageBox.Icon, text: str) -> QMessageB
 
 
 def warn(parent: QWidget, problem: str) -> None:
+    """Show a warning, and return without waiting for the user."""
     message_box(parent, QMessageBox.Icon.Warning, problem).open()
 
 
 def may_replace(parent: QWidget, names: list[str]) -> bool:
+    """Ask whether to overwrite these files, and wait for the answer. The default is No."""
     buttons = QMessageBox.StandardButton
     box = message_box(parent, QMessageBox.Icon.Question, f"Replace {listed(names, 3)}?")
     box.setStandardButtons(buttons.Yes | buttons.No)
@@ -31,6 +34,7 @@ def may_replace(parent: QWidget, names: list[str]) -> bool:
 
 
 def ask_open_path(parent: QWidget, title: str, filters: str = "") -> Path | None:
+    """Ask for an existing file, and remember its folder. Return None if the user cancels."""
     name, _ = QFileDialog.getOpenFileName(parent, title, str(preferences.last_folder()), filters)
     if name:
         preferences.set_last_folder(Path(name).parent)
@@ -38,6 +42,7 @@ def ask_open_path(parent: QWidget, title: str, filters: str = "") -> Path | None
 
 
 def ask_folder(parent: QWidget, title: str) -> Path | None:
+    """Ask for an existing folder. Return None if the user cancels."""
     name = QFileDialog.getExistingDirectory(parent, title, str(preferences.last_folder()))
     return Path(name) if name else None
 

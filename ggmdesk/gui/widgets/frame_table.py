@@ -17,6 +17,8 @@ _LOWEST_FIRST = ("module", "p_value", "q_value")
 
 
 class FrameModel(QAbstractTableModel):
+    """Presents a DataFrame, filtered and sorted. ``rows`` gives the frame's position for each row shown."""
+
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
         self.frame, self.rows, self.query = pd.DataFrame(), np.empty(0, int), ""
@@ -24,6 +26,7 @@ class FrameModel(QAbstractTableModel):
         self._cells, self._is_text = np.empty((0, 0), object), list[bool]()
 
     def set_frame(self, frame: pd.DataFrame) -> None:
+        """Replace the content, and keep the filter and the order. The frame's index is not shown."""
         self.beginResetModel()
         self.frame, self._cells = frame.reset_index(drop=True), frame.to_numpy(object, na_value=None)
         self._is_text = [kind.kind not in "iuf" for kind in frame.dtypes]
@@ -80,7 +83,7 @@ class FrameModel(QAbstractTableModel):
 
 
 class FrameTable(QTableView):
-    """``picked`` gives the place in the frame of the row that the user chooses."""
+    """Shows a DataFrame. ``picked`` gives the position in the frame of the row that the user selects."""
 
     picked = Signal(int)
 
@@ -101,6 +104,7 @@ class FrameTable(QTableView):
         self.selectionModel().selectionChanged.connect(self._report)
 
     def show_frame(self, frame: pd.DataFrame, highest_first: str | None = None) -> None:
+        """Show a frame and size its columns. If they are new, sort by the one named ``highest_first``."""
         header, is_new = self.horizontalHeader(), not frame.columns.equals(self.content.frame.columns)
         self.content.set_frame(frame)
         if is_new and highest_first:
@@ -115,10 +119,12 @@ class FrameTable(QTableView):
             )
 
     def set_filter(self, text: str) -> None:
+        """Show only the rows that have this text in some text column, whatever the case."""
         self.content.query = text.strip()
         self.content.sort(*self.content.sorting)
 
     def select_position(self, position: int | None) -> None:
+        """Select the row at this position in the frame, or none if it is not shown, without emitting ``picked``."""
         found, self._is_syncing = np.flatnonzero(self.content.rows == position), True
         if not len(found):
             self.clearSelection()

@@ -9,6 +9,8 @@ from ggmdesk.jobs import Progress
 
 
 class RunBar(QWidget):
+    """Offers Run and Export, or a progress bar and Cancel during a run."""
+
     def __init__(self, run: Callable[[], None], cancel: Callable[[], None], export_menu: QMenu) -> None:
         super().__init__()
         self.status = label(role="muted", wrap=True)
@@ -22,6 +24,7 @@ class RunBar(QWidget):
         column(self.status, self.bar, buttons, parent=self, margin=6)
 
     def show_state(self, is_running: bool, can_run: bool, can_export: bool, idle_status: str) -> None:
+        """Update the buttons. ``idle_status`` is shown only while nothing runs."""
         self.run_button.setVisible(not is_running)
         self.run_button.setEnabled(can_run)
         self.cancel_button.setVisible(is_running)
@@ -31,5 +34,6 @@ class RunBar(QWidget):
             show_text(self.status, idle_status)
 
     def show_progress(self, progress: Progress) -> None:
+        """Move the bar, and put the progress in words above it."""
         self.bar.setValue(round(1000 * progress.fraction))
         show_text(self.status, str(progress))

@@ -18,18 +18,22 @@ def strength_text(strength: float) -> str:
 
 
 def probability_text(probability: float) -> str:
+    """Format a p-value or q-value to three decimals, or as <0.001. NaN is blank."""
     return "" if probability != probability else "<0.001" if probability < 0.001 else f"{probability:.3f}"
 
 
 def interval_text(low: float, high: float) -> str:
+    """Format an interval as in "−0.10 to +0.25". NaN is blank."""
     return "" if low != low else f"{low:+.2f} to {high:+.2f}".replace("-", "−")
 
 
 def alignment(is_name: bool) -> Qt.AlignmentFlag:
+    """Align names to the left and numbers to the right."""
     return (Qt.AlignmentFlag.AlignLeft if is_name else Qt.AlignmentFlag.AlignRight) | Qt.AlignmentFlag.AlignVCenter
 
 
 def style_table(table: QTableView) -> None:
+    """Make a table read-only and compact, with striped rows and single selection."""
     table.setEditTriggers(QAbstractItemView.EditTrigger.NoEditTriggers)
     table.setSelectionMode(QAbstractItemView.SelectionMode.SingleSelection)
     table.setShowGrid(False)
@@ -54,6 +58,7 @@ class SmallTable(QTableWidget):
     def fill(
         self, columns: Sequence[str], rows: Sequence[str], cells: Sequence[Sequence[str]], hints: Sequence[str] = ()
     ) -> None:
+        """Replace the content with ``cells[row][column]``. ``hints`` are tooltips for the column headers."""
         self.setColumnCount(len(columns))
         self.setRowCount(len(rows))
         self.setHorizontalHeaderLabels(list(columns))
@@ -68,6 +73,7 @@ class SmallTable(QTableWidget):
                 self.setItem(r, c, item)
 
     def shrink_to_rows(self, max_rows: int = 6) -> None:
+        """Fix the height to fit the rows. Beyond ``max_rows`` the table scrolls."""
         self.setFixedHeight(
             self.horizontalHeader().sizeHint().height() + ROW_HEIGHT * min(self.rowCount(), max_rows) + 2
         )

@@ -67,6 +67,8 @@ QSplitter::handle {{ background: transparent; }}
 
 
 class Theme(QObject):
+    """Holds the palette in use, which follows the system's until the user chooses one."""
+
     changed = Signal()
 
     def __init__(self, window: QWidget) -> None:
@@ -77,6 +79,7 @@ class Theme(QObject):
         self.set_dark(bool(preferences.settings().value("dark", is_dark, bool)))
 
     def set_dark(self, dark: bool) -> None:
+        """Restyle the application and emit ``changed``. This does not store the choice."""
         self.palette: Palette = DARK if dark else LIGHT
         QApplication.setPalette(_qt_palette(self.palette))
         self._window.setStyleSheet(_STYLE_SHEET.format_map(vars(self.palette)))

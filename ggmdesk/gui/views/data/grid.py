@@ -16,6 +16,8 @@ Role = Qt.ItemDataRole
 
 
 class GridModel(QAbstractTableModel):
+    """Asks ``text(row, column)`` for a cell only when Qt draws it."""
+
     rows: Sequence[str] = ()
     columns: Sequence[str] = ()
     colours: Sequence[str] = ()  # of each column's text
@@ -44,6 +46,8 @@ class GridModel(QAbstractTableModel):
 
 
 class Grid(QTableView):
+    """Shows a read-only table whose cells come from a function."""
+
     def __init__(self) -> None:
         super().__init__()
         self.cells = GridModel(self)
@@ -57,6 +61,7 @@ class Grid(QTableView):
     def fill(
         self, columns: Sequence[str], rows: Sequence[str], text: Callable[[int, int], str], colours: Sequence[str] = ()
     ) -> None:
+        """Replace the content. ``text`` takes (row, column), and ``colours`` has a text colour for each column."""
         self.cells.beginResetModel()
         self.cells.columns, self.cells.rows, self.cells.text, self.cells.colours = columns, rows, text, colours
         self.cells.endResetModel()

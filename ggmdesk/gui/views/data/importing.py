@@ -22,11 +22,14 @@ _ABOUT_ANNOTATION = "A table that gives each probe or id its symbol, such as the
 
 
 def role_names(table: Table) -> dict[Role, str]:
+    """Return what each role of a column is called, which depends on whether genes are in rows."""
     down, across = ("gene", "sample") if table.genes_in == "rows" else ("sample", "gene")
     return {"names": f"{down} names", "values": across, "annotation": f"about {down}s", "ignored": "ignored"}
 
 
 class ImportPage(LinkedView):
+    """Previews the top of the file, and lets the user correct how it is read."""
+
     def __init__(self, session: Session, theme: Theme) -> None:
         super().__init__(session, theme, "card")
         self.summary = label(role="lead", wrap=True)

@@ -19,6 +19,8 @@ _MAX_ANNOTATIONS_IN_TOOLTIP = 8
 
 
 class SamplesPage(LinkedView):
+    """Plots an overview of the prepared samples, and lets the user leave some out or bring them back."""
+
     def __init__(self, session: Session, theme: Theme) -> None:
         super().__init__(session, theme)
         self._colour_by: str | None = None  # None follows the grouping
@@ -42,6 +44,7 @@ class SamplesPage(LinkedView):
         column(tools, plots, self.legend, parent=self, gap=4).setStretch(1, 1)
 
     def figure(self, palette: Palette) -> Figure | None:
+        """Describe the plots as they are now coloured, or return None until the data are prepared."""
         data, table = self.session.data, self.session.table
         return sample_figure(data.overview, self._annotation(), palette) if data and table else None
 

@@ -17,6 +17,8 @@ _UNCHANGED = "The values are used as they are."
 
 
 class ValuesPage(LinkedView):
+    """Shows the values, as read or as prepared, with a row for each gene."""
+
     def __init__(self, session: Session, theme: Theme) -> None:
         super().__init__(session, theme, "card")
         self._is_prepared = True
@@ -45,6 +47,8 @@ class ValuesPage(LinkedView):
 
 
 class DataView(LinkedView):
+    """The Data tab holds the File, Samples and Values pages, above what the preparation did."""
+
     def __init__(self, session: Session, theme: Theme) -> None:
         super().__init__(session, theme)
         self.importing, self.samples = ImportPage(session, theme), SamplesPage(session, theme)

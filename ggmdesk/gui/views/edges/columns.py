@@ -16,6 +16,8 @@ _ABOUT_STRENGTH = f"{about('partial_correlation')} Blank where there is no edge.
 
 
 class Column(NamedTuple):
+    """Holds one column's values, (n_pairs,) or (n_pairs, 2) for an interval, with NaN for a blank cell."""
+
     header: str
     about: str
     values: np.ndarray  # a row for each pair
@@ -26,6 +28,8 @@ class Column(NamedTuple):
 
 
 class EdgeColumns(NamedTuple):
+    """Holds the whole table before filtering. ``pairs`` are the (n_pairs,) `pair_numbers`, in rising order."""
+
     genes: tuple[str, ...] = ()
     name_ranks: np.ndarray = np.empty(0, int)
     pairs: np.ndarray = np.empty(0, int)
@@ -34,7 +38,7 @@ class EdgeColumns(NamedTuple):
     strengths: np.ndarray = np.empty((0, 0))  # pairs × methods, without the consensus
 
     def passing(self, query: str, min_methods: int) -> np.ndarray:
-        """The pairs that enough methods join, and that have each wanted word in one of their names."""
+        """Return an (n_pairs,) mask of the pairs that enough methods join, and whose names hold every word."""
         is_kept = (np.abs(self.strengths) > 0).sum(axis=1) >= min(min_methods, self.strengths.shape[1])
         for word in query.casefold().split():
             is_kept &= np.logical_or(
@@ -52,6 +56,7 @@ class Arrangement(NamedTuple):
     descending: bool = True
 
     def rows(self, content: EdgeColumns) -> np.ndarray:
+        """Return the indices of the pairs that pass, in order. Without a sort column the strongest come first."""
         rows = np.flatnonzero(content.passing(self.query, self.min_methods))
         if not 0 <= self.column < N_NAME_COLUMNS + len(content.columns):
             return rows[np.argsort(-np.nansum(np.abs(content.strengths[rows]), axis=1))]
@@ -73,7 +78,7 @@ def _share_text(share: float) -> str:
 
 
 def edge_columns(results: Results, active: NetworkKey) -> EdgeColumns:
-    """For every pair that some method joins in the active group, and the true ones."""
+    """Build the table of every pair that is joined by some method in the active group, or in the truth."""
     networks = {key: results.shown(key) for key in results.networks if key.group == active.group}
     pairs, genes = pairs_in_any(filter(None, (*networks.values(), results.truth))), results.data.genes
     name_ranks = np.argsort(np.argsort([gene.casefold() for gene in genes], kind="stable"))

@@ -18,6 +18,8 @@ Role = Qt.ItemDataRole
 
 
 class EdgeModel(QAbstractTableModel):
+    """Presents `EdgeColumns` as a table of two gene names and then the numbers, filtered and sorted."""
+
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
         self.palette: Palette = LIGHT
@@ -25,14 +27,17 @@ class EdgeModel(QAbstractTableModel):
 
     @property
     def columns(self) -> Sequence[Column]:
+        """The columns of numbers, which come after the two of gene names."""
         return self.content.columns
 
     def show(self, content: EdgeColumns, rows: np.ndarray) -> None:
+        """Reset the model to show ``rows``, which are (n_rows,) indices into the content's pairs."""
         self.beginResetModel()
         self.content, self._rows = content, rows
         self.endResetModel()
 
     def arrange(self, **changes: Any) -> None:
+        """Change fields of the `Arrangement`, and filter and sort again."""
         self.arrangement = self.arrangement._replace(**changes)
         self.show(self.content, self.arrangement.rows(self.content))
 
@@ -40,9 +45,11 @@ class EdgeModel(QAbstractTableModel):
         self.arrange(column=column, descending=order == Qt.SortOrder.DescendingOrder)
 
     def genes_in_row(self, row: int) -> list[int]:
+        """Return the indices of the two genes in a row of the table as it is now sorted."""
         return self.content.edge_index[self._rows[row]].tolist()
 
     def row_of(self, genes: tuple[int, ...]) -> int | None:
+        """Return the row that shows these genes, or None if they are not a pair that is listed."""
         if len(genes) != 2:
             return None
         pair = pair_numbers(np.array([genes]), len(self.content.genes))

@@ -18,6 +18,8 @@ _MAX_EDGES_ON_GUI_THREAD = 50_000  # edges
 
 
 class EdgeTable(LinkedView):
+    """Lists the active group's edges with a column for each method, and shares its selection with the session."""
+
     def __init__(self, session: Session, theme: Theme) -> None:
         super().__init__(session, theme)
         self._is_syncing = False

@@ -29,7 +29,7 @@ _FORMATS = {
 
 
 class EdgeDialog(QDialog):
-    """``table_filter`` gives the pairs that pass the edge table's filter in a network's group, or None for all."""
+    """Exports edges. ``table_filter`` gives the pairs that pass the edge table's filter, or None for all."""
 
     def __init__(
         self,

@@ -30,6 +30,8 @@ _ABOUT_FORMATS = "In PDF, SVG and EPS the text can be edited, and lines stay sha
 
 
 class FigureDialog(QDialog):
+    """Previews and exports a figure. ``describe`` makes it, off the GUI thread, and its result is cached."""
+
     def __init__(self, saver: Saver, stem: str, describe: Callable[[], Figure]) -> None:
         super().__init__(saver.window)
         self.setWindowTitle("Export a figure")
@@ -87,6 +89,7 @@ class FigureDialog(QDialog):
 
     @property
     def is_drawing(self) -> bool:
+        """Whether a new preview is due or is being rendered."""
         return self._debounce.isActive() or self._previewing.is_busy
 
     def resizeEvent(self, event: QResizeEvent) -> None:
@@ -178,6 +181,8 @@ class FigureDialog(QDialog):
 
 
 def copy_figure(job_slot: JobSlot, describe: Callable[[], Figure], page: Page, report: Callable[[str], None]) -> None:
+    """Render a figure as a PNG in the background, and put it on the clipboard. ``report`` gets status lines."""
+
     def take(content: bytes) -> None:
         data = QMimeData()
         data.setImageData(QImage.fromData(content))

@@ -28,6 +28,8 @@ from ggmdesk.palette import LIGHT
 
 
 class MethodsDialog(QDialog):
+    """Shows the methods paragraph, for the user to edit, copy or save."""
+
     def __init__(self, saver: Saver, text: str) -> None:
         super().__init__(saver.window)
         self.setWindowTitle("Methods paragraph")
@@ -50,7 +52,7 @@ class MethodsDialog(QDialog):
 
 
 class Exporter(QObject):
-    """``in_view`` names the figure that the user is looking at."""
+    """Fills the Export menu, and carries out its actions. ``in_view`` names the figure that is on the screen."""
 
     def __init__(
         self, session: Session, saver: Saver, menu: QMenu, samples: SamplesPage,
@@ -82,6 +84,7 @@ class Exporter(QObject):
         self._enable()
 
     def copy_in_view(self) -> None:
+        """Put the figure in view on the clipboard, at the default page size."""
         if self._menu.isEnabled() and (describe := self._describer(self._in_view())):
             copy_figure(self._copying, describe, DEFAULT_PAGE, self._saver.report)
 

@@ -20,7 +20,7 @@ from ggmdesk.problems import Notice
 
 
 class Saver(QObject):
-    """``status`` is a label that says how it is going. ``protected`` are files never to overwrite."""
+    """Writes exports off the GUI thread, and reports in the label ``status``. It never overwrites ``protected``."""
 
     def __init__(self, background: Background, parent: QWidget) -> None:
         super().__init__(parent)

@@ -21,6 +21,8 @@ _ZOOMS = {Qt.Key.Key_Plus: 0.8, Qt.Key.Key_Equal: 0.8, Qt.Key.Key_Minus: 1.25}
 
 
 class NetworkCanvas(PlotView):
+    """Turns the pointer and keys into changes of the session. Without a ``key``, a subclass gives `network`."""
+
     def __init__(self, session: Session, key: NetworkKey | None) -> None:
         super().__init__()
         self._session, self._key = session, key
@@ -33,6 +35,7 @@ class NetworkCanvas(PlotView):
         self.box.setLimits(xMin=-4, xMax=4, yMin=-4, yMax=4, minXRange=0.02, minYRange=0.02)
 
     def network(self) -> Network | None:
+        """Return the network that is drawn, or None while there is none."""
         results = self._session.results
         if results and self._key and self._key in results.fits:
             return drawn_network(results, self._key, self._session.focus)
@@ -57,6 +60,7 @@ class NetworkCanvas(PlotView):
         return tuple(edge_index[preference.argmin()].tolist())
 
     def describe(self, genes: tuple[int, ...]) -> str:
+        """Return the tooltip for what `genes_at` found: one gene, the two ends of an edge, or nothing."""
         results, network = self._session.results, self.network()
         if not (genes and results and network):
             return ""
@@ -66,6 +70,7 @@ class NetworkCanvas(PlotView):
         return f"{network.genes[genes[0]]}\n{counted(degrees[genes[0]], 'neighbour')}"
 
     def describe_edge(self, results: Results, pair: tuple[int, ...]) -> str:
+        """Return the tooltip for the edge between two gene indices."""
         return describe_pair(results, self._key, pair) if self._key else ""
 
     def viewportEvent(self, event: QEvent) -> bool:

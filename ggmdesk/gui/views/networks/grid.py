@@ -21,6 +21,8 @@ from ggmdesk.gui.widgets.theme import Theme
 
 
 class NetworkGrid(LinkedView):
+    """The Networks tab has a panel for each planned network, and the filters that apply to them all."""
+
     def __init__(self, session: Session, theme: Theme) -> None:
         super().__init__(session, theme)
         self.panels: dict[NetworkKey, NetworkPanel] = {}

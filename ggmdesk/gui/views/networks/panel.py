@@ -15,6 +15,8 @@ from ggmdesk.gui.widgets.basic import column, label, link, short_label, tip
 
 
 class NetworkPanel(QFrame):
+    """Frames one network. ``zoomed`` gives its (x, y) ranges, so that the other panels can follow."""
+
     enlarge_requested = Signal(object)
     zoomed = Signal(object)
 
@@ -38,6 +40,7 @@ class NetworkPanel(QFrame):
         self.canvas.add_corner_widget(self.enlarge_button)
 
     def refresh(self, style: NetworkStyle, is_enlarged: bool) -> None:
+        """Redraw in the style that the grid shares among its panels, if anything drawn has changed."""
         session, results = self._session, self._session.results
         assert results is not None
         self.enlarge_button.setText("Show all" if is_enlarged else "⤢")

@@ -16,6 +16,8 @@ from ggmdesk.network.layout import LAYOUTS
 
 
 class StyleMenu(QMenu):
+    """Offers layouts, colours and sizes. It is refilled from the results each time that it opens."""
+
     def __init__(self, session: Session, parent: QWidget) -> None:
         super().__init__("&Style", parent)
         self._session, self._owner = session, parent

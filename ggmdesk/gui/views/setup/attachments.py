@@ -20,7 +20,7 @@ def choose_attachment(session: Session, parent: QWidget, field: str) -> None:
 
 
 class Attachment(QWidget):
-    """``field`` names the recipe's path, and with ``_sheet`` after it, its sheet."""
+    """Chooses an attached file. ``field`` names its path in the recipe, and ``field + "_sheet"`` its sheet."""
 
     def __init__(self, session: Session, field: str, hint: str) -> None:
         super().__init__()
@@ -32,11 +32,13 @@ class Attachment(QWidget):
         row(label(TITLES[field]), self.button, parent=self).setStretch(1, 1)
 
     def refresh(self) -> None:
+        """Show the file or sheet. The parent must call this, as the widget does not listen to the session."""
         path, sheet = self._current()
         self.setVisible(self._session.recipe.simulation is None)
         self.button.setText(menu_text(shortened(sheet or (path.name if path else "None"), 18)))
 
     def fill_menu(self) -> None:
+        """List the sheets of the attached workbook, or if there is none, the other sheets of the table's."""
         path, sheet = self._current()
         self.menu.clear()
         self.menu.addAction("Choose a file…", self.choose_file)
@@ -52,6 +54,7 @@ class Attachment(QWidget):
             self.menu.addAction("Remove", partial(self._attach, None, None))
 
     def choose_file(self) -> None:
+        """Ask for a file, and attach it in place of the current one."""
         choose_attachment(self._session, self, self._field)
 
     def _current(self) -> tuple[Path | None, str | None]:

@@ -9,6 +9,8 @@ from ggmdesk.gui.widgets.theme import Theme
 
 
 class DataSection(LinkedView):
+    """Names the open table, and lets the user say whether its genes are in rows or columns."""
+
     open_requested = Signal()
 
     def __init__(self, session: Session, theme: Theme) -> None:

@@ -37,6 +37,8 @@ def gene_choice_text(session: Session) -> str:
 
 
 class GeneDialog(RecipeDialog):
+    """Chooses all genes, the most variable, those most correlated with one gene, or a list."""
+
     def __init__(self, session: Session, parent: QWidget) -> None:
         super().__init__(session, parent, "Choose genes")
         recipe = session.recipe

@@ -16,6 +16,8 @@ _ADVICE = "Untick a group to leave its samples out. Give groups the same name to
 
 
 class GroupDialog(RecipeDialog):
+    """Lists the groups to keep, merge or rename. The recipe must already have a ``group``."""
+
     def __init__(self, session: Session, parent: QWidget) -> None:
         super().__init__(session, parent, "Groups")
         recipe, content = session.recipe, QWidget()

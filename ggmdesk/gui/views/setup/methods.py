@@ -71,15 +71,17 @@ class MethodForm(QWidget):
 
     @property
     def is_wanted(self) -> bool:
-        """Also true of a default that is unticked only because the table is too large for it."""
+        """Whether the method is ticked, or is a default that is unticked only because the table is too large."""
         return self.tick.isChecked() or self._only_if_quick
 
     def method(self) -> Method:
+        """Build the method from the settings that apply, or raise a `Refusal` if one is not valid."""
         typed = {name: edit.text().strip().replace(",", ".") for name, edit in self.fields.items()}
         settings = {name: text for name, text in (typed | self._options()).items() if text and self._applies(name)}
         return self._method_type(**settings, only_if_quick=self._only_if_quick)
 
     def show_method(self, method: Method | None) -> None:
+        """Fill in a method's settings and tick it. None unticks it and resets them."""
         settings = method.model_dump(exclude_defaults=True) if method else {}
         for name, edit in self.fields.items():
             edit.setText(str(settings.get(name, "")))
@@ -89,6 +91,7 @@ class MethodForm(QWidget):
         self._only_if_quick = method is not None and method.only_if_quick
 
     def adapt_to_size(self, n_genes: int) -> None:
+        """Tick a method that is ``only_if_quick`` if it is quick for this many genes, and else untick it."""
         if self._only_if_quick:
             with QSignalBlocker(self.tick):
                 self.tick.setChecked(bool(affordable([self._method_type(only_if_quick=True)], n_genes)))
@@ -117,6 +120,8 @@ class MethodForm(QWidget):
 
 
 class MethodsSection(QWidget):
+    """Holds a form for each method, and the seed. It knows no session, so the study designer uses it too."""
+
     edited = Signal()
 
     def __init__(self) -> None:
@@ -140,11 +145,13 @@ class MethodsSection(QWidget):
         column(heading, *self.forms.values(), shared, parent=self, gap=3)
 
     def chosen(self) -> list[Method]:
+        """Return the wanted methods, or raise a `Refusal` if none is ticked or a setting is not valid."""
         if not any(form.tick.isChecked() for form in self.forms.values()):
             raise Refusal("Tick at least one method.")
         return [form.method() for form in self.forms.values() if form.is_wanted]
 
     def show_methods(self, methods: Sequence[Method], seed: int) -> None:
+        """Fill in the forms and the seed, without emitting ``edited``."""
         with QSignalBlocker(self):
             by_name, default_names = (
                 {method.name: method for method in methods},
@@ -156,6 +163,7 @@ class MethodsSection(QWidget):
             self.seed.setValue(min(seed, self.seed.maximum()))
 
     def adapt_to_size(self, n_genes: int) -> None:
+        """Tick or untick the methods that run only if they are quick for this many genes."""
         for form in self.forms.values():
             form.adapt_to_size(n_genes)
 

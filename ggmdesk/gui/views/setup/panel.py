@@ -18,6 +18,8 @@ _ROUTINE = ("most_variable", "probe_ids")
 
 
 class SetupPanel(LinkedView):
+    """Holds the controls that edit the recipe, which are disabled during a run."""
+
     def __init__(self, session: Session, theme: Theme, export_menu: QMenu) -> None:
         super().__init__(session, theme)
         self.setFixedWidth(256)

@@ -31,6 +31,8 @@ _SHARES_FILLED = (0.1, 0.2, 0.3, 0.5)
 
 
 class PrepareSection(LinkedView):
+    """Edits the recipe's preparation, with the rarer settings folded away under More."""
+
     def __init__(self, session: Session, theme: Theme) -> None:
         super().__init__(session, theme)
         self.sheet = Attachment(session, "samples", _ABOUT_SHEET)
@@ -97,6 +99,7 @@ class PrepareSection(LinkedView):
             self.min_count.setValue(round(min(recipe.min_count, self.min_count.maximum())))
 
     def fill_covariates(self) -> None:
+        """List the sample annotations in the menu, and tick those that are adjusted for."""
         recipe, table = self.session.recipe, self.session.table
         self.covariates.clear()
         for name in table.samples if table else ():

@@ -40,6 +40,8 @@ def _form(rows: list[tuple[Any, QWidget]]) -> QFormLayout:
 
 
 class Designer(QWidget):
+    """Gives the session a new design at every edit, or the reason why there is none."""
+
     folder_requested = Signal()
 
     def __init__(self, session: StudySession) -> None:
@@ -100,6 +102,7 @@ class Designer(QWidget):
         )
 
     def show_design(self, design: Design) -> None:
+        """Fill in the form, and then give the session the design that the form makes."""
         self._is_filling = True
         for name, family in FAMILIES.items():
             parameters = [model.parameter for model in design.models if model.family == name]

@@ -24,6 +24,8 @@ _EMPTY = "has no edges, so there is nothing in it to find. You can ask the same 
 
 
 class EnoughDialog(QDialog):
+    """Simulates from a fitted network, to show how much of it would be found at each sample size."""
+
     design_requested = Signal(object)
 
     def __init__(self, background: Background, theme: Theme, parent: QWidget) -> None:
@@ -64,6 +66,7 @@ class EnoughDialog(QDialog):
         self.finished.connect(self._stop)
 
     def ask(self, results: Results, key: NetworkKey) -> None:
+        """Show the dialog and start the study around this network, unless it has been done already."""
         self._asked, self._n_samples = (results, key), len(results.data.datasets[key.group].values)
         self.show()
         self._start(False)
@@ -82,6 +85,7 @@ class EnoughDialog(QDialog):
             self.session.set_design(None, f"{key.title} {_EMPTY}")
 
     def restore(self, state: StudyState | None) -> None:
+        """Close the dialog, and keep a project's study in case the same question is asked again."""
         self.reject()
         self._asked = None
         self.session.restore(state)

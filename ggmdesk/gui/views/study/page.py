@@ -35,6 +35,8 @@ _MILLISECONDS_BEFORE_TIMING = 600
 
 
 class StudyPage(Refreshing):
+    """Owns a `StudySession`, and shows its designer, its results and how long a run would take."""
+
     def __init__(self, background: Background, theme: Theme) -> None:
         self.session = session = StudySession(background, background)
         super().__init__(session.changed, theme)
@@ -71,6 +73,7 @@ class StudyPage(Refreshing):
         self.designer.show_design(Design.preset("quick"))
 
     def restore(self, state: StudyState) -> None:
+        """Show a project's study, on the Results tab."""
         self.session.restore(state)
         self.results.threshold.setValue(state.threshold)
         self.tabs.setCurrentWidget(self.results)
@@ -143,9 +146,9 @@ class StudyPage(Refreshing):
 
     def _save_everything(self) -> None:
         results = self._results()
-        journal = [
+        study_files = [
             Entry(DESIGN_FILE, partial(design_text, results.design)),
             Entry(REPLICATES_FILE, partial(replicates_text, results)),
         ]
-        entries = journal + study_entries(results, self.session.threshold, defaults.FIGURE_FORMATS)
+        entries = study_files + study_entries(results, self.session.threshold, defaults.FIGURE_FORMATS)
         self.saver.save_folder(lambda _: entries)

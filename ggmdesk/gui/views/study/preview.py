@@ -30,6 +30,8 @@ def _lay_out(simulation: Simulation, token: CancelToken) -> tuple[Network, np.nd
 
 
 class Preview(Refreshing):
+    """Draws a model's true graph, laid out in the background, and offers to fit one data set from it."""
+
     def __init__(self, session: StudySession, theme: Theme) -> None:
         super().__init__(session.changed, theme)
         self._session = session

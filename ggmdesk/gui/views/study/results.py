@@ -32,6 +32,8 @@ _VIEWS = {
 
 
 class StudyView(Refreshing):
+    """Shows a study's results as the figure or table that the user picks."""
+
     def __init__(self, session: StudySession, theme: Theme) -> None:
         super().__init__(session.changed, theme)
         self._session = session
@@ -57,6 +59,7 @@ class StudyView(Refreshing):
         self._offer(many_models=True)
 
     def figure(self, results: StudyResults, palette: Palette) -> Figure:
+        """Describe the chosen figure. The d_min table has none, so the map stands in for it."""
         view, threshold = self.choice.currentData(), self._session.threshold
         if view in SCORE_LABELS:
             return score_figure(results, view, self.lines.currentData(), threshold, palette)

@@ -18,6 +18,8 @@ _HIT_RADIUS = 14  # pixels
 
 
 class TargetView(PlotView):
+    """Shows a plot whose targets can be ``picked`` by pointer or keys. ``describe`` gives a target's tooltip."""
+
     picked = Signal(object)
 
     def __init__(self, describe: Callable[[Any], str]) -> None:
@@ -39,6 +41,7 @@ class TargetView(PlotView):
             event.ignore()
 
     def target_at(self, position: QPointF) -> Any:
+        """Return the nearest target to a position in the widget's pixels, or None if none is close."""
         if not (self.plot and self.plot.targets):
             return None
         positions = np.array([(x, y) for x, y, _ in self.plot.targets])
@@ -65,6 +68,8 @@ class TargetView(PlotView):
 
 
 class FigureView(QWidget):
+    """Shows a figure as a scrolling grid of plots, each at least ``min_height`` pixels tall, with its legend."""
+
     picked = Signal(object)
 
     def __init__(self, describe: Callable[[Any], str], min_height: int = 150) -> None:
@@ -82,6 +87,7 @@ class FigureView(QWidget):
         column(scrolling(cells), self.legend, parent=self, gap=4)
 
     def show_figure(self, figure: Figure, palette: Palette) -> None:
+        """Draw a figure, reusing the widgets if its grid has the same shape as the last."""
         if self._shape != (shape := (len(figure.rows), len(figure.rows[0]))):
             self._lay_out(*shape)
         for title, view, plot in zip(self._titles, self.views, (p for row in figure.rows for p in row), strict=True):

@@ -13,6 +13,8 @@ _SAMPLE_WIDTH = 18
 
 
 class Legend(QWidget):
+    """Paints legend entries in one line, and cuts off those that do not fit."""
+
     def __init__(self) -> None:
         super().__init__()
         self.entries: Sequence[LegendEntry] = ()
@@ -20,6 +22,7 @@ class Legend(QWidget):
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
 
     def show_entries(self, entries: Sequence[LegendEntry]) -> None:
+        """Replace the entries, and schedule a repaint."""
         self.entries = entries
         self.update()
 

@@ -22,6 +22,7 @@ _MAX_DOTS_ONE_BY_ONE = 200
 
 
 def pen(colour: str, width: float, dashed: bool = False, opacity: float = 1.0) -> QPen:
+    """Make a pen with flat ends. ``width`` is in points, as in a figure's marks."""
     result = QPen(_colour(colour, opacity), width * PIXELS_PER_POINT, c=Qt.PenCapStyle.FlatCap)
     if dashed:
         result.setDashPattern([length / width for length in _dashes(width)])
@@ -54,6 +55,8 @@ def _dot(colour: str, outline: str | None, opacity: float, radius: float, ratio:
 
 
 class MarksItem(pg.GraphicsObject):
+    """Paints ``marks`` in order. Their positions are in data units, and their sizes do not change with the zoom."""
+
     def __init__(self) -> None:
         super().__init__()
         self.marks: Sequence[Mark] = ()

@@ -15,7 +15,7 @@ from ggmdesk.palette import Palette
 
 
 class PlotView(pg.GraphicsView):
-    """``pressed`` and ``dragged`` give the pointer's place in data units."""
+    """Shows one plot. ``pressed`` and ``dragged`` give the pointer's position in data units."""
 
     pressed = Signal(float, float)
     dragged = Signal(float, float)
@@ -46,9 +46,11 @@ class PlotView(pg.GraphicsView):
         self._overlay.addWidget(self.message, 0, 0)
 
     def add_corner_widget(self, widget: QWidget) -> None:
+        """Lay a widget over the top right corner of the plot."""
         self._overlay.addWidget(widget, 0, 0, Qt.AlignmentFlag.AlignTop | Qt.AlignmentFlag.AlignRight)
 
     def show_plot(self, plot: Plot, palette: Palette) -> None:
+        """Draw a plot in place of the last, and keep the zoom."""
         if self.plot is None or (plot.x, plot.y, palette.paper) != (
             self.plot.x,
             self.plot.y,
@@ -62,20 +64,23 @@ class PlotView(pg.GraphicsView):
         self._marks.update()
 
     def fit_view(self) -> None:
+        """Show the ranges in ``zoom``, or the whole plot if that is None."""
         if self.plot is not None:
             box = self.box
             x, y = self.zoom or self.plot.padded_limits(box.width() / PIXELS_PER_POINT, box.height() / PIXELS_PER_POINT)
             box.setRange(xRange=x, yRange=y, padding=0)
 
     def to_data(self, position: QPointF) -> tuple[float, float]:
+        """Convert a position in the widget's pixels to (x, y) in data units."""
         point = self.box.mapSceneToView(self.mapToScene(position.toPoint()))
         return point.x(), point.y()
 
     def to_pixel(self, x: float, y: float) -> QPoint:
+        """Convert data units to a position in the widget's pixels."""
         return self.mapFromScene(self.box.mapViewToScene(QPointF(x, y)))
 
     def pixels_from(self, position: QPointF, points: np.ndarray) -> np.ndarray:
-        """Data points as pixel offsets from a place in the widget."""
+        """Return the (n, 2) offsets in pixels of (n, 2) data points from a position in the widget."""
         return (points - self.to_data(position)) / self.box.viewPixelSize()
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
