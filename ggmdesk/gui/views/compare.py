@@ -21,10 +21,12 @@ from ggmdesk.network.network import Network, jaccard
 from ggmdesk.simulation.scores import score_table
 
 _SCORES = ["tp", "fp", "fn", "sensitivity", "false_share", "mcc"]
-_MOST_AT_ONCE = 100  # genes. Some methods' precision matrices are fitted only when they are asked for.
+_MAX_GENES_ON_GUI_THREAD = 100  # genes. Some methods' precision matrices are fitted only when they are asked for.
 
 
 class Compare(LinkedView):
+    """The Compare tab sets the methods' networks against each other, and against any truth or reference."""
+
     def __init__(self, session: Session, theme: Theme) -> None:
         super().__init__(session, theme)
         self.densities, self.agreement = SmallTable(), SmallTable()
@@ -78,7 +80,10 @@ class Compare(LinkedView):
         self._matrix_title.setText(f"Precision matrix, {key.title}")
         self.legend.setVisible(network is not None)
         if network:
-            palette, is_slow = self.theme.palette, len(network.genes) > _MOST_AT_ONCE and network is not self._last
+            palette, is_slow = (
+                self.theme.palette,
+                len(network.genes) > _MAX_GENES_ON_GUI_THREAD and network is not self._last,
+            )
             describe = partial(precision_plot, results, key, palette, self.session.focus)
             self.work_out(describe, partial(self._show_matrix, network), is_slow)
 

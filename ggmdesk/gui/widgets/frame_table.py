@@ -17,13 +17,16 @@ _LOWEST_FIRST = ("module", "p_value", "q_value")
 
 
 class FrameModel(QAbstractTableModel):
+    """Presents a DataFrame, filtered and sorted. ``rows`` gives the frame's position for each row shown."""
+
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
-        self.frame, self.rows, self.wanted = pd.DataFrame(), np.empty(0, int), ""
+        self.frame, self.rows, self.query = pd.DataFrame(), np.empty(0, int), ""
         self.sorting = -1, Qt.SortOrder.AscendingOrder
         self._cells, self._is_text = np.empty((0, 0), object), list[bool]()
 
     def set_frame(self, frame: pd.DataFrame) -> None:
+        """Replace the content, and keep the filter and the order. The frame's index is not shown."""
         self.beginResetModel()
         self.frame, self._cells = frame.reset_index(drop=True), frame.to_numpy(object, na_value=None)
         self._is_text = [kind.kind not in "iuf" for kind in frame.dtypes]
@@ -36,9 +39,9 @@ class FrameModel(QAbstractTableModel):
 
     def _arrange(self) -> None:
         (column, order), frame = self.sorting, self.frame
-        if self.wanted and len(frame):
+        if self.query and len(frame):
             found = frame.loc[:, self._is_text].apply(
-                lambda texts: texts.str.contains(self.wanted, case=False, regex=False)
+                lambda texts: texts.str.contains(self.query, case=False, regex=False)
             )
             frame = frame[found.any(axis=1)]
         if 0 <= column < frame.shape[1]:
@@ -49,7 +52,7 @@ class FrameModel(QAbstractTableModel):
 
     def _indent(self, column: int) -> str:
         """Text must not touch the number on its left."""
-        return "   " * (column > 0 and self._is_text[column])
+        return "   " if column > 0 and self._is_text[column] else ""
 
     def rowCount(self, parent: Index | None = None) -> int:
         return len(self.rows)
@@ -80,14 +83,14 @@ class FrameModel(QAbstractTableModel):
 
 
 class FrameTable(QTableView):
-    """``picked`` gives the place in the frame of the row that the user chooses."""
+    """Shows a DataFrame. ``picked`` gives the position in the frame of the row that the user selects."""
 
     picked = Signal(int)
 
     def __init__(self, name: str, longest_text: int = 220) -> None:
         super().__init__()
         self.setAccessibleName(name)
-        self.content, self._longest_text, self._is_following = FrameModel(self), longest_text, False
+        self.content, self._longest_text, self._is_syncing = FrameModel(self), longest_text, False
         self.setModel(self.content)
         style_table(self)
         self.verticalHeader().hide()
@@ -101,33 +104,36 @@ class FrameTable(QTableView):
         self.selectionModel().selectionChanged.connect(self._report)
 
     def show_frame(self, frame: pd.DataFrame, highest_first: str | None = None) -> None:
+        """Show a frame and size its columns. If they are new, sort by the one named ``highest_first``."""
         header, is_new = self.horizontalHeader(), not frame.columns.equals(self.content.frame.columns)
         self.content.set_frame(frame)
         if is_new and highest_first:
             self.sortByColumn(frame.columns.tolist().index(highest_first), Qt.SortOrder.DescendingOrder)
-        for place, (name, column) in enumerate(frame.items()):
+        for section, (name, column) in enumerate(frame.items()):
             longest = max(map(cell_text, column.head(200).to_numpy(object, na_value=None)), key=len, default="")
             width = min(self.fontMetrics().horizontalAdvance(longest[:200]), self._longest_text)
             header.resizeSection(
-                place,
+                section,
                 max(width, header.fontMetrics().horizontalAdvance(heading(name)) - 4)
-                + (22 if place and column.dtype.kind not in "iuf" else 8),
+                + (22 if section and column.dtype.kind not in "iuf" else 8),
             )
 
     def set_filter(self, text: str) -> None:
-        self.content.wanted = text.strip()
+        """Show only the rows that have this text in some text column, whatever the case."""
+        self.content.query = text.strip()
         self.content.sort(*self.content.sorting)
 
-    def point_at(self, place: int | None) -> None:
-        found, self._is_following = np.flatnonzero(self.content.rows == place), True
+    def select_position(self, position: int | None) -> None:
+        """Select the row at this position in the frame, or none if it is not shown, without emitting ``picked``."""
+        found, self._is_syncing = np.flatnonzero(self.content.rows == position), True
         if not len(found):
             self.clearSelection()
         elif not self.selectionModel().isRowSelected(int(found[0])):
-            sideways = self.horizontalScrollBar().value()
+            scroll_x = self.horizontalScrollBar().value()
             self.selectRow(int(found[0]))
-            self.horizontalScrollBar().setValue(sideways)
-        self._is_following = False
+            self.horizontalScrollBar().setValue(scroll_x)
+        self._is_syncing = False
 
     def _report(self) -> None:
-        if (rows := self.selectionModel().selectedRows()) and not self._is_following:
+        if (rows := self.selectionModel().selectedRows()) and not self._is_syncing:
             self.picked.emit(int(self.content.rows[rows[0].row()]))

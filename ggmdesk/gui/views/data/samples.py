@@ -15,10 +15,12 @@ from ggmdesk.gui.widgets.plots.legend import Legend
 from ggmdesk.gui.widgets.theme import Theme
 from ggmdesk.palette import Palette
 
-_MOST_DESCRIBED = 8
+_MAX_ANNOTATIONS_IN_TOOLTIP = 8
 
 
 class SamplesPage(LinkedView):
+    """Plots an overview of the prepared samples, and lets the user leave some out or bring them back."""
+
     def __init__(self, session: Session, theme: Theme) -> None:
         super().__init__(session, theme)
         self._colour_by: str | None = None  # None follows the grouping
@@ -42,6 +44,7 @@ class SamplesPage(LinkedView):
         column(tools, plots, self.legend, parent=self, gap=4).setStretch(1, 1)
 
     def figure(self, palette: Palette) -> Figure | None:
+        """Describe the plots as they are now coloured, or return None until the data are prepared."""
         data, table = self.session.data, self.session.table
         return sample_figure(data.overview, self._annotation(), palette) if data and table else None
 
@@ -72,7 +75,11 @@ class SamplesPage(LinkedView):
 
     def _describe(self, sample: str) -> str:
         table = self.session.table
-        known = table.samples.loc[sample][:_MOST_DESCRIBED].items() if table and sample in table.samples.index else ()
+        known = (
+            table.samples.loc[sample][:_MAX_ANNOTATIONS_IN_TOOLTIP].items()
+            if table and sample in table.samples.index
+            else ()
+        )
         return "\n".join([sample, *(f"{name}: {value[:80]}" for name, value in known if value)])
 
     def _set_colouring(self, name: str) -> None:

@@ -13,14 +13,16 @@ from ggmdesk.gui.widgets.basic import STRETCH, column, hinted, label, link, row,
 from ggmdesk.problems import Refusal
 from ggmdesk.settings import Option
 
-_ABOUT_CORRELATION = "What every method starts from. The rank-based kinds suit skewed data, and data with outliers."
+_ABOUT_CORRELATION = (
+    "What every method starts from. The rank-based kinds adapt_to_size skewed data, and data with outliers."
+)
 
 
 def _option_box(options: dict[str, Option]) -> QComboBox:
     box = QComboBox(sizeAdjustPolicy=QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
-    for place, (value, option) in enumerate(options.items()):
+    for index, (value, option) in enumerate(options.items()):
         box.addItem(option.label, value)
-        box.setItemData(place, tip(option.explanation), Qt.ItemDataRole.ToolTipRole)
+        box.setItemData(index, tip(option.explanation), Qt.ItemDataRole.ToolTipRole)
     return box
 
 
@@ -63,21 +65,23 @@ class MethodForm(QWidget):
         if "n_edges" in self.fields:
             self.fields["n_edges"].setPlaceholderText("Type a number")
         self.fold = link("Settings", self._toggle_settings)
-        note = label("recommended" * method_type.is_recommended, "muted")
+        note = label("recommended" if method_type.is_recommended else "", "muted")
         column(row(self.tick, note, STRETCH, self.fold), self._settings, parent=self, gap=0)
         self._take_option()
 
     @property
     def is_wanted(self) -> bool:
-        """Also true of a default that is unticked only because the table is too large for it."""
+        """Whether the method is ticked, or is a default that is unticked only because the table is too large."""
         return self.tick.isChecked() or self._only_if_quick
 
     def method(self) -> Method:
+        """Build the method from the settings that apply, or raise a `Refusal` if one is not valid."""
         typed = {name: edit.text().strip().replace(",", ".") for name, edit in self.fields.items()}
         settings = {name: text for name, text in (typed | self._options()).items() if text and self._applies(name)}
         return self._method_type(**settings, only_if_quick=self._only_if_quick)
 
     def show_method(self, method: Method | None) -> None:
+        """Fill in a method's settings and tick it. None unticks it and resets them."""
         settings = method.model_dump(exclude_defaults=True) if method else {}
         for name, edit in self.fields.items():
             edit.setText(str(settings.get(name, "")))
@@ -86,7 +90,8 @@ class MethodForm(QWidget):
         self.tick.setChecked(method is not None)
         self._only_if_quick = method is not None and method.only_if_quick
 
-    def suit(self, n_genes: int) -> None:
+    def adapt_to_size(self, n_genes: int) -> None:
+        """Tick a method that is ``only_if_quick`` if it is quick for this many genes, and else untick it."""
         if self._only_if_quick:
             with QSignalBlocker(self.tick):
                 self.tick.setChecked(bool(affordable([self._method_type(only_if_quick=True)], n_genes)))
@@ -115,6 +120,8 @@ class MethodForm(QWidget):
 
 
 class MethodsSection(QWidget):
+    """Holds a form for each method, and the seed. It knows no session, so the study designer uses it too."""
+
     edited = Signal()
 
     def __init__(self) -> None:
@@ -138,35 +145,41 @@ class MethodsSection(QWidget):
         column(heading, *self.forms.values(), shared, parent=self, gap=3)
 
     def chosen(self) -> list[Method]:
+        """Return the wanted methods, or raise a `Refusal` if none is ticked or a setting is not valid."""
         if not any(form.tick.isChecked() for form in self.forms.values()):
             raise Refusal("Tick at least one method.")
         return [form.method() for form in self.forms.values() if form.is_wanted]
 
-    def show_choices(self, methods: Sequence[Method], seed: int) -> None:
+    def show_methods(self, methods: Sequence[Method], seed: int) -> None:
+        """Fill in the forms and the seed, without emitting ``edited``."""
         with QSignalBlocker(self):
-            by_name, usual = {method.name: method for method in methods}, [method.name for method in default_methods()]
+            by_name, default_names = (
+                {method.name: method for method in methods},
+                [method.name for method in default_methods()],
+            )
             for name, form in self.forms.items():
                 form.show_method(by_name.get(name))
-                form.setVisible(name in by_name or name in usual or (self.more.isHidden() and self.isVisible()))
+                form.setVisible(name in by_name or name in default_names or (self.more.isHidden() and self.isVisible()))
             self.seed.setValue(min(seed, self.seed.maximum()))
 
-    def suit(self, n_genes: int) -> None:
+    def adapt_to_size(self, n_genes: int) -> None:
+        """Tick or untick the methods that run only if they are quick for this many genes."""
         for form in self.forms.values():
-            form.suit(n_genes)
+            form.adapt_to_size(n_genes)
 
     def _show_all(self) -> None:
         self.more.hide()
         for form in self.forms.values():
             form.show()
 
-    def _set_correlations(self, place: int) -> None:
+    def _set_correlations(self, index: int) -> None:
         with QSignalBlocker(self):
             for form in self.forms.values():
-                form.boxes["correlation"].setCurrentIndex(place)
+                form.boxes["correlation"].setCurrentIndex(index)
         self._take_edit()
 
     def _take_edit(self) -> None:
         ticked = [form for form in self.forms.values() if form.is_wanted and not form.boxes["correlation"].isHidden()]
-        if places := {form.boxes["correlation"].currentIndex() for form in ticked}:
-            self.correlation.setCurrentIndex(places.pop() if len(places) == 1 else -1)
+        if indices := {form.boxes["correlation"].currentIndex() for form in ticked}:
+            self.correlation.setCurrentIndex(indices.pop() if len(indices) == 1 else -1)
         self.edited.emit()

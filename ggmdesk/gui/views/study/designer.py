@@ -40,6 +40,8 @@ def _form(rows: list[tuple[Any, QWidget]]) -> QFormLayout:
 
 
 class Designer(QWidget):
+    """Gives the session a new design at every edit, or the reason why there is none."""
+
     folder_requested = Signal()
 
     def __init__(self, session: StudySession) -> None:
@@ -100,6 +102,7 @@ class Designer(QWidget):
         )
 
     def show_design(self, design: Design) -> None:
+        """Fill in the form, and then give the session the design that the form makes."""
         self._is_filling = True
         for name, family in FAMILIES.items():
             parameters = [model.parameter for model in design.models if model.family == name]
@@ -118,7 +121,7 @@ class Designer(QWidget):
         self.replicates.setValue(design.replicates)
         self.strengths.setCurrentIndex(self.strengths.findData(design.strengths))
         self.distribution.setCurrentIndex(self.distribution.findData(design.distribution))
-        self.methods.show_choices(design.methods, design.seed)
+        self.methods.show_methods(design.methods, design.seed)
         self._is_filling = False
         self._apply()
 
@@ -140,9 +143,11 @@ class Designer(QWidget):
         models: list[Any] = [
             f"{name}:{self.values[name].text()}" for name, tick in self.ticks.items() if tick.isChecked()
         ]
+        if self.fitted.isChecked():
+            models.append(self._fitted_model)
         try:
             design = Design(
-                models=models + [self._fitted_model] * self.fitted.isChecked(),
+                models=models,
                 p=self.p.value(),
                 n=self.n.text(),
                 replicates=self.replicates.value(),

@@ -32,6 +32,8 @@ _VIEWS = {
 
 
 class StudyView(Refreshing):
+    """Shows a study's results as the figure or table that the user picks."""
+
     def __init__(self, session: StudySession, theme: Theme) -> None:
         super().__init__(session.changed, theme)
         self._session = session
@@ -46,7 +48,7 @@ class StudyView(Refreshing):
         self.threshold.setValue(session.threshold)
         self.threshold.valueChanged.connect(session.set_threshold)
         self.about = label(role="muted", wrap=True)
-        self.figure_view, self.table = FigureView(session.describe, least_height=165), SmallTable()
+        self.figure_view, self.table = FigureView(session.describe, min_height=165), SmallTable()
         self.figure_view.picked.connect(session.open_replicate)
         self.waiting = label("Results fill in here as the study runs.", "lead")
         self._pages = QStackedWidget()
@@ -57,6 +59,7 @@ class StudyView(Refreshing):
         self._offer(many_models=True)
 
     def figure(self, results: StudyResults, palette: Palette) -> Figure:
+        """Describe the chosen figure. The d_min table has none, so the map stands in for it."""
         view, threshold = self.choice.currentData(), self._session.threshold
         if view in SCORE_LABELS:
             return score_figure(results, view, self.lines.currentData(), threshold, palette)
@@ -68,7 +71,8 @@ class StudyView(Refreshing):
             self._offer(len(results.design.models) > 1)
         view = self.choice.currentData()
         self.lines.setVisible(view in SCORE_LABELS)
-        self.about.setText(_VIEWS[view][1] + " Click a point to open one of its replicates." * (view != "d_min"))
+        hint = "" if view == "d_min" else " Click a point to open one of its replicates."
+        self.about.setText(_VIEWS[view][1] + hint)
         if self.is_up_to_date(results, view, self.lines.currentData(), self._session.threshold):
             return
         self._pages.setCurrentIndex(0 if results is None else 2 if view == "d_min" else 1)

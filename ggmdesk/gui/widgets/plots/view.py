@@ -15,7 +15,7 @@ from ggmdesk.palette import Palette
 
 
 class PlotView(pg.GraphicsView):
-    """``pressed`` and ``dragged`` give the pointer's place in data units."""
+    """Shows one plot. ``pressed`` and ``dragged`` give the pointer's position in data units."""
 
     pressed = Signal(float, float)
     dragged = Signal(float, float)
@@ -46,9 +46,11 @@ class PlotView(pg.GraphicsView):
         self._overlay.addWidget(self.message, 0, 0)
 
     def add_corner_widget(self, widget: QWidget) -> None:
+        """Lay a widget over the top right corner of the plot."""
         self._overlay.addWidget(widget, 0, 0, Qt.AlignmentFlag.AlignTop | Qt.AlignmentFlag.AlignRight)
 
     def show_plot(self, plot: Plot, palette: Palette) -> None:
+        """Draw a plot in place of the last, and keep the zoom."""
         if self.plot is None or (plot.x, plot.y, palette.paper) != (
             self.plot.x,
             self.plot.y,
@@ -62,20 +64,23 @@ class PlotView(pg.GraphicsView):
         self._marks.update()
 
     def fit_view(self) -> None:
+        """Show the ranges in ``zoom``, or the whole plot if that is None."""
         if self.plot is not None:
             box = self.box
             x, y = self.zoom or self.plot.padded_limits(box.width() / PIXELS_PER_POINT, box.height() / PIXELS_PER_POINT)
             box.setRange(xRange=x, yRange=y, padding=0)
 
     def to_data(self, position: QPointF) -> tuple[float, float]:
+        """Convert a position in the widget's pixels to (x, y) in data units."""
         point = self.box.mapSceneToView(self.mapToScene(position.toPoint()))
         return point.x(), point.y()
 
     def to_pixel(self, x: float, y: float) -> QPoint:
+        """Convert data units to a position in the widget's pixels."""
         return self.mapFromScene(self.box.mapViewToScene(QPointF(x, y)))
 
     def pixels_from(self, position: QPointF, points: np.ndarray) -> np.ndarray:
-        """Data points as pixel offsets from a place in the widget."""
+        """Return the (n, 2) offsets in pixels of (n, 2) data points from a position in the widget."""
         return (points - self.to_data(position)) / self.box.viewPixelSize()
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
@@ -92,26 +97,28 @@ class PlotView(pg.GraphicsView):
         self.setBackground(palette.paper)
         font = QFont(self.font())
         font.setPixelSize(10)
-        for side, wanted in (("bottom", plot.x), ("left", plot.y)):
-            if not (wanted.shown or side in self._axes):
+        for side, spec in (("bottom", plot.x), ("left", plot.y)):
+            if not (spec.shown or side in self._axes):
                 continue
             axis = self._axes.get(side) or self._add_axis(side)
-            axis.setVisible(wanted.shown)
+            axis.setVisible(spec.shown)
             axis.setTickDensity(0.8)
             axis.setStyle(tickFont=font, tickLength=3, maxTickLevel=0, tickAlpha=255)
-            axis.setLabel(escape(wanted.label) or None, **{"color": palette.muted, "font-size": "10px"})
+            axis.setLabel(escape(spec.label) or None, **{"color": palette.muted, "font-size": "10px"})
             axis.setPen(palette.muted)
             axis.setTextPen(palette.muted)
-            axis.setTicks(None if wanted.ticks is None else [list(wanted.ticks)])
+            axis.setTicks(None if spec.ticks is None else [list(spec.ticks)])
         has_numbers = plot.x.ticks is None or any(text for _, text in plot.x.ticks)
-        self._parts.setContentsMargins(0, 5 * plot.y.shown, 4 * plot.x.shown, 0)  # for the outermost ticks
+        # The margins are for the outermost ticks.
+        self._parts.setContentsMargins(0, 5 if plot.y.shown else 0, 4 if plot.x.shown else 0, 0)
         # Fixed sizes keep stacked plots in line with each other.
         names = [QFontMetrics(font).horizontalAdvance(text) + 12 for _, text in plot.y.ticks or ()]
         digits = QFontMetrics(font).horizontalAdvance(f"{max(map(abs, plot.y.limits)):.0f}") + 24
         if left := self._axes.get("left"):
             left.setWidth(max([46, *(names or [digits])]) if plot.y.shown else 0)
         if bottom := self._axes.get("bottom"):
-            bottom.setHeight(plot.x.shown * (5 + 13 * has_numbers + 14 * bool(plot.x.label)))
+            height = 5 + (13 if has_numbers else 0) + (14 if plot.x.label else 0)
+            bottom.setHeight(height if plot.x.shown else 0)
 
     def _add_axis(self, side: str) -> pg.AxisItem:
         self._axes[side] = axis = pg.AxisItem(side, linkView=self.box)
