@@ -22,7 +22,7 @@ from ggmdesk.problems import Refusal
 
 MANIFEST = "ggmdesk-files.json"  # the files of the run that the folder holds, each with its SHA-256
 _WORKSPACE = ".ggmdesk-writing"
-_MOST_OTHER_FILES = 50  # a folder with more of the user's is one of their own, and stays where it is
+_MAX_OTHER_FILES = 50  # a folder with more of the user's is one of their own, and stays where it is
 
 
 def read_manifest(folder: Path) -> dict[str, str]:
@@ -104,7 +104,7 @@ def _can_swap(folder: Path, staying: list[Path]) -> bool:
     """Whether a new folder could stand in for this one without anyone being the worse for it."""
     status, parent = folder.stat(), folder.parent.stat()
     return (
-        len(staying) <= _MOST_OTHER_FILES
+        len(staying) <= _MAX_OTHER_FILES
         and all(path.is_file() and not path.is_symlink() for path in staying)
         and os.access(folder.parent, os.W_OK)
         and (status.st_dev, status.st_uid, status.st_gid) == (parent.st_dev, parent.st_uid, parent.st_gid)

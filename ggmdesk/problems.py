@@ -6,7 +6,7 @@ from itertools import islice
 from typing import Any, Self
 
 FAILED = "failed"  # the kind of a notice about work that could not be done
-_MOST_NAMED = 8
+_MAX_NAMED = 8
 
 
 @dataclass(frozen=True)
@@ -37,7 +37,7 @@ class Action:
     n_more: int = 0
 
     @classmethod
-    def on(cls, clause: str, names: Collection[object], most: int = _MOST_NAMED) -> Self:
+    def on(cls, clause: str, names: Collection[object], most: int = _MAX_NAMED) -> Self:
         """An action that keeps the first ``most`` of these names, and counts the rest."""
         return cls(clause, tuple(map(str, islice(names, most))), max(0, len(names) - most))
 
@@ -121,7 +121,7 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
-def listed(names: Collection[object], most: int = _MOST_NAMED) -> str:
+def listed(names: Collection[object], most: int = _MAX_NAMED) -> str:
     """The first ``most`` names between commas, and how many more there are."""
     return _joined(map(str, islice(names, most)), max(0, len(names) - most))
 

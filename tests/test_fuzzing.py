@@ -13,7 +13,7 @@ import pytest
 
 from ggmdesk import Refusal, open_project, read_table
 from ggmdesk.export.methods_text import methods_text
-from tests.data import SHARED, VERSION_1, correlated, frame
+from tests.data import FIXTURES, SHARED, VERSION_1, correlated, frame
 
 IS_LONG = bool(os.environ.get("GGMDESK_LONG"))
 PIECES = [
@@ -104,10 +104,11 @@ def test_a_mangled_table_is_read_or_refused(tmp_path):
 
 
 @pytest.mark.parametrize("change", [mangled, with_one_value_changed])
-def test_a_mangled_project_is_refused_or_can_be_used(tmp_path, change):
+@pytest.mark.parametrize("path", [VERSION_1, FIXTURES / "version_2/counts_then_edited.ggm"], ids=["1", "2"])
+def test_a_mangled_project_is_refused_or_can_be_used(tmp_path, change, path):
     n_refused = 0
     for seed in range(2000 if IS_LONG else 15):
-        (tmp_path / "p.ggm").write_bytes(with_one_member_changed(VERSION_1.read_bytes(), change, random.Random(seed)))
+        (tmp_path / "p.ggm").write_bytes(with_one_member_changed(path.read_bytes(), change, random.Random(seed)))
         try:
             project = open_project(tmp_path / "p.ggm")
             assert len(project.results.summary())

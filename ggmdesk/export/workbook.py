@@ -11,7 +11,7 @@ from ggmdesk.export.methods_text import methods_text
 from ggmdesk.export.tables import enrichment_table, gene_table
 from ggmdesk.figures.glossary import TERMS
 
-_MOST_ROWS = 1_048_575  # Excel's limit, under the header
+_MAX_ROWS = 1_048_575  # Excel's limit, under the header
 _NUMBER_FORMATS = {"text": "@", "f": "0.000", "i": "0", "b": "General"}
 
 
@@ -28,8 +28,8 @@ def workbook_bytes(results: Results) -> bytes:
     content = io.BytesIO()
     with Workbook(content, {"constant_memory": True}) as book:
         for title, table in tables.items():
-            for part, first in enumerate(range(0, max(len(table), 1), _MOST_ROWS), 1):
-                _add_table(book, title if part == 1 else f"{title} {part}", table.iloc[first : first + _MOST_ROWS])
+            for part, first in enumerate(range(0, max(len(table), 1), _MAX_ROWS), 1):
+                _add_table(book, title if part == 1 else f"{title} {part}", table.iloc[first : first + _MAX_ROWS])
         sheet, wrapping = book.add_worksheet("Methods"), book.add_format({"text_wrap": True, "valign": "top"})
         sheet.set_column(0, 0, 130)
         for row, paragraph in enumerate(methods_text(results).splitlines()):

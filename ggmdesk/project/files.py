@@ -18,7 +18,7 @@ from ggmdesk.project.reader import ProjectReader, UnknownMethod
 from ggmdesk.project.writer import document_of
 
 SUFFIX = ".ggm"
-_MOST_UNPACKING = 300  # times the file's size, which its light compression cannot reach
+_MAX_UNPACKING = 300  # times the file's size, which its light compression cannot reach
 
 
 def is_project(path: Path) -> bool:
@@ -38,7 +38,7 @@ def open_project(path: str | Path) -> Project:
     path, written_by, is_newer = Path(path), "", False
     try:
         with zipfile.ZipFile(path) as archive:
-            if sum(member.file_size for member in archive.infolist()) > _MOST_UNPACKING * path.stat().st_size:
+            if sum(member.file_size for member in archive.infolist()) > _MAX_UNPACKING * path.stat().st_size:
                 raise zipfile.BadZipFile
             stamp = json.loads(archive.read(container.STAMP))
             written_by = str(Version(stamp["ggmdesk"]))

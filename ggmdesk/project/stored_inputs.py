@@ -25,8 +25,9 @@ def load_recipe(user_recipe: Recipe) -> tuple[Analysis, list[Path]]:
     stored = open_project(project).own if project and project.is_file() else None
     if project is None or stored is None:
         return Analysis(load(recipe), view=view), inputs
-    found = {name: path for name, path in recipe.paths.items() if name in TABLE_FILES and path.is_file()}
-    lost = [path.name for name, path in recipe.paths.items() if name in TABLE_FILES and name not in found]
+    named = {name: recipe.paths[name] for name in TABLE_FILES if name in recipe.paths}
+    found = {name: path for name, path in named.items() if path.is_file()}
+    lost = [path.name for name, path in named.items() if name not in found]
     if recipe.pasted == "":
         lost.append("the pasted text")
     start, sentences = Outputs(recipe), []

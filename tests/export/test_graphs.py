@@ -109,7 +109,7 @@ def test_the_workbook_holds_the_tables_and_no_formula(awkward, tmp_path):
 
 
 def test_a_table_too_long_for_one_sheet_goes_on_in_another(results, tmp_path, monkeypatch):
-    monkeypatch.setattr("ggmdesk.export.workbook._MOST_ROWS", 500)
+    monkeypatch.setattr("ggmdesk.export.workbook._MAX_ROWS", 500)
     ggmdesk.save(results, tmp_path / "r.xlsx")
     parts = [
         part

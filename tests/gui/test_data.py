@@ -166,3 +166,16 @@ def test_a_refusals_button_asks_for_what_only_the_user_knows(qtbot, window, tmp_
     settle(qtbot, window)
     assert space.session.data.genes[0] == "xs0"
     assert space.remedy.isHidden()
+
+
+def test_a_sheet_that_was_edited_is_read_again_when_it_is_chosen_again(qtbot, window, answer_dialogs, tmp_path):
+    frame(correlated(20, 4)).to_csv(tmp_path / "t.csv")
+    window.open_file(tmp_path / "t.csv")
+    answer_dialogs(tmp_path / "sheet.csv")
+    for kinds in ("ab", "xy"):
+        settle(qtbot, window)
+        sheet = pd.DataFrame({"id": [f"s{k}" for k in range(20)], "kind": list(kinds) * 10})
+        sheet.to_csv(tmp_path / "sheet.csv", index=False)
+        trigger(window.workspace.setup.prepare.sheet.menu, "Choose a file…")
+        settle(qtbot, window)
+        assert set(window.workspace.session.table.samples.kind) == set(kinds)

@@ -17,7 +17,7 @@ from ggmdesk.network.estimate import Estimate
 from ggmdesk.stats.ranks import CorrelationKind
 from ggmdesk.stats.resampling import held_out_sets
 
-_MOST_STEPS = 80
+_MAX_STEPS = 80
 _SMOOTHINGS = (0.3, 0.2, 0.11)  # weak links need much, and sharply curved ones little
 _FOLDS = 5  # halves, as first published, leave so few samples to learn from that most edges are pruned
 
@@ -87,7 +87,7 @@ class ForestMethod(Method):
         thresholds = np.append(1.05 * tree.information[0], tree.information)
         reachable = np.flatnonzero(np.diff(thresholds, append=0) < 0)
         best = reachable[means[reachable].argmin()]
-        sizes = np.union1d(reachable[:: -(-len(reachable) // _MOST_STEPS)], [best, reachable[-1]])
+        sizes = np.union1d(reachable[:: -(-len(reachable) // _MAX_STEPS)], [best, reachable[-1]])
         curve = Criterion("Held-out misfit", means[sizes], errors[sizes])
         chosen = int(np.searchsorted(sizes, best))
         penalties = thresholds[sizes].tolist()

@@ -20,10 +20,10 @@ from ggmdesk.stats.resampling import held_out_sets
 _CELLS_FOR_ONE_SHUFFLE = 50_000
 _PLANNED_SHUFFLES = 10
 # Tables of up to 30 genes can afford this many shuffles to settle a close call; larger ones, fewer.
-_MOST_SHUFFLES, _CHEAP_GENES = 160, 30
+_MAX_SHUFFLES, _CHEAP_GENES = 160, 30
 _SETTLED_STEPS = 0.45  # SD of the chosen place on the grid, over resampled shuffles
 _HOPELESS_RISE = 0.25
-_MOST_GENES_KEPT = 1000  # beyond that, keeping five solvers takes too much memory
+_MAX_GENES_KEPT = 1000  # beyond that, keeping five solvers takes too much memory
 
 
 def planned_shuffles(method: TunableMethod, n_samples: int, n_genes: int) -> int:
@@ -72,7 +72,7 @@ def _cross_validate(
     """Held-out losses, folds × penalties, for as much of the grid as it takes to pass the minimum."""
     n_samples, n_genes = data.values.shape
     planned = planned_shuffles(method, n_samples, n_genes)
-    most = method.shuffles or _MOST_SHUFFLES * min(1, _CHEAP_GENES / n_genes) ** 2
+    most = method.shuffles or _MAX_SHUFFLES * min(1, _CHEAP_GENES / n_genes) ** 2
     patience = int(np.ceil(method.patience / np.log10(grid[0] / grid[1])))
     folds: list[_Fold] = []
     # The first shuffle's folds each find their own turn. That tells the others how far to go, which keeps
@@ -84,7 +84,7 @@ def _cross_validate(
         whole.first(depth or min((len(fold.trace) for fold in folds if len(fold.trace)), default=0))
 
     while True:
-        resumable = not folds and n_genes <= _MOST_GENES_KEPT
+        resumable = not folds and n_genes <= _MAX_GENES_KEPT
         for held_out in held_out_sets(n_samples, method.folds, n_shuffles, seed)[len(folds) :]:
             folds.append(_Fold(method, data, held_out, resumable))
         short = [fold for fold in folds if len(fold.trace) < (depth or 1)]

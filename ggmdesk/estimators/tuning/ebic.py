@@ -15,7 +15,7 @@ from ggmdesk.stats.refit import refit_on_edges
 
 _NEAR_TIE = 2.0  # less than this is no evidence to speak of
 _LEAST_STEPS_PAST = 4
-_MOST_AHEAD = 3  # steps past the end are wasted, and each costs more than the last
+_MAX_AHEAD = 3  # steps past the end are wasted, and each costs more than the last
 
 
 def by_ebic(
@@ -41,7 +41,7 @@ def _scores(method: TunableMethod, data: StandardisedData, whole: LazyPath, jobs
     scores, edges, misfits = list[float](), list[int](), list[float]()
 
     def solve_ahead(_: CancelToken) -> list[Estimate]:
-        return whole.first(len(misfits) + min(jobs.pool.size, _MOST_AHEAD))
+        return whole.first(len(misfits) + min(jobs.pool.size, _MAX_AHEAD))
 
     for step in range(whole.length):
         if step == len(misfits):

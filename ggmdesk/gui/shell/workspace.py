@@ -143,7 +143,10 @@ class Workspace(QWidget):
         for index in range(1, self.tabs.count()):
             self.tabs.setTabEnabled(index, session.results is not None)
         problem = session.problem
-        show_text(self.banner, problem.message if problem else _STALE if session.is_stale else "")
+        if problem and session.last_whole_table:
+            show_text(self.banner, f"{problem.message} Edit ▸ Undo brings the table back.")
+        else:
+            show_text(self.banner, problem.message if problem else _STALE if session.is_stale else "")
         self.remedy.offer(problem.remedy if problem else None)
 
     def leave_data(self) -> None:

@@ -17,7 +17,7 @@ from ggmdesk.problems import Refusal, counted, listed
 _LABELS = re.compile(
     r"batch|plate|lane|run|chip|slide|site|cent(re|er)|donor|patient|subject|litter|cage|(\b|_)id$", re.I
 )
-_MOST_CODES = 6
+_MAX_CODES = 6
 _UNEVEN_DEPTHS = 4
 _CONFOUNDED = 0.5  # the share of the difference between groups that a covariate explains
 
@@ -87,9 +87,9 @@ def _is_trend(name: str, text: pd.Series) -> bool:
     """Numbers count as a trend, unless they are a few whole codes or their name says that they are labels."""
     numbers = _as_numbers(text)
     is_number, n_levels = np.isfinite(numbers), text.nunique()
-    if n_levels > _MOST_CODES and 0.8 < is_number.mean() < 1 and not _LABELS.search(name):
+    if n_levels > _MAX_CODES and 0.8 < is_number.mean() < 1 and not _LABELS.search(name):
         raise _not_all_numbers(name, text)
-    if is_number.all() and not _LABELS.search(name) and (n_levels > _MOST_CODES or (numbers % 1).any()):
+    if is_number.all() and not _LABELS.search(name) and (n_levels > _MAX_CODES or (numbers % 1).any()):
         return True
     if n_levels > len(text) - 2:
         raise Refusal(

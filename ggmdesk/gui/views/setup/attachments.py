@@ -16,7 +16,7 @@ TITLES = {"samples": "Sample sheet", "annotation": "Gene annotation"}
 def choose_attachment(session: Session, parent: QWidget, field: str) -> None:
     """Ask for the file of one of the recipe's two attachments."""
     if path := ask_open_path(parent, TITLES[field]):
-        session.edit(**{field: path, f"{field}_sheet": None})
+        session.join_file(field, path)
 
 
 class Attachment(QWidget):

@@ -81,4 +81,11 @@ class Preview(Refreshing):
     def _open(self) -> None:
         if design := self._session.design:
             simulation = design.simulation(design.models[self.model.currentIndex()], design.n[self.n.currentIndex()])
-            self._session.recipe_requested.emit(Recipe(simulation=simulation, methods=design.methods, seed=design.seed))
+            self._session.recipe_requested.emit(
+                Recipe(
+                    simulation=simulation,
+                    methods=design.methods,
+                    seed=design.seed,
+                    supported_only=design.supported_only,
+                )
+            )
