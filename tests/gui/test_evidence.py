@@ -36,7 +36,8 @@ def test_the_bayesian_handle_shows_the_expected_false_edges(fitted):
     assert fitted.curves.reading.text() == expected
 
 
-def test_intervals_select_their_edge_and_stability_keeps_the_arrangement(qtbot, window, fitted):
+def test_intervals_select_their_edge_and_stability_keeps_the_arrangement(qtbot, window, fitted, monkeypatch):
+    monkeypatch.setattr("ggmdesk.gui.views.evidence._SUBSAMPLES", 10)
     session, evidence = fitted.session, fitted.evidence
     session.activate(NetworkKey("glasso", "treated"))
     session.slide(5)

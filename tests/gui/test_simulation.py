@@ -95,6 +95,8 @@ def test_are_my_samples_enough(qtbot, window):
     click(window.start_page.example_buttons["simulated"])
     settle(qtbot, window)
     space, dialog = window.workspace, window.workspace.enough
+    space.session.extend(methods=[space.session.recipe.method(name) for name in ("bayes", "glasso")])
+    settle(qtbot, window)
     space.session.activate(NetworkKey("glasso", "control"))
     space.curves.slider.setValue(0)
     click(space.enough_button)
@@ -104,7 +106,7 @@ def test_are_my_samples_enough(qtbot, window):
     click(space.curves.reset)
     click(space.enough_button)
     finish(qtbot, dialog.session)
-    assert dialog.answer.text().count("With your 90 samples") == 4
+    assert dialog.answer.text().count("With your 90 samples") == 2
     assert "takes the fitted network (Glasso · control) as true" in dialog.basis.text()
     click(dialog.to_designer)
     assert window.study.session.design == dialog.session.design
