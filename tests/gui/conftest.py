@@ -4,8 +4,9 @@ from types import SimpleNamespace
 import pytest
 from PySide6.QtWidgets import QFileDialog, QMessageBox
 
+from ggmdesk.analysis import Analysis
 from ggmdesk.gui.shell.window import MainWindow
-from tests.gui.driving import catch_up, click, settle
+from tests.gui.driving import catch_up, settle
 
 
 @pytest.fixture
@@ -50,8 +51,11 @@ def questions(monkeypatch):
 
 
 @pytest.fixture
-def fitted(qtbot, window):
-    click(window.start_page.example_buttons["simulated"])
+def fitted(qtbot, window, results):
+    """The workspace with the example's networks, which are fitted only once for all tests."""
+    window.open_file(results.recipe.file)
+    window.workspace.session.restore(Analysis.of(results))
+    window.workspace.leave_data()
     settle(qtbot, window)
     return window.workspace
 

@@ -91,12 +91,9 @@ def test_a_cancelled_study_is_kept_and_resumes(qtbot, page):
     qtbot.waitUntil(lambda: page.run_bar.status.text() == "All 450 fits are done.")
 
 
-def test_are_my_samples_enough(qtbot, window):
-    click(window.start_page.example_buttons["simulated"])
-    settle(qtbot, window)
-    space, dialog = window.workspace, window.workspace.enough
-    space.session.extend(methods=[space.session.recipe.method(name) for name in ("bayes", "glasso")])
-    settle(qtbot, window)
+def test_are_my_samples_enough(qtbot, window, fitted, monkeypatch):
+    monkeypatch.setattr("ggmdesk.simulation.enough._MULTIPLES", (0.5, 1))
+    space, dialog = fitted, fitted.enough
     space.session.activate(NetworkKey("glasso", "control"))
     space.curves.slider.setValue(0)
     click(space.enough_button)
@@ -106,16 +103,14 @@ def test_are_my_samples_enough(qtbot, window):
     click(space.curves.reset)
     click(space.enough_button)
     finish(qtbot, dialog.session)
-    assert dialog.answer.text().count("With your 90 samples") == 2
+    assert dialog.answer.text().count("With your 90 samples") == 4
     assert "takes the fitted network (Glasso · control) as true" in dialog.basis.text()
     click(dialog.to_designer)
     assert window.study.session.design == dialog.session.design
 
 
-def test_a_simulation_does_not_cost_the_user_their_analysis(qtbot, window):
-    click(window.start_page.example_buttons["simulated"])
-    settle(qtbot, window)
-    session = window.workspace.session
+def test_a_simulation_does_not_cost_the_user_their_analysis(qtbot, window, fitted):
+    session = fitted.session
     session.slide(3)
     recipe, results = session.recipe, session.results
     window.open_design(SMALL.but(methods=["clime"]))

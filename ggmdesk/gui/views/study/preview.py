@@ -5,7 +5,7 @@ from functools import partial
 import numpy as np
 from PySide6.QtWidgets import QComboBox
 
-from ggmdesk.analysis import Recipe
+from ggmdesk.analysis.user_recipe import Recipe
 from ggmdesk.figures.network_plots import bare_network_plot
 from ggmdesk.figures.network_style import NetworkStyle, full_width_strength
 from ggmdesk.gui.model.background import with_message
