@@ -1,0 +1,61 @@
+"""A panel whose samples have been made to add up alike, which forces its genes to go against each other."""
+
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+import pandas as pd
+
+from ggmdesk.prepare.checks import report
+from ggmdesk.prepare.settings import Preparation
+from ggmdesk.prepare.step import Log, Step, WorkingTable
+from ggmdesk.prepare.steps.scale import GENES_TO_NORMALISE
+
+_MIN_GENES = 5
+_CONSTANT = 0.02  # the SD of the samples' sums, as a share of what independent genes would give
+
+
+@dataclass(frozen=True)
+class RestoreLevel(Step):
+    """Fill in each sample's lost level, with a seeded draw of the size that it has among unrelated genes.
+
+    Given only its ratios, the weighted mean of independent normal values is independent of them. So the draw makes
+    unrelated genes exactly independent again, and adds to any other pair a covariance of order 1 / n_genes.
+    """
+
+    kind = "restore_level"
+
+    @classmethod
+    def learn(cls, table: WorkingTable, settings: Preparation, log: Log) -> Self | None:
+        n_genes = table.values.shape[1]
+        if not (settings.corrects("level") and _MIN_GENES <= n_genes < GENES_TO_NORMALISE):
+            return None
+        if table.is_level_removed:
+            cause = f"Each sample's level had to be worked out from only {n_genes} genes"
+        elif _has_constant_sums(table.source.values.loc[table.values.index]):
+            cause = f"The {n_genes} values of every sample add up to the same, as proportions do"
+        else:
+            return None
+        text = f"{cause}. That makes them go against each other, so a random level of the usual size is put back."
+        report(log, settings, "level", text)
+        return cls()
+
+    def apply(self, table: WorkingTable, log: Log) -> WorkingTable:
+        means = table.values.mean()
+        centred = (table.values - means).fillna(0).to_numpy()
+        weights = np.full(centred.shape[1], 1 / centred.var())
+        for _ in range(4):
+            levels = centred @ weights / weights.sum()
+            variances = (centred - levels[:, None]).var(axis=0) + 1 / weights.sum()
+            weights = 1 / variances.clip(0.1 * np.median(variances))
+        draws = np.random.default_rng(0).standard_normal(len(centred))
+        # Dealt out by the samples' values, so that their order in the file changes nothing.
+        draws = ((draws - draws.mean()) / draws.std())[np.argsort(np.argsort((centred**2).sum(axis=1).round(9)))]
+        log.did("replaced each sample's level, which had been fixed, by a random draw as for independent genes")
+        shifts = pd.Series(draws / np.sqrt(weights.sum()) - levels, table.values.index)
+        return replace(table, values=table.values.add(shifts, axis=0))
+
+
+def _has_constant_sums(values: pd.DataFrame) -> bool:
+    matrix = np.nan_to_num(values.to_numpy() / np.nanmax(np.abs(values.to_numpy())))
+    return bool(matrix.sum(axis=1).std() < _CONSTANT * np.sqrt(matrix.var(axis=0).sum()))
