@@ -25,4 +25,5 @@ def densities(recipe: ggmdesk.Recipe) -> None:
 
 
 if __name__ == "__main__":
-    densities(ggmdesk.Recipe(file=shared("data/benchmarks/breast_cancer.csv"), group="response", differences=False))
+    table = shared("data/benchmarks/breast_cancer.csv")
+    densities(ggmdesk.Recipe(file=table, group="response", differences=False, structure="none"))

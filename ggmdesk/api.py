@@ -151,7 +151,9 @@ class Study(Design):
         Draws of samples for each model and sample size. Each model keeps one true network.
     supported_only : bool
         Whether to score only the edges that hold at a false discovery rate of 10%.
-    p, strengths, distribution, seed
+    structure : {"auto", "none"}
+        Whether samples with a ``flaw`` are corrected before they are fitted. Others never are.
+    p, strengths, distribution, flaw, seed
         As in a `Simulation`.
     """
 

@@ -6,6 +6,7 @@ SEED: Final = 0
 
 # Preparation
 TRANSFORM: Final = "auto"
+STRUCTURE: Final = "auto"
 MIN_COUNT: Final = 10
 MISSING: Final = "impute"
 MAX_MISSING: Final = 0.2

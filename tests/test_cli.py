@@ -21,6 +21,7 @@ def test_fit_prints_the_edge_table_and_nothing_else(ggmdesk, example):
     assert len(edges) > 10
     assert (edges.Weight == edges.partial_correlation.abs()).all()
     values = pd.read_csv(example)
+    edges = pd.read_csv(io.StringIO(ggmdesk("fit", example, "--method", "glasso", "--structure", "none")[1]))
     assert edges.correlation[0] == pytest.approx(values[edges.Source[0]].corr(values[edges.Target[0]]))
 
 

@@ -10,7 +10,7 @@ from ggmdesk.analysis.enrichment import over_representation
 from ggmdesk.analysis.genes import annotation_columns, measures
 from ggmdesk.analysis.networks import ShownNetworks
 from ggmdesk.analysis.plan import COMPARE, NetworkKey, TaskName
-from ggmdesk.analysis.tables import edge_table, summary_table
+from ggmdesk.analysis.tables import edge_table, ranking_table, summary_table
 from ggmdesk.jobs import CancelToken, Job
 from ggmdesk.prepare import POOLED
 from ggmdesk.problems import Notice, Refusal, Remedy, listed, merged
@@ -29,6 +29,10 @@ class Results(ShownNetworks):
     def edges(self, key: NetworkKey | None = None, pairs: np.ndarray | None = None) -> pd.DataFrame:
         """The edge table of one network, or of them all. With ``pairs``, only of those among `Network.pairs`."""
         return edge_table(self, [key] if key else list(self.networks), pairs)
+
+    def ranking(self, group: str = POOLED) -> pd.DataFrame:
+        """The Bayesian method's likeliest pairs, drawn or not: best first, and at least ten for each gene."""
+        return ranking_table(self, group)
 
     def genes(self, method: str, group: str = POOLED) -> pd.DataFrame:
         """Each gene's degree, strength, betweenness, variance explained, module and annotations, over shown edges."""

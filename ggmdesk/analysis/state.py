@@ -63,7 +63,8 @@ class Analysis:
             return self
         # A relabelled gene has its old name among its annotations.
         genes = *data.genes, *data.gene_annotations, *data.gene_annotations.get("id", ())
-        used = {name.casefold() for name in (*genes, *data.values.index, *self.fitted.recipe.sample_annotations)}
+        columns = *self.fitted.recipe.sample_annotations, *data.used_annotations
+        used = {name.casefold() for name in (*genes, *data.used_samples, *columns)}
         already = {heading.casefold() for heading, role in self.fitted.recipe.roles.items() if role == "ignored"}
         return Analysis(self.loaded, view=self.view.placed_like(View())) if (ignored - already) & used else self
 

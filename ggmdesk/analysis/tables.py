@@ -7,9 +7,11 @@ import pandas as pd
 
 from ggmdesk.analysis.networks import ShownNetworks
 from ggmdesk.analysis.plan import NetworkKey
+from ggmdesk.problems import Refusal, listed
 from ggmdesk.simulation.scores import score_table
 
 _N_PLAIN_COLUMNS = 9
+_CERTAIN, _RANKED_FOR_EACH = 0.99, 10
 _EVIDENCE_COLUMNS = ("ci_low", "ci_high", "q_value", "probability", "stability", "mutual_information", "interval")
 
 
@@ -49,6 +51,32 @@ def edge_table(results: ShownNetworks, keys: list[NetworkKey], pairs: np.ndarray
             found.isin(true), "found", "false" if results.recipe.simulation else "not in reference"
         )
     return table
+
+
+def ranking_table(results: ShownNetworks, group: str) -> pd.DataFrame:
+    """Pairs by their posterior probability and, where that is as good as certain, by their strength."""
+    data = results.data
+    if group not in data.datasets:
+        raise Refusal(f"There is no group called ‘{group}’. Choose from {listed(data.datasets)}.")
+    fits = (fit for key, fit in results.fits.items() if key.group == group and fit.method.is_recommended)
+    if (posterior := next((fit.tuning.posterior for fit in fits), None)) is None:
+        raise Refusal("A ranking comes from the Bayesian method. Add that to the methods, and run again.")
+    pairs = np.column_stack(np.triu_indices(len(data.genes), 1))
+    probabilities, strengths = posterior.probabilities.at(pairs), posterior.strengths.at(pairs)
+    order = np.lexsort((-np.abs(strengths), -np.minimum(probabilities, _CERTAIN)))
+    order = order[np.isfinite(strengths[order])]
+    ends = pd.Series(pairs[order].ravel())
+    is_among_best = (ends.groupby(ends).cumcount() < _RANKED_FOR_EACH).to_numpy().reshape(-1, 2).any(axis=1)
+    order = order[is_among_best | (np.arange(len(order)) < _RANKED_FOR_EACH * len(data.genes))]
+    source, target = np.array(data.genes, dtype=object)[pairs[order].T]
+    return pd.DataFrame(
+        {
+            "Source": source,
+            "Target": target,
+            "probability": probabilities[order],
+            "partial_correlation": strengths[order],
+        }
+    )
 
 
 def _edges_of(results: ShownNetworks, key: NetworkKey, pairs: np.ndarray | None) -> pd.DataFrame:

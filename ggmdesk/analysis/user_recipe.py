@@ -12,6 +12,8 @@ from ggmdesk.analysis.paths import as_shared, located
 from ggmdesk.analysis.view import View, ViewSettings
 from ggmdesk.problems import Refusal
 
+_ALWAYS_WRITTEN = {"samples_sheet", "annotation_sheet", "zero_is_missing", "max_missing", "neighbors_of"}
+
 
 class Recipe(ViewSettings, computed.Recipe):
     """What to read, how to prepare it, which methods to fit, and how to show the networks.
@@ -54,6 +56,12 @@ class Recipe(ViewSettings, computed.Recipe):
         Use this many of the most variable genes; 0 for all. By default 100 if there are over 1,000.
     adjust : sequence of str
         Sample annotations to regress out, such as the batch.
+    structure : {"auto", "none"}
+        Whether the samples are checked and corrected: for controls, failures, replicates, batches and hidden factors.
+    uncorrected : sequence of str
+        Corrections to leave out, such as "replicates", or "factors:2" for the second hidden factor.
+    subject : str, optional
+        The sample annotation that says which samples are one individual's. ``paired_by`` implies it.
     group : str, optional
         The sample annotation to group by. Each group is fitted, and all samples as ``pooled``.
     rename_groups : dict
@@ -122,5 +130,8 @@ class Recipe(ViewSettings, computed.Recipe):
             cls.from_file(Path(path), "the recipe.json from an exported folder"),
             Path(path).absolute().parent,
         )
+        # A recipe that ggmdesk wrote has every setting of its day, and replays as it was fitted.
+        if recipe.model_fields_set >= _ALWAYS_WRITTEN and "structure" not in recipe.model_fields_set:
+            recipe = recipe.but(structure="none")
         found = recipe.with_paths(partial(located, folder=folder))
         return found.but(stored_in=recipe.stored_in and folder / recipe.stored_in)

@@ -36,6 +36,10 @@ from ggmdesk.problems import FAILED, Refusal, counted
 _FAMILIES = "Families: NN, BG, RN, hub, band, scale-free."
 Sizes = Annotated[str | None, Option("--n", help="Sample sizes, separated by commas.")]
 Replicates = Annotated[int | None, Option(help="Draws of samples for each model and sample size.")]
+Flaw = Annotated[
+    str | None, Option(help="What goes wrong with the samples, such as batches, loading, replicates or series.")
+]
+Structure = Annotated[Literal["auto", "none"] | None, Option(help="Whether flaws are corrected.  [default: auto]")]
 
 
 def simulate(
@@ -44,6 +48,8 @@ def simulate(
     n: Annotated[int, Option("--n", help="The number of samples.")] = defaults.N_SAMPLES,
     strengths: Strengths = None,
     distribution: Distribution = None,
+    flaw: Flaw = None,
+    structure: Structure = None,
     replicate: Annotated[int, Option(help="Which draw of samples from this graph.")] = defaults.REPLICATE,
     supported_only: SupportedOnly = False,
     method: MethodNames = None,
@@ -62,13 +68,14 @@ def simulate(
     from ggmdesk.analysis.user_recipe import Recipe
 
     simulation = given(
-        model=model, p=p, n=n, strengths=strengths, distribution=distribution, seed=seed, replicate=replicate
+        model=model, p=p, n=n, strengths=strengths, distribution=distribution, flaw=flaw, seed=seed, replicate=replicate
     )
     recipe = Recipe(
         simulation=simulation,
         methods=method_settings(method, settings, correlation=correlation, tuning=tuning),
         seed=seed,
         supported_only=supported_only,
+        structure=structure or defaults.STRUCTURE,
     )
     report.run_and_report(recipe, out, formats, overwrite, jobs, graphs, page)
 
@@ -87,6 +94,8 @@ def study(
     replicates: Replicates = None,
     strengths: Strengths = None,
     distribution: Distribution = None,
+    flaw: Flaw = None,
+    structure: Structure = None,
     seed: Annotated[
         int | None, Option(help=f"Seed of the graphs, samples and folds.  [default: {defaults.SEED}]")
     ] = None,
@@ -113,7 +122,15 @@ def study(
         raise Refusal("model: a study needs --model, such as NN:2,10, or --preset quick.")
     methods = method_settings(method, settings, start.get("methods", ()), correlation=correlation, tuning=tuning)
     changes = given(
-        models=model, p=p, n=n, replicates=replicates, strengths=strengths, distribution=distribution, seed=seed
+        models=model,
+        p=p,
+        n=n,
+        replicates=replicates,
+        strengths=strengths,
+        distribution=distribution,
+        flaw=flaw,
+        structure=structure,
+        seed=seed,
     )
     design = Study(**start | changes | given(methods=methods, supported_only=supported_only or None))
     if estimate:

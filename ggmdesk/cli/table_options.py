@@ -43,6 +43,13 @@ def table_options(
     adjust: Annotated[
         Texts, Option(metavar="COLUMNS", help="Sample annotations to regress out, such as batch,age.")
     ] = None,
+    subject: Annotated[Text, Option(metavar="COLUMN", help="Says which samples are one individual's.")] = None,
+    structure: Annotated[
+        Literal["auto", "none"], Option(help="Correct for batches, replicates, dilution and failed samples.")
+    ] = defaults.STRUCTURE,
+    uncorrected: Annotated[
+        Texts, Option(metavar="NAME", help="A correction to leave out, as its note names it; repeatable.")
+    ] = None,
     transform: Annotated[Literal["auto", "none", "log", "log-cpm", "normal-scores"], Option()] = defaults.TRANSFORM,
     normalise: Annotated[bool | None, Option(help="Take out each sample's level.  [default: where needed]")] = None,
     min_count: Annotated[

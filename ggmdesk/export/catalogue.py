@@ -7,6 +7,7 @@ from ggmdesk.analysis import NetworkKey, Results
 from ggmdesk.analysis.viewport import Viewport
 from ggmdesk.export.graphs import Graph
 from ggmdesk.export.tables import matrix_table, prepared_table
+from ggmdesk.figures.check_plots import check_figure
 from ggmdesk.figures.curve_plots import curve_figure
 from ggmdesk.figures.difference_plots import difference_figure
 from ggmdesk.figures.figure import Figure
@@ -44,6 +45,10 @@ def _has_path(results: Results, key: NetworkKey) -> bool:
     return len(results.fits[key].path) > 1
 
 
+def _checks(results: Results, *_: object) -> Figure:
+    return check_figure(results.data)
+
+
 def _differences(results: Results, _: NetworkKey, view: Viewport) -> Figure:
     return difference_figure(results, focus=view.focus)
 
@@ -56,6 +61,7 @@ FIGURES = {
     "precision": Item(
         "Its precision matrix", lambda results, key, _: precision_figure(results, key), is_in_folder=False
     ),
+    "checks": Item("The samples, before and after correction", _checks, False, is_in_folder=False),
     "recovery": Item(
         "Its recovery of the known edges", lambda results, key, _: recovery_figure(results, key),
         is_planned=lambda results: results.truth, is_there=_has_path,

@@ -10,6 +10,7 @@ from ggmdesk.estimators.method import BY_HAND, CORRELATIONS, Method
 from ggmdesk.evidence.edges import tests_for
 from ggmdesk.prepare import POOLED
 from ggmdesk.problems import counted
+from ggmdesk.simulation.flaws import FLAWS
 
 _SAID_IN_WORDS = {
     "name",
@@ -57,6 +58,8 @@ class _Writer:
                 f"Samples were simulated from a {simulation.model} graph with {simulation.strengths} edge strengths "
                 f"({simulation.distribution} values, seed {simulation.seed}, draw {simulation.replicate})."
             )
+            if simulation.flaw:
+                yield f"They were given a flaw: {FLAWS[simulation.flaw].description}."
         else:
             yield f"Data were read from {recipe.file.name if recipe.file else 'a pasted table'}."
         omissions = [notice.action for notice in data.notices if notice.action]

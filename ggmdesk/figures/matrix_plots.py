@@ -51,6 +51,16 @@ def precision_figure(results: Results, key: NetworkKey) -> Figure:
     return Figure([[precision_plot(results, key, LIGHT)]], (140, 150), precision_legend(results.network(*key), LIGHT))
 
 
+def diverging_colours(shades: np.ndarray, palette: Palette) -> np.ndarray:
+    """Values from −1 to 1 as (..., 3) channels, from a negative edge's colour through the paper's to a positive's."""
+    paper, positive, negative = map(_channels, (palette.paper, palette.positive, palette.negative))
+    return paper + np.abs(shades)[..., None] * (np.where(shades[..., None] > 0, positive, negative) - paper)
+
+
+def _channels(colour: str) -> np.ndarray:
+    return np.array(list(bytes.fromhex(colour[1:])), float)
+
+
 def _limit(network: Network) -> float:
     return float(np.abs(network.model.values).max(initial=0)) or 1.0
 
@@ -63,10 +73,6 @@ def _colours(network: Network, palette: Palette) -> np.ndarray:
     shades = np.zeros((size, size))
     rows, columns = np.sort(network.model.edge_index[order].astype(np.int64) * size // p, axis=1).T
     shades[rows, columns] = shades[columns, rows] = network.model.values[order] / _limit(network)
-    paper, positive, negative, diagonal = (
-        np.array(list(bytes.fromhex(colour[1:])), float)
-        for colour in (palette.paper, palette.positive, palette.negative, palette.border)
-    )
-    rgb = paper + np.abs(shades)[..., None] * (np.where(shades[..., None] < 0, positive, negative) - paper)
+    rgb, diagonal = diverging_colours(-shades, palette), _channels(palette.border)
     rgb[np.arange(size), np.arange(size)] = diagonal
     return rgb.round().astype(np.uint8)

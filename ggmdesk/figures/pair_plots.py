@@ -49,7 +49,7 @@ def _dataset_plots(
         return _plot(marks, points, dataset.genes, pair, title, [correlate(standardise(points))[0, 1]])
 
     return [
-        scatter(dataset.values[:, pair], "Centred by group" if dataset.is_centred else "As measured"),
+        scatter(dataset.values[:, pair], "Centred by group" if dataset.is_centred else "As fitted"),
         scatter(residuals(dataset.values, list(pair), given), description),
     ]
 
@@ -74,7 +74,7 @@ def _group_plots(results: Results, key: NetworkKey, pair: tuple[int, ...], colou
         return _plot(marks, all_points, results.data.genes, pair, title, correlations)
 
     return [
-        scatter([dataset.values[:, pair] for dataset in datasets], "As measured"),
+        scatter([dataset.values[:, pair] for dataset in datasets], "As fitted"),
         scatter([residuals(dataset.values, list(pair), given) for dataset in datasets], description),
     ]
 

@@ -13,12 +13,15 @@ _MAX_DOTS, _MAX_BARS, _MAX_NAMED, _SHADES = 3000, 400, 4, 5
 
 def sample_figure(overview: Overview, annotation: pd.Series | None, palette: Palette = LIGHT) -> Figure:
     """Plot the principal components, then each sample's distribution and its share of missing values."""
-    colours, legend = _colours(overview.samples, annotation, palette)
-    rows = [[plot(overview, colours, palette)] for plot in (_components, _distributions, _missing_values)]
+    colours, legend = sample_colours(overview.samples, annotation, palette)
+    rows = [[plot(overview, colours, palette)] for plot in (component_plot, _distributions, _missing_values)]
     return Figure(rows, (140, 190), legend)
 
 
-def _colours(samples: pd.Index, annotation: pd.Series | None, palette: Palette) -> tuple[np.ndarray, list[LegendEntry]]:
+def sample_colours(
+    samples: pd.Index, annotation: pd.Series | None, palette: Palette
+) -> tuple[np.ndarray, list[LegendEntry]]:
+    """A colour for each sample by its annotation, and the legend of those."""
     if annotation is None:
         return np.full(len(samples), palette.gene), []
     labels = annotation[samples]
@@ -39,7 +42,10 @@ def _colours(samples: pd.Index, annotation: pd.Series | None, palette: Palette) 
     return labels.map(colours).fillna(palette.groups[-1]).to_numpy(str), legend
 
 
-def _components(overview: Overview, colours: np.ndarray, palette: Palette) -> Plot:
+def component_plot(
+    overview: Overview, colours: np.ndarray, palette: Palette, title: str = "Principal components"
+) -> Plot:
+    """The samples on their first two principal components, with the outermost named."""
     points, names = overview.components, overview.samples
     # The outermost samples are the ones worth naming, and never among those thinned out.
     outward = np.argsort(-np.linalg.norm(points / (points.std(axis=0) + 1e-100), axis=1))
@@ -59,7 +65,7 @@ def _components(overview: Overview, colours: np.ndarray, palette: Palette) -> Pl
     )
     x, y = (Axis(spanning(points[:, k], 0.08), f"PC{k + 1} ({overview.explained[k]:.0%})") for k in (0, 1))
     targets = [(*points[k], names[k]) for k in shown]
-    return Plot(marks, x, y, "Principal components", targets=targets)
+    return Plot(marks, x, y, title, targets=targets)
 
 
 def _bars(overview: Overview, colours: np.ndarray) -> tuple[np.ndarray, np.ndarray, Axis, float]:

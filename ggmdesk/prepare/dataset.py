@@ -31,6 +31,7 @@ class Dataset:
     is_centred: bool = False  # within those groups
     subjects: tuple[str, ...] = ()  # whom each sample is from, if groups are paired; "" where unknown
     covariates: np.ndarray | None = None  # the columns that it was adjusted for
+    n_redundant: int = 0  # samples' worth that is lost because they still resemble each other
 
     @classmethod
     def of(cls, X: Any, n_adjusted: int = 0) -> "Dataset":
@@ -50,12 +51,12 @@ class Dataset:
     @property
     def n_effective(self) -> int:
         """The number of independent samples that these are worth."""
-        return len(self.values) - self.n_adjusted
+        return len(self.values) - self.n_adjusted - self.n_redundant
 
     @cached_property
     def digest(self) -> str:
         """A hash of all that a fit sees, so that preparing the same values in another way outdates no network."""
-        described = self.genes, self.samples, self.n_adjusted, self.sample_groups, self.is_centred
+        described = self.genes, self.samples, self.n_adjusted, self.n_redundant, self.sample_groups, self.is_centred
         digest = hashlib.sha256(repr(described).encode())
         for array in (self.values, np.empty(0) if self.covariates is None else self.covariates):
             digest.update(np.ascontiguousarray(array).data)

@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from ggmdesk.prepare.steps.selection import most_variable
+from ggmdesk.prepare.checks import most_variable
 from ggmdesk.stats.quantiles import quantiles
 
 _GENES_FOR_COMPONENTS, _GENES_FOR_SPREAD = 500, 5000

@@ -77,6 +77,16 @@ class Prepared:
         """For each step that did something and can be switched off, the change of recipe that does so."""
         return list(dict.fromkeys(step.undo for step, actions in self.records if step and step.undo and actions))
 
+    @property
+    def used_samples(self) -> set[str]:
+        """Those that are fitted, and those that were merged into them or left out for what they are."""
+        return {*self.values.index, *(name for step, _ in self.records if step for name in step.used_samples)}
+
+    @property
+    def used_annotations(self) -> list[str]:
+        """The sample annotations that the steps went by without being told to."""
+        return [name for step, _ in self.records if step for name in step.used_annotations]
+
     def summary(self) -> str:
         """Such as "160 samples × 24 genes, 2 groups"."""
         size = f"{counted(len(self.datasets[POOLED].values), 'sample')} × {counted(len(self.genes), 'gene')}"
@@ -84,7 +94,7 @@ class Prepared:
 
     def apply_to(self, table: Table, cancel: CancelToken | None = None) -> "Prepared":
         """Prepare a second table by the decisions that were learnt from the first: its transform, genes and so on."""
-        steps = [record.step.for_new_samples() for record in self.records if record.step]
+        steps = [record.step for record in self.records if record.step]
         if len(steps) < len(self.records):
             raise Refusal("This project does not hold what its preparation learnt. Prepare its table again.")
         return _run_steps(table, [partial(_as_learnt, step) for step in steps], cancel or CancelToken())
@@ -96,11 +106,11 @@ def prepare(table: Table, settings: Preparation, cancel: CancelToken) -> Prepare
 
 
 def _as_learnt(step: Step, table: WorkingTable, log: Log) -> Step:
-    return step
+    return step.for_new_samples(table)
 
 
 def _run_steps(source: Table, learners: Iterable[Callable[..., Step | None]], cancel: CancelToken) -> Prepared:
-    table, records, notices = WorkingTable.of(source), [], list(source.notices)
+    table, records, notices = WorkingTable.of(source, cancel), [], list(source.notices)
     for learn in learners:
         cancel.check()
         log = Log()

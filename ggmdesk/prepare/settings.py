@@ -1,7 +1,8 @@
 """Every choice between a table as it was read and the datasets that are fitted."""
 
+import re
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal, NamedTuple, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
@@ -30,6 +31,28 @@ REPEATS = {
 }
 
 
+class Correction(NamedTuple):
+    """Something that `structure` corrects, and the words for leaving it as it is."""
+
+    label: str
+    undo: str
+
+
+CORRECTIONS = {
+    "controls": Correction("QC pools and blanks", "Use them as specimens"),
+    "rsd": Correction("Features that vary among the QC pools", "Keep those features"),
+    "failed": Correction("Failed samples", "Use them all the same"),
+    "replicates": Correction("Technical replicates", "Do not average them"),
+    "sex": Correction("Sex", "Do not adjust for sex"),
+    "level": Correction("Samples that are made to add up alike", "Leave the level fixed"),
+    "batch": Correction("Columns that name a batch", "Do not adjust for it"),
+    "scatter": Correction("Samples that scatter more than others", "Do not scale them"),
+    "related": Correction("Samples that resemble each other", "Take them as independent"),
+    "factors": Correction("Hidden factors", "Put it back"),
+    "likeness": Correction("The likeness that remains among the samples", "Count each in full"),
+}
+
+
 class Joining(Settings):
     """The sample sheet and the table about the genes. A sheet named without a file is one of the table's own file."""
 
@@ -50,7 +73,10 @@ class Preparation(Joining):
     keep_groups: Names = ()
     centre_within_groups: bool = defaults.CENTRE_WITHIN_GROUPS
     paired_by: str | None = None
+    subject: str | None = None
     adjust: Names = ()
+    structure: Literal["auto", "none"] = defaults.STRUCTURE
+    uncorrected: Names = ()
     transform: Transform = defaults.TRANSFORM
     normalise: bool | None = None
     min_count: float = Field(defaults.MIN_COUNT, ge=0)
@@ -68,10 +94,21 @@ class Preparation(Joining):
             raise Refusal("Only groups can be paired, chosen or renamed. Choose a column to group by.", CHOOSE_GROUP)
         return self
 
+    @model_validator(mode="after")
+    def _corrections_are_known(self) -> Self:
+        for name in self.uncorrected:
+            if name not in CORRECTIONS and not re.fullmatch(r"factors:\d+", name):
+                raise Refusal(f"There is no correction called ‘{name}’. Choose from {', '.join(CORRECTIONS)}.")
+        return self
+
+    def corrects(self, correction: str) -> bool:
+        """Whether this one of the `CORRECTIONS` is to be made where the samples call for it."""
+        return self.structure == "auto" and correction not in self.uncorrected
+
     @property
     def sample_annotations(self) -> list[str]:
-        """The sample annotations that preparation reads. A results folder holds no others."""
-        return [name for name in (self.group, self.paired_by, *self.adjust) if name]
+        """The sample annotations that these settings name."""
+        return [name for name in (self.group, self.paired_by, self.subject, *self.adjust) if name]
 
 
 def without_groups() -> dict[str, Any]:

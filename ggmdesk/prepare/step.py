@@ -8,9 +8,11 @@ from typing import Any, ClassVar, Literal, Self
 import numpy as np
 import pandas as pd
 
+from ggmdesk.jobs import CancelToken
 from ggmdesk.prepare.dataset import Dataset
 from ggmdesk.prepare.settings import Preparation, Transform
 from ggmdesk.problems import Action, Notice, Remedy
+from ggmdesk.stats.samples.structure import Structure
 from ggmdesk.tables import Table
 
 Scale = Literal["ready", "counts", "unlogged", "unlogged and negative"]
@@ -24,6 +26,7 @@ class WorkingTable:
     """
 
     source: Table  # as it was read and joined
+    cancel: CancelToken
     values: pd.DataFrame  # samples × genes. NaN marks a gap, until the step `Impute` has filled them in.
     gene_annotations: pd.DataFrame  # also of the genes that have been left out
     group_labels: pd.Series  # "" if there are no groups
@@ -33,13 +36,15 @@ class WorkingTable:
     transform: Transform = "none"
     depths: pd.Series | None = None  # of counts, relative to their mean
     all_genes: pd.DataFrame | None = None  # the values just before genes were chosen, on a log-like scale
+    is_level_removed: bool = False  # from each sample, by a transform or a normalisation
     covariates: pd.DataFrame | None = None  # the columns to regress out
+    structure: Structure | None = None  # of the rows of ``values``
     datasets: dict[str, Dataset] = field(default_factory=dict)  # which the last step makes
 
     @classmethod
-    def of(cls, table: Table) -> Self:
+    def of(cls, table: Table, cancel: CancelToken) -> Self:
         """The start of preparation."""
-        return cls(table, table.values, table.genes, pd.Series("", table.values.index))
+        return cls(table, cancel, table.values, table.genes, pd.Series("", table.values.index))
 
     @property
     def groups(self) -> pd.Series:
@@ -95,9 +100,19 @@ class Step(ABC):
     def apply(self, table: WorkingTable, log: Log) -> WorkingTable:
         """Do it, to the table that it was learnt from or to another, and say so in the log. Change nothing in place."""
 
-    def for_new_samples(self) -> Self:
-        """The step as it applies to a second table, without what concerned single samples of the first."""
+    def for_new_samples(self, table: WorkingTable) -> Self:
+        """The step as it applies to this second table, with nothing that concerned single samples of the first."""
         return self
+
+    @property
+    def used_samples(self) -> tuple[str, ...]:
+        """Samples that it drops, but needs in order to decide the same again. A results folder keeps them."""
+        return ()
+
+    @property
+    def used_annotations(self) -> tuple[str, ...]:
+        """Likewise, sample annotations that it went by without being told to."""
+        return ()
 
 
 def without_genes(values: pd.DataFrame, genes: Collection[str]) -> pd.DataFrame:

@@ -28,6 +28,7 @@ from ggmdesk.network import Network
 from ggmdesk.network.estimate import Estimate
 from ggmdesk.network.pairs import PairValues
 from ggmdesk.prepare import POOLED, Dataset, Prepared
+from ggmdesk.prepare.dataset import MIN_SAMPLES
 from ggmdesk.prepare.joining import Annotations
 from ggmdesk.prepare.overview import SHARES, Overview
 from ggmdesk.prepare.pipeline import StepRecord
@@ -64,6 +65,8 @@ class ProjectReader:
     def _settings(self, kind: type[AnySettings], stored: schema.Settings) -> AnySettings:
         self.unknown += [f"the setting {name}" for name in stored if name not in kind.model_fields]
         known = {name: value for name, value in stored.items() if name in kind.model_fields}
+        if kind is Recipe:
+            known.setdefault("structure", "none")  # as it was fitted, before there was such a setting
         if known.get("simulation"):
             known["simulation"] = self._settings(Simulation, known["simulation"])
         if "methods" in known:
@@ -245,8 +248,10 @@ def _dataset(stored: schema.Dataset, prepared: pd.DataFrame) -> Dataset:
         stored["centred"],
         tuple(stored["subjects"]),
         covariates,
+        stored.get("n_redundant", 0),
     )
     dataset.check()
+    _require(dataset.n_effective >= MIN_SAMPLES, "samples")
     return dataset
 
 

@@ -4,7 +4,7 @@ These keys are the format. Nothing else in ggmdesk is, apart from the documented
 """
 
 from functools import cache
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, NotRequired
 
 import numpy as np
 from pydantic import ConfigDict, Field, PlainValidator, TypeAdapter, ValidationError, with_config
@@ -123,6 +123,7 @@ class Dataset(TypedDict):
     rows: Integers
     values: FloatMatrix | None
     n_adjusted: Count
+    n_redundant: NotRequired[Count]
     covariates: FloatMatrix | None
     sample_groups: list[str]
     centred: bool

@@ -23,8 +23,8 @@ def for_sharing(results: Results) -> Results:
     done[PREPARE] = replace(data, notices=_shareable(data.notices))
     if outputs.source and outputs.joined:
         read, whole, added = outputs.source.table, outputs.joined.table, outputs.joined.added
-        used = [annotation_name(whole.samples, name) for name in recipe.sample_annotations]
-        rows, n_added = data.values.index, added.samples.shape[1]
+        used = [annotation_name(whole.samples, name) for name in (*recipe.sample_annotations, *data.used_annotations)]
+        rows, n_added = read.values.index[read.values.index.isin(data.used_samples)], added.samples.shape[1]
         from_sheet, own = (
             part.loc[rows, part.columns.isin(used)]
             for part in (whole.samples.iloc[:, :n_added], whole.samples.iloc[:, n_added:])

@@ -1,10 +1,11 @@
 """A study: models × sample sizes × methods × replicates."""
 
 from collections.abc import Iterator
-from typing import Any, ClassVar, NamedTuple, Self
+from typing import Any, ClassVar, Literal, NamedTuple, Self
 
 from pydantic import Field, ValidationInfo, field_validator, model_validator
 
+from ggmdesk import defaults
 from ggmdesk.estimators.ensemble import Ensemble, check_ensembles
 from ggmdesk.estimators.method import Method
 from ggmdesk.estimators.penalised import PenalisedMethod
@@ -57,6 +58,7 @@ class Design(SimulationSettings):
     methods: Methods = Field(default_factory=default_methods)
     replicates: int = Field(10, ge=1)
     supported_only: bool = False
+    structure: Literal["auto", "none"] = defaults.STRUCTURE
 
     @field_validator("methods")
     @classmethod
@@ -127,6 +129,11 @@ class Design(SimulationSettings):
         """The model that a trial names."""
         return next(model for model in self.models if (model.family, model.parameter) == (family, parameter))
 
+    @property
+    def structure_as_run(self) -> Literal["auto", "none"]:
+        """Only flawed samples are corrected. Others go to the methods as they were drawn."""
+        return self.structure if self.flaw else "none"
+
     def methods_as_run(self) -> dict[str, Method]:
         """Replicates average out the split into folds, so one shuffle is enough unless more are asked for."""
         return {m.name: m.but(shuffles=m.shuffles or 1) if isinstance(m, PenalisedMethod) else m for m in self.methods}
@@ -137,6 +144,8 @@ class Design(SimulationSettings):
         fields += [field for field in ("models", "n") if set(getattr(self, field)) != set(getattr(other, field))]
         if self.supported_only != other.supported_only:
             fields.append("supported_only")
+        if self.structure_as_run != other.structure_as_run:
+            fields.append("structure")
         theirs = other.methods_as_run()
         # An ensemble changes with the methods that it is made from.
         joined = self.methods_as_run() | theirs

@@ -16,11 +16,12 @@ from ggmdesk.estimators.method import Method
 from ggmdesk.estimators.warming import warm_up
 from ggmdesk.evidence.edges import Evidence, gather_tests, tests_for
 from ggmdesk.jobs import Cancelled, CancelToken, Job, Pool, Progress, n_workers
-from ggmdesk.prepare import Dataset
+from ggmdesk.prepare import POOLED, Dataset, Preparation, prepare
 from ggmdesk.problems import FAILED, Notice, Refusal, counted, explain
 from ggmdesk.simulation.design import Design, Trial
 from ggmdesk.simulation.journal import open_journal
 from ggmdesk.simulation.outcomes import Outcome, StudyResults
+from ggmdesk.simulation.sampling import Simulation
 from ggmdesk.simulation.scores import count
 
 _SECONDS_BETWEEN_PARTIALS = 0.7
@@ -107,6 +108,12 @@ def _jobs(design: Design, trials: Sequence[Trial]) -> list[Job[Outcome | str]]:
     return [partial(_run_trial, design, methods, trial) for trial in trials]
 
 
+def _dataset(simulation: Simulation, design: Design, cancel: CancelToken) -> Dataset:
+    if design.structure_as_run == "none":
+        return Dataset(simulation.values(), simulation.truth().network.genes, ())
+    return prepare(simulation.table(), Preparation(transform="none", top=0), cancel).datasets[POOLED]
+
+
 def _run_trial(design: Design, methods: dict[str, Method], trial: Trial, cancel: CancelToken) -> Outcome | str:
     """The outcome, or why there is none."""
     method = methods[trial.method]
@@ -114,7 +121,7 @@ def _run_trial(design: Design, methods: dict[str, Method], trial: Trial, cancel:
         simulation = design.simulation(design.model_of(trial.family, trial.parameter), trial.n, trial.replicate)
         with Pool(1, cancel) as pool:
             truth = simulation.truth().network
-            dataset = Dataset(simulation.values(), truth.genes, ())
+            dataset = _dataset(simulation, design, cancel)
             fit_one = partial(fit_network, dataset=dataset, seed=design.seed, jobs=pool.job_group())
             if isinstance(method, Ensemble):
                 combined = method.combine([fit_one(other) for other in members(list(methods.values()))])

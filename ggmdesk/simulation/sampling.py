@@ -11,6 +11,7 @@ from ggmdesk.jobs import single_threaded_blas
 from ggmdesk.prepare.dataset import MAX_GENES, MIN_SAMPLES
 from ggmdesk.problems import Refusal
 from ggmdesk.settings import Settings
+from ggmdesk.simulation.flaws import FLAWS, FlawName
 from ggmdesk.simulation.models import OneModel, Strengths, Truth, generator, truth_of
 from ggmdesk.tables import Table
 
@@ -25,6 +26,7 @@ class SimulationSettings(Settings):
     p: int = Field(defaults.N_GENES, ge=2, le=MAX_GENES)
     strengths: Strengths = "standard"
     distribution: Distribution = "gaussian"
+    flaw: FlawName | None = None
     seed: int = Field(defaults.SEED, ge=0)
 
     def check_sample_size(self, n: int) -> None:
@@ -48,6 +50,8 @@ class Simulation(SimulationSettings):
         Edge weights as the family defines them, all of one size, or spread over a factor of ten.
     distribution : {"gaussian", "skewed", "heavy-tailed"}
         Normal, log-normal, or multivariate t. All have the same true network.
+    flaw : str, optional
+        Something that goes wrong with real samples, such as "batches", "loading", "replicates" or "series".
     seed, replicate : int
         The seed fixes the network; each replicate is a fresh draw of samples from it.
     """
@@ -63,7 +67,8 @@ class Simulation(SimulationSettings):
         return self
 
     def __str__(self) -> str:
-        return f"Simulated: {self.model}, draw {self.replicate}"
+        flaw = f", with {FLAWS[self.flaw].description}" if self.flaw else ""
+        return f"Simulated: {self.model}{flaw}, draw {self.replicate}"
 
     def truth(self) -> Truth:
         """Return the true network, which does not depend on ``n``, ``replicate`` or ``distribution``."""
@@ -71,18 +76,20 @@ class Simulation(SimulationSettings):
             return truth_of(self.model, self.p, self.strengths, self.seed)
 
     def values(self) -> np.ndarray:
-        """Draw the (n, p) values. The same settings always give the same ones."""
+        """Draw the (n, p) values. Replicates make 3n rows. The same settings always give the same ones."""
         rng = generator(self.seed, self.model, self.p, self.n, self.replicate)
         with single_threaded_blas():
             normal = rng.standard_normal((self.n, self.p)) @ self.truth().factor
+        values = normal
         if self.distribution == "skewed":
-            return np.expm1(_SKEW * normal)
+            values = np.expm1(_SKEW * normal)
         if self.distribution == "heavy-tailed":
-            return normal / np.sqrt(rng.chisquare(_DEGREES_OF_FREEDOM, (self.n, 1)) / _DEGREES_OF_FREEDOM)
-        return normal
+            values = normal / np.sqrt(rng.chisquare(_DEGREES_OF_FREEDOM, (self.n, 1)) / _DEGREES_OF_FREEDOM)
+        return FLAWS[self.flaw].spoil(values / values.std(axis=0), rng) if self.flaw else values
 
     def table(self) -> Table:
         """Return the values as a table without annotations, whose samples are sample_1, sample_2 and so on."""
-        samples = pd.Index([f"sample_{k + 1}" for k in range(self.n)], name="sample")
-        values = pd.DataFrame(self.values(), samples, list(self.truth().network.genes))
+        matrix = self.values()
+        samples = pd.Index([f"sample_{k + 1}" for k in range(len(matrix))], name="sample")
+        values = pd.DataFrame(matrix, samples, list(self.truth().network.genes))
         return Table(values, pd.DataFrame(index=samples), pd.DataFrame(index=values.columns), "columns")

@@ -102,6 +102,7 @@ def test_rank_correlations_and_their_glasso_match_r(name, kind):
 
 def test_breast_cancer_networks_are_near_the_trial_and_hardly_depend_on_the_seed():
     recipe = ggmdesk.Recipe(file=shared("data/benchmarks/breast_cancer.csv"), group="response", differences=False)
+    recipe = recipe.but(structure="none")  # as it was published
     runs = [ggmdesk.run(recipe.but(seed=seed)).networks for seed in range(4)]
     for key in runs[0]:
         assert np.mean([jaccard(a[key], b[key]) for a, b in combinations(runs, 2)]) >= 0.9, key

@@ -25,7 +25,7 @@ def looked_up(matrix, edges):
 @pytest.mark.parametrize(("shape", "kind"), [((60, 12), "exact"), ((25, 20), "Bayesian")])
 def test_every_edge_carries_its_own_pairs_evidence(tmp_path, shape, kind):
     values = correlated(*shape)
-    edges = run_on(tmp_path, values, methods=["glasso", "forest", "bayes"]).edges()
+    edges = run_on(tmp_path, values, methods=["glasso", "forest", "bayes"], structure="none").edges()
     tests, bayes = ggmdesk.EdgeTests().fit(frame(values)), ggmdesk.SpikeSlab().fit(frame(values))
     source = tests if kind == "exact" else bayes
     assert set(edges.interval) == {kind}
@@ -76,9 +76,8 @@ def test_stability_is_high_for_true_edges_and_survives_a_rare_gene(tmp_path):
 
 
 def test_subsamples_too_small_for_the_settings_are_counted(tmp_path):
-    results = run_on(
-        tmp_path, correlated(40, 25), methods=[{"name": "tests", "test": "exact", "fdr": 0.5}], subsamples=6
-    )
+    methods = [{"name": "tests", "test": "exact", "fdr": 0.5}]
+    results = run_on(tmp_path, correlated(40, 25), methods=methods, subsamples=6, structure="none")
     assert "6 of 6 subsamples were too small" in results.notices[-1].message
     assert len(results.edges())
     assert results.edges().stability.isna().all()
@@ -114,3 +113,14 @@ def test_the_bayesian_method_is_a_default_only_where_it_is_quick(tmp_path, monke
     assert ggmdesk.run(results.recipe.but(**remedy.changes)).methods[0] == "bayes"
     assert ggmdesk.run(results.recipe.but(methods=["bayes"])).methods == ["bayes"]
     assert [len(Study(models="NN:2", p=p).methods) for p in (5, 6)] == [4, 3]
+
+
+def test_the_ranking_has_the_drawn_edges_first_and_ten_pairs_for_each_gene(tmp_path):
+    results = run_on(tmp_path, correlated(60, 40), methods=[{"name": "bayes", "max_sweeps": 400}])
+    ranking, edges = results.ranking(), results.edges()
+    assert list(ranking) == ["Source", "Target", "probability", "partial_correlation"]
+    assert ranking.probability.clip(upper=0.99).is_monotonic_decreasing
+    assert set(map(frozenset, ranking.to_numpy()[: len(edges), :2])) == set(map(frozenset, edges.to_numpy()[:, :2]))
+    assert pd.concat([ranking.Source, ranking.Target]).value_counts().min() >= 10
+    with pytest.raises(ggmdesk.Refusal, match="comes from the Bayesian method"):
+        run_on(tmp_path, correlated(60, 5), methods=["glasso"]).ranking()

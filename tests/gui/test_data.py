@@ -8,6 +8,7 @@ from ggmdesk.gui.views.setup.gene_dialog import GeneDialog
 from ggmdesk.gui.views.setup.group_dialog import GroupDialog
 from tests.data import correlated, frame
 from tests.gui.driving import catch_up, click, notes, pick, settle, trigger
+from tests.prepare.test_checks import flawed
 from tests.prepare.test_steps import counts
 
 COUNTS = frame(counts(36, 1200)).T.rename_axis("gene_id").add_suffix("_sorted.bam")
@@ -179,3 +180,23 @@ def test_a_sheet_that_was_edited_is_read_again_when_it_is_chosen_again(qtbot, wi
         trigger(window.workspace.setup.prepare.sheet.menu, "Choose a file…")
         settle(qtbot, window)
         assert set(window.workspace.session.table.samples.kind) == set(kinds)
+
+
+def test_a_correction_is_shown_and_can_be_undone_and_made_again(qtbot, window, tmp_path):
+    flawed("replicates", 20).to_csv(tmp_path / "t.csv")
+    window.open_file(tmp_path / "t.csv")
+    settle(qtbot, window)
+    space, page = window.workspace, window.workspace.data.checks
+    space.data.pages.setCurrentWidget(page)
+    catch_up()
+    assert "Data ▸ Checks" in notes(space)
+    assert page.corrected.rows[0][0].text().startswith("60 samples are 20 specimens")
+    assert len(page.figure_view.views) == 4
+    for findings, n_samples in ((page.corrected, 60), (page.undone, 20)):
+        click(findings.rows[0][1])
+        settle(qtbot, window)
+        assert len(space.session.data.values) == n_samples
+    pick(page.structure, "No")
+    settle(qtbot, window)
+    assert "not checked" in page.verdict.text()
+    assert len(space.session.data.values) == 60

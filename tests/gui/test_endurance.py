@@ -116,12 +116,16 @@ class Walker:
                 widget, here
             )
 
-    def check(self):
-        """Networks that are not marked as stale are those that the recipe gives."""
+    def wait(self):
+        """A window that closes once it has saved leaves its jobs unfinished."""
         self.qtbot.waitUntil(
             lambda: not (self.session.is_running or self.session.is_loading) or not self.window.isVisible(),
             timeout=120_000,
         )
+
+    def check(self):
+        """Networks that are not marked as stale are those that the recipe gives."""
+        self.wait()
         session, results = self.session, self.session.results
         if results and session.data and not (session.is_stale or session.is_running) and not session.recipe.simulation:
             fresh = ggmdesk.run(
@@ -137,7 +141,9 @@ class Walker:
         [name] = self.rng.choices(list(weights), list(weights.values()))
         getattr(self, "poke" if QApplication.activeModalWidget() else name)()
         # Mostly the next action comes while jobs are still under way.
-        settle(self.qtbot, self.window) if self.rng.random() < 0.25 and self.window.isVisible() else catch_up()
+        if self.rng.random() < 0.25:
+            self.wait()
+        catch_up()
         for other in self.window.findChildren(QWidget):
             if isinstance(other, QMenu) or (
                 isinstance(other, QDialog) and other.isVisible() and self.rng.random() < 0.3

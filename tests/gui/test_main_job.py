@@ -17,6 +17,7 @@ def test_open_run_select_slide_export(qtbot, window, answer_dialogs, example, tm
     settle(qtbot, window)
     space, session = window.workspace, window.workspace.session
     qtbot.keyClick(space.setup.prepare.group.box, Qt.Key.Key_Down)
+    session.edit(uncorrected=["factors"])  # the signature's genes are one module, and few edges are left without it
     click(space.setup.run_bar.run_button)
     settle(qtbot, window)
     assert len(session.results.fits) == 12

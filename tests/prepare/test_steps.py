@@ -24,7 +24,7 @@ def test_counts_of_independent_genes_give_almost_no_edges_unless_the_transform_i
     results = api.run(recipe)
     assert results.data.transform == "log-cpm"
     assert results.summary().edges.max() < 10
-    raw = api.run(recipe.but(transform="none", methods=["glasso"]))
+    raw = api.run(recipe.but(transform="none", structure="none", methods=["glasso"]))
     assert raw.network("glasso").n_edges > 100
     assert "sequencing depth" in said(raw.data)
 
@@ -32,7 +32,7 @@ def test_counts_of_independent_genes_give_almost_no_edges_unless_the_transform_i
 def test_log_cpm_undoes_depth_exactly_and_drops_low_genes(prepared):
     table = frame(np.outer(np.arange(1, 11), [100, 200, 400, 800, 1600, 0]))
     table.iloc[0, 4], table.iloc[:3, 5] = 3200, 5
-    values = prepared(table).values
+    values = prepared(table, structure="none").values
     assert values.shape == (10, 5)
     assert np.ptp(values.g1) < 1e-9
     assert (values.g4.iloc[0] - values.g4.iloc[1], values.g2.iloc[0] - values.g1.iloc[0]) == pytest.approx(
@@ -117,7 +117,7 @@ def test_adjusting_matches_least_squares_and_lowers_the_degrees_of_freedom(prepa
 
 def test_a_batch_makes_edges_unless_it_is_adjusted_for(recipe_for):
     values = np.random.default_rng(0).normal(size=(90, 20)) + np.tile([[0], [2], [4]], (30, 20))
-    recipe = recipe_for(frame(values).assign(batch=["x", "y", "z"] * 30), methods=["glasso"])
+    recipe = recipe_for(frame(values).assign(batch=["x", "y", "z"] * 30), methods=["glasso"], structure="none")
     assert api.run(recipe).network("glasso").n_edges > 100
     assert api.run(recipe.but(adjust="batch")).network("glasso").n_edges < 10
 
@@ -182,7 +182,7 @@ def test_few_samples_are_refused_or_warned_of_before_the_run(prepared):
     with pytest.raises(Refusal, match=r"at least 8 samples.*by chance"):
         prepared(frame(correlated(7, 30)))
     assert "little can be found" in said(prepared(frame(correlated(14, 30))))
-    assert not prepared(frame(correlated(30, 30))).notices
+    assert "little can be found" not in said(prepared(frame(correlated(30, 30))))
 
 
 def test_the_overview_matches_scikit_learns_components(prepared):

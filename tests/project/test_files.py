@@ -54,7 +54,7 @@ def test_everything_comes_back_as_it_was_without_the_source_file_and_takes_littl
     assert again.recipe == recipe
     assert methods_text(again) == methods_text(results)
     assert again.notices == results.notices
-    assert again.data.records == results.data.records
+    np.testing.assert_equal(*([(vars(step), said) for step, said in each.data.records] for each in (again, results)))
     for name in ("values", "samples", "genes"):
         old, new = (getattr(outputs.table, name) for outputs in (results.outputs, project.analysis.loaded))
         pd.testing.assert_frame_equal(new, old, check_column_type=False)
@@ -71,7 +71,7 @@ def test_the_table_is_stored_once(tmp_path):
     values = frame(correlated(400, 100))
     values.assign(kind=["a", "b"] * 200).to_csv(tmp_path / "t.csv")
     recipe = Recipe(file=tmp_path / "t.csv", group="kind", centre_within_groups=False, differences=False)
-    results = ggmdesk.run(recipe.but(methods=[{"name": "glasso", "penalty": 0.5}]))
+    results = ggmdesk.run(recipe.but(structure="none", methods=[{"name": "glasso", "penalty": 0.5}]))
     with zipfile.ZipFile(io.BytesIO(project_bytes(Project(Analysis.of(results))))) as archive:
         assert sum(member.file_size >= values.size * 4 for member in archive.infolist()) == 1
 

@@ -41,6 +41,8 @@ def assert_as_recorded(analysis, expected):
             assert settings[name].endswith(value.rpartition("/")[2])
         elif name == "methods":
             assert [{key: now[key] for key in old} for now, old in zip(settings[name], value, strict=True)] == value
+        elif name == "simulation" and value:
+            assert {key: settings[name][key] for key in value} == value
         elif name != "handles":  # version 1 kept those with the results
             assert settings[name] == value, name
     looking = viewport.active, viewport.focus.genes, viewport.zoom, viewport.is_enlarged

@@ -205,3 +205,10 @@ def test_an_empty_network_is_offered_a_generic_graph(ggmdesk, example):
     assert status == 2
     assert "--truth generic" in err
     assert "takes a generic sparse graph as true" in ggmdesk(*options, "--truth", "generic")[1]
+
+
+def test_a_study_shows_what_a_flaw_costs_and_what_correcting_it_saves():
+    study = Study(models="NN:2", p=30, n=80, methods=["stepgraph"], replicates=3, flaw="replicates")
+    corrected, uncorrected = (each.run().summary.mcc[0] for each in (study, study.but(structure="none")))
+    assert corrected > uncorrected + 0.2
+    assert study.differences_from(study.but(structure="none")) == ["structure"]

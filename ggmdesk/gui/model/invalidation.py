@@ -26,7 +26,7 @@ def invalidated_by(changed: set[str], table: Table | None, genes_in: str | None)
     if reset or changed & {"annotation", "annotation_sheet"}:
         reset["label_by"] = None
     if "leave_out" in reset or changed & {"samples", "samples_sheet"}:
-        reset |= {"adjust": ()} | without_groups() | _UNCOMPARED
+        reset |= {"adjust": (), "subject": None} | without_groups() | _UNCOMPARED
     if "group" in changed:
         reset |= without_groups() | _UNCOMPARED
     if changed & {"rename_groups", "keep_groups"}:

@@ -151,6 +151,7 @@ _NAMES = {
     "top": "the genes", "neighbors_of": "the genes", "label_by": "the labels", "rename_groups": "the groups",
     "keep_groups": "the groups", "subsamples": "checking stability", "centre_within_groups": "centring",
     "zero_is_missing": "missing values", "missing": "missing values", "normalise": "normalising",
+    "structure": "correcting the samples", "uncorrected": "the corrections",
 }  # fmt: skip
 
 

@@ -1,6 +1,7 @@
 """The state of one study: its design, its run and its results."""
 
 import hashlib
+from collections.abc import Sequence
 from itertools import count
 from pathlib import Path
 
@@ -8,6 +9,7 @@ from PySide6.QtCore import QObject, Signal
 
 from ggmdesk import defaults
 from ggmdesk.analysis.user_recipe import Recipe
+from ggmdesk.estimators.method import Method
 from ggmdesk.gui import preferences
 from ggmdesk.gui.model.background import Background, JobSlot
 from ggmdesk.jobs import CancelToken, Pool, Progress
@@ -17,6 +19,7 @@ from ggmdesk.simulation.design import Design
 from ggmdesk.simulation.journal import DESIGN_FILE, REPLICATES_FILE, read_study, stored_design
 from ggmdesk.simulation.outcomes import StudyResults
 from ggmdesk.simulation.runner import run_study
+from ggmdesk.simulation.sampling import Simulation
 
 Cell = tuple[str, str, float, int]
 
@@ -38,7 +41,9 @@ def folder_for(design: Design, opened: Path | None = None) -> Path:
     """Where this design's finished fits are, or will be, so that running it again always resumes."""
     if opened and _can_hold(opened, design):
         return opened
-    identity = design.model_dump_json(exclude={"methods", "replicates"})
+    identity = design.model_dump_json(
+        exclude={"methods", "replicates", *(() if design.flaw else ("flaw", "structure"))}
+    )
     stem = hashlib.sha256(identity.encode()).hexdigest()[:12]
     return next(folder for k in count(1) if _can_hold(folder := studies_folder() / f"{stem}-{k}", design))
 
@@ -158,9 +163,12 @@ class StudySession(QObject):
         design, (method, family, parameter, n) = self.results.design, cell
         simulation = design.simulation(design.model_of(family, parameter), n, self.results.typical_replicate(*cell))
         methods = sorted(design.methods_as_run().values(), key=lambda other: other.name != method)
-        self.recipe_requested.emit(
-            Recipe(simulation=simulation, methods=methods, seed=design.seed, supported_only=design.supported_only)
-        )
+        self.request_fit(design, simulation, methods)
+
+    def request_fit(self, design: Design, simulation: Simulation, methods: Sequence[Method]) -> None:
+        """Request an analysis of one of a design's data sets, made as the study makes it."""
+        recipe = Recipe(simulation=simulation, methods=methods, seed=design.seed, structure=design.structure_as_run)
+        self.recipe_requested.emit(recipe.but(supported_only=design.supported_only))
 
     def _take_opened(self, results: StudyResults) -> None:
         self.opened.emit(results.design)

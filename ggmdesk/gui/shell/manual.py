@@ -12,6 +12,7 @@ _FIRST = (
     "window",
     "files",
     "preparation",
+    "checks",
     "evidence",
     "genes",
     "exports",

@@ -8,18 +8,22 @@ import numpy as np
 import pandas as pd
 from scipy.linalg import orth
 
-from ggmdesk.prepare.annotations import known_values
+from ggmdesk.prepare.annotations import annotation_name, known_values
+from ggmdesk.prepare.checks import report
 from ggmdesk.prepare.dataset import MIN_SAMPLES
 from ggmdesk.prepare.settings import Preparation
 from ggmdesk.prepare.step import Log, Step, WorkingTable, stored_as
-from ggmdesk.problems import Refusal, counted, listed
+from ggmdesk.problems import Refusal, Remedy, counted, listed
 
 _LABELS = re.compile(
     r"batch|plate|lane|run|chip|slide|site|cent(re|er)|donor|patient|subject|litter|cage|(\b|_)id$", re.I
 )
+_BATCH = re.compile(
+    r"(?i)(\w*[\W_])?(batch|plate|lane|run|chip|slide|flow[\W_]?cell|plex)([\W_]?(id|no\.?|nr|number))?"
+)
 _MAX_CODES = 6
 _UNEVEN_DEPTHS = 4
-_CONFOUNDED = 0.5  # the share of the difference between groups that a covariate explains
+CONFOUNDED = 0.5  # the share of the difference between groups that a covariate explains
 
 
 @dataclass(frozen=True)
@@ -40,7 +44,15 @@ class ChooseCovariates(Step):
         is_uneven = table.depths is not None and table.depths.max() >= _UNEVEN_DEPTHS * table.depths.min()
         # It is not worth losing a group of just enough samples for.
         is_affordable = not (table.groups.value_counts() == MIN_SAMPLES).any()
-        return cls(settings.adjust, trends, bool(is_uneven and is_affordable))
+        return cls((*settings.adjust, *_batches(table, settings, log)), trends, bool(is_uneven and is_affordable))
+
+    @property
+    def used_annotations(self) -> tuple[str, ...]:
+        return self.names
+
+    def for_new_samples(self, table: WorkingTable) -> Self:
+        lacking = [name for name in self.names if _BATCH.fullmatch(name) and name not in table.sample_annotations]
+        return replace(self, names=tuple(name for name in self.names if name not in lacking))
 
     def apply(self, table: WorkingTable, log: Log) -> WorkingTable:
         groups, annotations, descriptions = table.groups, table.sample_annotations, []
@@ -98,12 +110,37 @@ def _is_trend(name: str, text: pd.Series) -> bool:
     return False
 
 
-def _check_confounding(name: str, columns: np.ndarray, groups: pd.Series, log: Log) -> None:
+def _batches(table: WorkingTable, settings: Preparation, log: Log) -> list[str]:
+    """The annotations that are plainly batches, are not adjusted for already, and can be."""
+    annotations, groups, found = table.sample_annotations, table.groups, list[str]()
+    taken = {annotation_name(annotations, name) for name in settings.sample_annotations}
+    n_left = groups.value_counts() - len(settings.adjust) - 2  # leaving room for sex and depth
+    for name in filter(_BATCH.fullmatch, annotations if settings.corrects("batch") else ()):
+        labels = known_values(annotations, name)
+        if name in taken or not 2 <= labels.nunique() <= len(labels) / 3:
+            continue
+        n_used = labels.groupby(groups).nunique() - 1
+        if share_of_groups(indicators(labels), groups) > CONFOUNDED:
+            text = f"{name} goes with the groups, so it is not adjusted for, and a difference may be due to it."
+            log.warn("confounded", text, [name], Remedy("Adjust for it", {"adjust": [*settings.adjust, name]}))
+        elif ((n_left - n_used >= MIN_SAMPLES) | (groups.value_counts() < MIN_SAMPLES)).all():
+            text = f"By {name}, the samples come in {labels.nunique():,} batches. That is adjusted for."
+            report(log, settings, "batch", text, [name])
+            found.append(name)
+            n_left -= n_used
+    return found
+
+
+def share_of_groups(columns: np.ndarray, groups: pd.Series) -> float:
+    """The largest share of any difference between the groups that these (n_samples, k) columns explain."""
     if groups.nunique() < 2:
-        return
+        return 0.0
     of_covariate, of_groups = (orth(part - part.mean(axis=0), rcond=1e-9) for part in (columns, indicators(groups)))
-    share = np.linalg.svd(of_covariate.T @ of_groups, compute_uv=False).max(initial=0) ** 2
-    if share > _CONFOUNDED:
+    return float(np.linalg.svd(of_covariate.T @ of_groups, compute_uv=False).max(initial=0) ** 2)
+
+
+def _check_confounding(name: str, columns: np.ndarray, groups: pd.Series, log: Log) -> None:
+    if (share := share_of_groups(columns, groups)) > CONFOUNDED:
         degree = "fully" if share > 0.999 else "largely"
         text = (
             f"{name} is {degree} confounded with the groups, so a difference between them may be due to {name}, even "

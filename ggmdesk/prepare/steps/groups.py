@@ -13,13 +13,37 @@ from ggmdesk.prepare.step import Log, Step, WorkingTable, stored_as
 from ggmdesk.prepare.steps.covariates import indicators
 from ggmdesk.problems import Refusal, Remedy, counted, listed
 from ggmdesk.stats.adjustment import basis
+from ggmdesk.stats.correlation import varies
+from ggmdesk.stats.samples.structure import Structure
 
 MAX_GROUPS = 40
 
 
+@dataclass(frozen=True, eq=False)
+class _Samples:
+    """The chosen genes without any hidden factors, and what else is to be taken out of them."""
+
+    named: pd.DataFrame
+    values: np.ndarray
+    structure: Structure
+
+    def dataset(self, name: str, rows: np.ndarray, covariates: np.ndarray) -> Dataset:
+        values, structure = self.values if len(rows) == len(self.values) else self.values[rows], self.structure
+        # Whitening spends a degree of freedom, which a group of just enough samples cannot spare.
+        if structure.changes_rows and len(rows) - basis(covariates).shape[1] >= MIN_SAMPLES:
+            # The mean is whitened like any covariate, and is then no longer the same in every row.
+            means, covariates = values.mean(axis=0), structure.whiten(basis(covariates), rows)
+            values = structure.whiten((values - means) * varies(values), rows) + means
+        values, n_adjusted = _adjusted(values, covariates)
+        n_free = len(rows) - n_adjusted
+        n_redundant = max(0, min(round(n_free * (1 - structure.worth)), n_free - MIN_SAMPLES))
+        genes, samples = tuple(self.named.columns), tuple(self.named.index[rows])
+        return Dataset(values, genes, samples, name, n_adjusted, covariates=covariates, n_redundant=n_redundant)
+
+
 @dataclass(frozen=True)
 class SplitGroups(Step):
-    """Make the datasets, regressing the covariates out of each."""
+    """Make the datasets, taking the covariates and the samples' structure out of each."""
 
     kind = "split_groups"
     undo = Remedy("Pool the groups without centring", {"centre_within_groups": False})
@@ -40,43 +64,40 @@ class SplitGroups(Step):
     def apply(self, table: WorkingTable, log: Log) -> WorkingTable:
         assert table.covariates is not None
         covariates = table.covariates.loc[table.values.index].to_numpy()
-        datasets = [*self._of_groups(table, covariates, log), self._pooled(table, covariates, log)]
+        structure = table.structure or Structure.none(len(covariates))
+        known = np.column_stack([covariates, indicators(table.groups)])
+        samples = _Samples(table.values, structure.without_factors(table.values.to_numpy(), known), structure)
+        datasets = [*self._of_groups(table, samples, covariates, log), self._pooled(table, samples, covariates, log)]
         return replace(table, datasets={dataset.name: dataset for dataset in datasets})
 
-    def _of_groups(self, table: WorkingTable, covariates: np.ndarray, log: Log) -> list[Dataset]:
-        matrix, genes, samples = table.values.to_numpy(), tuple(table.values.columns), table.values.index.to_numpy()
+    def _of_groups(self, table: WorkingTable, samples: _Samples, covariates: np.ndarray, log: Log) -> list[Dataset]:
         subjects = known_values(table.sample_annotations, self.paired_by).to_numpy() if self.paired_by else None
         groups, found, too_small = table.groups, [], {}
         for name in _group_sizes(table).index:
-            rows = (groups == name).to_numpy()
-            values, n_adjusted = _adjusted(matrix[rows], covariates[rows])
-            if len(values) - n_adjusted < MIN_SAMPLES:
-                worth = f", worth {len(values) - n_adjusted} after adjustment" if n_adjusted else ""
-                too_small[name] = f"{name} ({counted(len(values), 'sample')}{worth})"
+            rows = np.flatnonzero(groups == name)
+            dataset = samples.dataset(name, rows, covariates[rows])
+            if dataset.n_effective < MIN_SAMPLES:
+                worth = f", worth {dataset.n_effective} after adjustment" if dataset.n_adjusted else ""
+                too_small[name] = f"{name} ({counted(len(rows), 'sample')}{worth})"
             else:
-                dataset = Dataset(values, genes, tuple(samples[rows]), name, n_adjusted, covariates=covariates[rows])
                 found.append(dataset if subjects is None else replace(dataset, subjects=tuple(subjects[rows])))
         if too_small:
             text = f"A network needs at least {MIN_SAMPLES} samples, so these are only in the pooled one: "
             log.warn("small_groups", f"{text}{listed(too_small.values())}.", too_small)
         return found
 
-    def _pooled(self, table: WorkingTable, covariates: np.ndarray, log: Log) -> Dataset:
+    def _pooled(self, table: WorkingTable, samples: _Samples, covariates: np.ndarray, log: Log) -> Dataset:
         groups = table.groups
         if self.is_centred:
             # A group's mean would otherwise join every pair of genes that it shifts.
             log.did("centred each gene within its group before pooling")
             covariates = np.column_stack([covariates, indicators(groups)])
-        values, n_adjusted = _adjusted(table.values.to_numpy(), covariates)
-        dataset = Dataset(
-            values - values.mean(axis=0) if self.is_centred else values,
-            tuple(table.values.columns),
-            tuple(table.values.index),
-            POOLED,
-            n_adjusted,
-            tuple(groups) if groups.iloc[0] else (),
-            self.is_centred,
-            covariates=covariates,
+        dataset = samples.dataset(POOLED, np.arange(len(groups)), covariates)
+        dataset = replace(
+            dataset,
+            values=dataset.values - dataset.values.mean(axis=0) if self.is_centred else dataset.values,
+            sample_groups=tuple(groups) if groups.iloc[0] else (),
+            is_centred=self.is_centred,
         )
         dataset.check()
         return dataset

@@ -46,7 +46,7 @@ class SelectSamples(Step):
         kept = tuple(find_name(groups, name, "group") for name in settings.keep_groups)
         return cls(left_out, settings.adjust, settings.group, renamed, kept)
 
-    def for_new_samples(self) -> Self:
+    def for_new_samples(self, table: WorkingTable) -> Self:
         return replace(self, left_out=())
 
     def apply(self, table: WorkingTable, log: Log) -> WorkingTable:

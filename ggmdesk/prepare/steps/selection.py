@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from ggmdesk import defaults
+from ggmdesk.prepare.checks import highest, most_variable
 from ggmdesk.prepare.dataset import check_genes
 from ggmdesk.prepare.gene_lists import find_genes
 from ggmdesk.prepare.settings import Preparation
@@ -14,7 +15,6 @@ from ggmdesk.prepare.step import Log, Step, WorkingTable, stored_as, without_gen
 from ggmdesk.prepare.steps.scale import on_log_like_scale
 from ggmdesk.problems import Notice, Refusal, Remedy, counted, listed
 from ggmdesk.stats.correlation import standardise, varies
-from ggmdesk.stats.quantiles import quantiles
 
 
 @dataclass(frozen=True)
@@ -83,17 +83,6 @@ def _chosen(values: pd.DataFrame, table: WorkingTable, settings: Preparation, lo
     return values.columns[np.sort(most_variable(values, top))]
 
 
-def most_variable(values: pd.DataFrame, count: int) -> np.ndarray:
-    """The positions of the ``count`` columns with the widest interquartile range, widest first."""
-    low, high = quantiles(values.to_numpy(), (0.25, 0.75))
-    return _highest(high - low, values.columns, count)
-
-
-def _highest(scores: np.ndarray, names: pd.Index, count: int) -> np.ndarray:
-    """Ties go by name, so that the order of the file does not matter."""
-    return np.lexsort((names.to_numpy(str), -scores.round(9)))[:count]
-
-
 def _listed(usable: pd.Index, genes: pd.DataFrame, settings: Preparation, log: Log) -> pd.Index:
     found, name = find_genes(genes, settings.genes), settings.gene_set or "the list"
     chosen = usable[usable.isin([gene for matches in found.values() for gene in matches])]
@@ -138,7 +127,7 @@ def _neighbours(
     standardised, column = standardise(np.nan_to_num(matrix, copy=False)), values.columns.get_loc(centre)
     closeness = np.abs(standardised[:, column] @ standardised)
     closeness[column] = np.inf
-    chosen = values.columns[np.sort(_highest(closeness, values.columns, count or len(closeness)))]
+    chosen = values.columns[np.sort(highest(closeness, values.columns, count or len(closeness)))]
     log.did(f"chose {centre} and the {counted(len(chosen) - 1, 'gene')} most correlated with it")
     text = (
         f"These genes were picked for their correlation with {centre} in the same samples, so the evidence on their "

@@ -63,7 +63,7 @@ class LogCpm(Step):
         counts += _PRIOR_COUNT
         counts *= 1e6 / totals.mean()
         logged = pd.DataFrame(np.log2(counts, out=counts), values.index, values.columns[is_kept], copy=False)
-        return replace(table, values=logged, depths=pd.Series(depths, values.index))
+        return replace(table, values=logged, depths=pd.Series(depths, values.index), is_level_removed=True)
 
 
 @dataclass(frozen=True)
@@ -123,7 +123,9 @@ class RemoveLevels(Step):
 
     def apply(self, table: WorkingTable, log: Log) -> WorkingTable:
         log.did("took out each sample's overall level, as its median difference from the genes' means")
-        return replace(table, values=table.values.sub(_levels(table.values.to_numpy())[0], axis=0))
+        return replace(
+            table, values=table.values.sub(_levels(table.values.to_numpy())[0], axis=0), is_level_removed=True
+        )
 
 
 @dataclass(frozen=True)

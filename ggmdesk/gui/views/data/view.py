@@ -6,6 +6,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QMenu, QPushButton, QTabWidget
 
 from ggmdesk.gui.model.session import Session
+from ggmdesk.gui.views.data.checks import ChecksPage
 from ggmdesk.gui.views.data.grid import Grid
 from ggmdesk.gui.views.data.importing import ImportPage
 from ggmdesk.gui.views.data.samples import SamplesPage
@@ -47,15 +48,16 @@ class ValuesPage(LinkedView):
 
 
 class DataView(LinkedView):
-    """The Data tab holds the File, Samples and Values pages, above what the preparation did."""
+    """The Data tab holds the File, Samples, Checks and Values pages, above what the preparation did."""
 
     def __init__(self, session: Session, theme: Theme) -> None:
         super().__init__(session, theme)
         self.importing, self.samples = ImportPage(session, theme), SamplesPage(session, theme)
-        self.values = ValuesPage(session, theme)
+        self.checks, self.values = ChecksPage(session, theme), ValuesPage(session, theme)
         self.pages = QTabWidget()
         self.pages.tabBar().setProperty("role", "modes")
-        for page, name in ((self.importing, "File"), (self.samples, "Samples"), (self.values, "Values")):
+        pages = {"File": self.importing, "Samples": self.samples, "Checks": self.checks, "Values": self.values}
+        for name, page in pages.items():
             self.pages.addTab(page, name)
         self.title, self.steps = label(role="heading"), label(wrap=True)
         self.steps.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)

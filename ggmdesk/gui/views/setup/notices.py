@@ -67,17 +67,17 @@ class RemedyButton(QPushButton):
 class NoticeList(QWidget):
     """A heading, and under it each notice with its remedy."""
 
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: Session, title: str = "Notes", role: str = "warning") -> None:
         super().__init__()
-        self._session, self._heading = session, label(role="section")
+        self._session, self._title, self._role, self._heading = session, title, role, label(role="section")
         self.rows: list[tuple[QLabel, RemedyButton]] = []
         self._layout = column(self._heading, parent=self, gap=4)
 
     def show_notices(self, notices: Sequence[Notice]) -> None:
         """Show just these."""
-        show_text(self._heading, f"Notes ({len(notices)})" if notices else "")
+        show_text(self._heading, f"{self._title} ({len(notices)})" if notices else "")
         while len(self.rows) < len(notices):
-            text, remedy = label(role="warning", wrap=True), RemedyButton(self._session)
+            text, remedy = label(role=self._role, wrap=True), RemedyButton(self._session)
             text.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
             text.setContentsMargins(0, 6 if self.rows else 0, 0, 0)
             remedy.setProperty("role", "small")

@@ -12,7 +12,8 @@ from ggmdesk.gui.views.setup.prepare import PrepareSection
 from ggmdesk.gui.widgets.basic import STRETCH, column, label, scrolling
 from ggmdesk.gui.widgets.run_bar import RunBar
 from ggmdesk.gui.widgets.theme import Theme
-from ggmdesk.problems import Refusal
+from ggmdesk.prepare.checks import is_check
+from ggmdesk.problems import Notice, Refusal, counted
 
 _ROUTINE = ("most_variable", "probe_ids")
 
@@ -47,6 +48,9 @@ class SetupPanel(LinkedView):
         read = session.data or session.table
         notices = [*(read.notices if read else ()), *(results.fit_notices() if results else ())]
         notices.sort(key=lambda notice: notice.kind in _ROUTINE)
+        if n_checks := sum(map(is_check, notices)):
+            text = f"{counted(n_checks, 'correction')} had to be made to the samples. See Data ▸ Checks."
+            notices = [Notice("checks", text), *(notice for notice in notices if not is_check(notice))]
         self.notices.show_notices(notices)
         done, planned = (len(results.fits), len(results.planned)) if results else (0, 0)
         can_run = bool((session.data or session.is_loading) and session.recipe.methods)

@@ -12,11 +12,13 @@ from ggmdesk.prepare.dataset import MAX_GENES
 from ggmdesk.problems import Refusal
 from ggmdesk.simulation.design import Design
 from ggmdesk.simulation.families import FAMILIES
+from ggmdesk.simulation.flaws import FLAWS
 from ggmdesk.simulation.models import FITTED, GraphModel
 
 _ABOUT_NUMBERS = "Each number makes a graph. Hover for its meaning."
 _STRENGTHS = {"Usual for the family": "standard", "All equal": "equal", "Widely varied": "varied"}
 _DISTRIBUTIONS = {"Gaussian": "gaussian", "Skewed": "skewed", "Heavy-tailed": "heavy-tailed"}
+_FLAWS = {"None": ""} | {name.replace("-", " ").capitalize(): name for name in FLAWS}
 
 
 def _numbers(values: list[float] | tuple[float, ...]) -> str:
@@ -65,17 +67,21 @@ class Designer(QWidget):
         self.p, self.replicates = QSpinBox(minimum=2, maximum=MAX_GENES), QSpinBox(minimum=1, maximum=10_000)
         self.n = hinted(QLineEdit(), "Numbers of samples, separated by commas.")
         self.strengths, self.distribution = _choice(_STRENGTHS), _choice(_DISTRIBUTIONS)
+        self.flaw = hinted(_choice(_FLAWS), "Something that goes wrong with real samples, to see what it costs.")
+        self.corrected = hinted(
+            QCheckBox("Correct the flaw"), "As ggmdesk does with your own table, unless told not to."
+        )
         self.methods = MethodsSection()
         self.supported = hinted(
             QCheckBox("Only edges that hold at 10% FDR"), "Score each network without its faint edges."
         )
-        for tick in (*self.ticks.values(), self.fitted, self.supported):
+        for tick in (*self.ticks.values(), self.fitted, self.supported, self.corrected):
             tick.toggled.connect(self._apply)
         for edit in (*self.values.values(), self.n):
             edit.textChanged.connect(self._apply)
         for number in (self.p, self.replicates):
             number.valueChanged.connect(self._apply)
-        for box in (self.strengths, self.distribution):
+        for box in (self.strengths, self.distribution, self.flaw):
             box.currentIndexChanged.connect(self._apply)
         self.methods.edited.connect(self._apply)
         self.fitted.clicked.connect(self._match_fitted_size)
@@ -84,15 +90,16 @@ class Designer(QWidget):
         start = row(
             label("Start from"), *self.presets.values(), link("A folder…", self.folder_requested.emit), STRETCH, gap=2
         )
+        about = label(_ABOUT_NUMBERS, "muted", wrap=True)
         families = _form([(self.ticks[name], self.values[name]) for name in FAMILIES])
         graphs = _form([("Genes", self.p), ("Strengths", self.strengths)])
-        samples = _form([("Sizes", self.n), ("Shape", self.distribution), ("Replicates", self.replicates)])
+        samples = _form(
+            [("Sizes", self.n), ("Shape", self.distribution), ("Replicates", self.replicates), ("Flaw", self.flaw)]
+        )
         column(
             start,
-            column(
-                label("True graphs", "section"), label(_ABOUT_NUMBERS, "muted"), families, self.fitted, graphs, gap=4
-            ),
-            column(label("Samples", "section"), samples, gap=4),
+            column(label("True graphs", "section"), about, families, self.fitted, graphs, gap=4),
+            column(label("Samples", "section"), samples, self.corrected, gap=4),
             self.methods,
             self.supported,
             STRETCH,
@@ -121,6 +128,8 @@ class Designer(QWidget):
         self.replicates.setValue(design.replicates)
         self.strengths.setCurrentIndex(self.strengths.findData(design.strengths))
         self.distribution.setCurrentIndex(self.distribution.findData(design.distribution))
+        self.flaw.setCurrentIndex(self.flaw.findData(design.flaw or ""))
+        self.corrected.setChecked(design.structure == "auto")
         self.methods.show_methods(design.methods, design.seed)
         self._is_filling = False
         self._apply()
@@ -136,6 +145,7 @@ class Designer(QWidget):
         self.show_design(Design.preset("paper"))
 
     def _apply(self) -> None:
+        self.corrected.setVisible(bool(self.flaw.currentData()))
         if self._is_filling:
             return
         for name, tick in self.ticks.items():
@@ -153,6 +163,8 @@ class Designer(QWidget):
                 replicates=self.replicates.value(),
                 strengths=self.strengths.currentData(),
                 distribution=self.distribution.currentData(),
+                flaw=self.flaw.currentData() or None,
+                structure="auto" if self.corrected.isChecked() else "none",
                 methods=self.methods.chosen(),
                 supported_only=self.supported.isChecked(),
                 seed=self.methods.seed.value(),

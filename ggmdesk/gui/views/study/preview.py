@@ -5,7 +5,6 @@ from functools import partial
 import numpy as np
 from PySide6.QtWidgets import QComboBox
 
-from ggmdesk.analysis.user_recipe import Recipe
 from ggmdesk.figures.network_plots import bare_network_plot
 from ggmdesk.figures.network_style import NetworkStyle, full_width_strength
 from ggmdesk.gui.model.background import with_message
@@ -81,11 +80,4 @@ class Preview(Refreshing):
     def _open(self) -> None:
         if design := self._session.design:
             simulation = design.simulation(design.models[self.model.currentIndex()], design.n[self.n.currentIndex()])
-            self._session.recipe_requested.emit(
-                Recipe(
-                    simulation=simulation,
-                    methods=design.methods,
-                    seed=design.seed,
-                    supported_only=design.supported_only,
-                )
-            )
+            self._session.request_fit(design, simulation, design.methods)
