@@ -34,7 +34,10 @@ def find_factors(residuals: np.ndarray, n_free: int, cancel: CancelToken) -> Fac
     """
     n_genes = residuals.shape[1]
     standardised = standardise(residuals) / np.sqrt(len(residuals))
-    variances, scores = _components(standardised)
+    if len(standardised) > n_genes:  # only the genes' products matter, and fewer rows can hold those
+        standardised = np.linalg.qr(standardised, mode="r")
+    variances, scores = np.linalg.eigh(standardised @ standardised.T)
+    variances, scores = variances[::-1].clip(0), scores[:, ::-1]
     scores = scores[:, : _count_outstanding(variances, n_genes, n_free)]
     loadings = scores.T @ standardised
     rest = standardised - scores @ loadings
@@ -64,16 +67,6 @@ def _count_outstanding(variances: np.ndarray, n_genes: int, n_free: int) -> int:
     if n_genes < _FEW_GENES:
         edges = edges.clip(_DOMINANT * n_genes)
     return int(counts[variances[counts - 1] > edges].max(initial=0))
-
-
-def _components(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The squared singular values, largest first, and the left singular vectors."""
-    if len(values) <= values.shape[1]:
-        variances, vectors = np.linalg.eigh(values @ values.T)
-    else:
-        variances, loadings = np.linalg.eigh(values.T @ values)
-        vectors = values @ loadings / np.sqrt(variances.clip(1e-12))
-    return variances[::-1].clip(0), vectors[:, ::-1]
 
 
 def _chance_level(usual: float, n_genes: int, n_free: int) -> float:

@@ -13,7 +13,7 @@ def unit_rows(values: np.ndarray) -> np.ndarray:
 
 def _some_cosines(values: np.ndarray) -> np.ndarray:
     """Of the angles between pairs of rows. Which rows are taken does not depend on their order."""
-    order = np.argsort((values**3).sum(axis=1).round(6), kind="stable")
+    order = np.argsort(np.einsum("ij,ij,ij->i", values, values, values).round(6), kind="stable")
     rows = unit_rows(values[order[:: -(-len(values) // _ROWS_LOOKED_AT)]])
     return (rows @ rows.T)[np.triu_indices(len(rows), 1)]
 
