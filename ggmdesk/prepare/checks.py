@@ -15,17 +15,21 @@ from ggmdesk.stats.quantiles import quantiles
 from ggmdesk.stats.samples.relatedness import MAX_SET_SIZE
 
 MIN_GENES = 10  # fewer say too little about a sample
+GOES_WITH = "factor_goes_with"  # a notice of its own, since it names annotations that a results folder leaves out
 _REFERENCE_GENES = 2000
 _PART_OF_NAME = re.compile(r"[^\W_]+")
 
 
 def is_check(notice: Notice) -> bool:
     """Whether a notice tells of something that was found in the samples and corrected."""
-    return notice.kind in CORRECTIONS
+    return notice.kind in (*CORRECTIONS, GOES_WITH)
 
 
 def report(log: Log, settings: Preparation, correction: str, finding: str, names: Collection[str] = ()) -> None:
     """Say what was found, with the change of recipe that leaves it uncorrected. It can be such as "factors:2"."""
+    if correction == GOES_WITH:
+        log.warn(GOES_WITH, finding, names)
+        return
     kind = correction.partition(":")[0]
     log.warn(kind, finding, names, Remedy(CORRECTIONS[kind].undo, {"uncorrected": [*settings.uncorrected, correction]}))
 
@@ -52,11 +56,11 @@ def highest(scores: np.ndarray, names: pd.Index, count: int) -> np.ndarray:
 
 
 def from_group_medians(values: pd.DataFrame, groups: pd.Series) -> np.ndarray:
-    """Each value's difference from the gene's median in its group. Very small groups go by all samples."""
+    """Each value's difference from the gene's median in its group. A group of one goes by all samples."""
     matrix = values.to_numpy()
     deviations = matrix - np.median(matrix, axis=0)
     for rows in groups.groupby(groups).indices.values():
-        if 4 <= len(rows) < len(matrix):
+        if 2 <= len(rows) < len(matrix):
             deviations[rows] = matrix[rows] - np.median(matrix[rows], axis=0)
     return deviations
 

@@ -8,12 +8,13 @@ import pandas as pd
 from scipy.special import fdtrc
 
 from ggmdesk.prepare.annotations import known_values
+from ggmdesk.prepare.checks import GOES_WITH
 from ggmdesk.problems import counted, listed
 from ggmdesk.stats.correlation import standardise
 from ggmdesk.stats.samples.relatedness import Sets
 from ggmdesk.stats.samples.structure import Structure
 
-_GOES_WITH = 0.3  # the share of a factor's variance that an annotation explains
+_LEAST_EXPLAINED = 0.3  # the share of a factor's variance that an annotation explains
 _CLEAR_SPLIT = 0.85
 _NAMED = 5
 
@@ -60,9 +61,11 @@ def findings(
         main = correlations.abs().nlargest(30).index.tolist()
         text = (
             f"Hidden factor {k + 1} is taken out. It explains {(correlations**2).mean():.0%} of the variance, most of "
-            f"all in {listed(main[:_NAMED])}.{_nature(score, correlations, annotations)}"
+            f"all in {listed(main[:_NAMED])}.{_nature(score, correlations)}"
         )
         yield Finding(f"factors:{k + 1}", text, main)
+        if names := [name for name in annotations if _goes_with(score, known_values(annotations, name))]:
+            yield Finding(GOES_WITH, f"Hidden factor {k + 1} goes with {listed(names, 3)}.", names)
     if structure.worth < 1:
         text = (
             "Most pairs of genes correlate more than chance allows, so the samples are still alike. The evidence "
@@ -71,7 +74,7 @@ def findings(
         yield Finding("likeness", text)
 
 
-def _nature(score: np.ndarray, correlations: pd.Series, annotations: pd.DataFrame) -> str:
+def _nature(score: np.ndarray, correlations: pd.Series) -> str:
     sentences, n_high = [], _split_in_two(score)
     if abs(np.sign(correlations).mean()) > 0.9:
         sentences.append("It raises nearly all genes together, as loading, dilution or depth does.")
@@ -79,8 +82,6 @@ def _nature(score: np.ndarray, correlations: pd.Series, annotations: pd.DataFram
         sentences.append(f"It splits the samples into {n_high:,} and {len(score) - n_high:,}, as a batch does.")
     elif np.corrcoef(score, np.arange(len(score)))[0, 1] ** 2 > 0.5:
         sentences.append("It drifts with the order of the samples.")
-    if names := [name for name in annotations if _goes_with(score, known_values(annotations, name))]:
-        sentences.append(f"It goes with {listed(names, 3)}.")
     return "".join(f" {sentence}" for sentence in sentences)
 
 
@@ -104,4 +105,6 @@ def _goes_with(score: np.ndarray, labels: pd.Series) -> bool:
     if not 0 < n_used < len(score) / 2:
         return False
     n_left = len(score) - n_used - 1
-    return bool(share > _GOES_WITH and fdtrc(n_used, n_left, share / n_used / max(1 - share, 1e-12) * n_left) < 0.001)
+    return bool(
+        share > _LEAST_EXPLAINED and fdtrc(n_used, n_left, share / n_used / max(1 - share, 1e-12) * n_left) < 0.001
+    )

@@ -41,7 +41,7 @@ class Correction(NamedTuple):
 CORRECTIONS = {
     "controls": Correction("QC pools and blanks", "Use them as specimens"),
     "rsd": Correction("Features that vary among the QC pools", "Keep those features"),
-    "failed": Correction("Failed samples", "Use them all the same"),
+    "outliers": Correction("Failed samples", "Use them all the same"),
     "replicates": Correction("Technical replicates", "Do not average them"),
     "sex": Correction("Sex", "Do not adjust for sex"),
     "level": Correction("Samples that are made to add up alike", "Leave the level fixed"),

@@ -7,11 +7,13 @@ from ggmdesk.analysis import Outputs, Results
 from ggmdesk.analysis.inputs import JoinedTable, SourceTable
 from ggmdesk.analysis.plan import JOIN, PREPARE, READ
 from ggmdesk.prepare.annotations import annotation_name
+from ggmdesk.prepare.checks import GOES_WITH
 from ggmdesk.prepare.joining import Annotations
 from ggmdesk.problems import Notice
 
 _ABOUT_ABSENT_SAMPLES = ("empty_samples", "no_covariate", "ungrouped_samples", "unmatched_samples", "repeated_samples")
-_ABOUT_WHAT_IS_UNUSED = ("unused_rows", "sheet", "coded_annotations")  # these list other patients, sheets and columns
+# These list other patients, sheets and columns.
+_ABOUT_WHAT_IS_UNUSED = ("unused_rows", "sheet", "coded_annotations", GOES_WITH)
 
 
 def for_sharing(results: Results) -> Results:

@@ -17,6 +17,7 @@ from ggmdesk.stats.samples.relatedness import Series, Sets
 from ggmdesk.stats.samples.similarity import effective_dimension
 from ggmdesk.tables import Table
 from tests.data import frame, said, seeds, shared
+from tests.project.editing import all_bytes
 
 FOUND_AS = {
     "batches": "factors",
@@ -24,8 +25,8 @@ FOUND_AS = {
     "drift": "factors",
     "loading": "factors",
     "proportions": "level",
-    "noisy-samples": "failed",
-    "low-sample": "failed",
+    "noisy-samples": "outliers",
+    "low-sample": "outliers",
     "heavy-tails": "scatter",
     "replicates": "replicates",
     "pairs": "related",
@@ -92,7 +93,7 @@ def test_a_factor_is_learnt_from_all_genes_and_a_tight_module_stays(prepared):
     data = prepared(frame(values).assign(day=["Monday", "Friday"] * 30), genes=[f"g{k}" for k in range(12)])
     [factor] = [notice for notice in data.notices if notice.kind == "factors"]
     assert "into 30 and 30" in factor.message
-    assert "goes with day" in factor.message
+    assert "factor 1 goes with day" in said(data)
     correlation = np.corrcoef(data.datasets["pooled"].values.T)
     assert correlation[:6, :6].min() > 0.6
     assert np.abs(correlation[:6, 6:]).max() < 0.4
@@ -174,7 +175,7 @@ def test_pools_and_blanks_are_left_out_and_the_pools_filter_the_features(prepare
 
 
 def test_specimens_that_are_only_named_like_controls_stay(prepared):
-    names = [f"pool_{k}" for k in range(6)] + [f"Water {k}" for k in range(6)] + [f"s{k}" for k in range(18)]
+    names = [f"pool_{k}" for k in range(6)] + [f"Blank {k}" for k in range(6)] + [f"s{k}" for k in range(18)]
     assert len(prepared(frame(noise(30, 20)).set_axis(names).rename_axis("sample")).values) == 30
 
 
@@ -210,6 +211,40 @@ def test_a_results_folder_comes_to_the_same_decisions_again(recipe_for, tmp_path
     stored = api.open_project(tmp_path / "out/analysis.ggm").analysis
     again = load(stored.with_recipe(stored.recipe.but(max_missing=0.3)).loaded).data
     np.testing.assert_allclose(again.datasets["pooled"].values, results.data.datasets["pooled"].values)
+
+
+def test_a_results_folder_does_not_say_which_unused_annotation_goes_with_a_factor(recipe_for, tmp_path):
+    values = noise(60, 40) + np.outer(np.arange(60) % 2, 2 * noise(1, 40, 1))
+    recipe = recipe_for(frame(values).assign(Scrofula=["yes", "no"] * 30), methods=["tests"])
+    assert "goes with Scrofula" in said(api.run(recipe, tmp_path / "out", formats=[]).data)
+    assert b"Scrofula" not in all_bytes(tmp_path / "out")
+
+
+def test_samples_that_the_user_tells_apart_are_not_averaged(prepared):
+    table = frame(np.repeat(noise(16, 40), 2, axis=0) + 0.2 * noise(32, 40, 1))
+    table = table.assign(
+        patient=np.repeat(list("abcdefghijklmnop"), 2), time=["pre", "post"] * 16, site=list("xxyy") * 8
+    )
+    for choice, n_samples in (({"subject": "patient"}, 32), ({"adjust": "time"}, 32), ({"adjust": "site"}, 16)):
+        assert len(prepared(table, **choice).values) == n_samples
+
+
+def test_a_small_or_low_group_is_neither_failed_nor_blank(prepared):
+    values = noise(45, 50) + np.r_[np.zeros(30), np.full(12, -1.5), np.full(3, 6)][:, None]
+    table = frame(values).assign(kind=["a", "b"] * 15 + ["Blank"] * 12 + ["Normal"] * 3)
+    assert len(prepared(table, group="kind").values) == 45
+
+
+def test_sex_is_not_told_by_xist_alone_or_at_the_cost_of_a_group(prepared):
+    values, is_low = noise(18, 30), np.arange(18) < 8
+    table = frame(values).rename(columns={"g0": "XIST", "g1": "DDX3Y"}).assign(kind=["a", "b"] * 9)
+    table["XIST"] -= 20 * is_low
+    assert "sex" not in kinds(prepared(table))
+    table["DDX3Y"] += 20 * is_low
+    assert "sex" in kinds(prepared(table, group="kind"))
+    assert prepared(
+        table.assign(age=[f"{k}.5" for k in range(18)]), group="kind", adjust="age", roles={"age": "annotation"}
+    ).groups == ["a", "b"]
 
 
 def test_a_correction_that_does_not_exist_is_refused():

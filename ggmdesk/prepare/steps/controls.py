@@ -8,6 +8,7 @@ import pandas as pd
 
 from ggmdesk.prepare.checks import report
 from ggmdesk.prepare.dataset import MIN_SAMPLES
+from ggmdesk.prepare.gene_lists import find_genes
 from ggmdesk.prepare.settings import Preparation
 from ggmdesk.prepare.step import Log, Step, WorkingTable, stored_as, without_genes
 from ggmdesk.prepare.steps.scale import scale_of
@@ -15,9 +16,9 @@ from ggmdesk.problems import counted, listed
 from ggmdesk.stats.quantiles import quantiles
 
 _POOL = r"p?qcs?|(?:qc|sample)[\W_]?pool|pool(?:ed)?(?:[\W_]?qc)?|quality[\W_]?control|ltr"
-_BLANK = r"(?:solvent|extraction|process)?[\W_]?blanks?|blk|ntc|solvent|water|h2o"
+_BLANK = r"(?:solvent|extraction|process)?[\W_]?blanks?|blk|ntc"
 _POOL_SPREAD = 0.6  # of the specimens'
-_BLANK_RANK = 0.15
+_LOWEST_IN = 0.6  # of the genes
 _MAX_RSD, _POOLS_FOR_RSD = 30, 3
 _RSD = "QC RSD (%)"
 
@@ -54,9 +55,13 @@ class DropControls(Step):
         if len(specimens) < MIN_SAMPLES or not (pools or blanks):
             return cls((), (), ())
         values = table.source.values.iloc[:, :: max(1, table.source.values.shape[1] // 2000)]
-        blanks = [name for name in blanks if _is_low(values.loc[name], values.loc[specimens])]
+        blanks = [
+            name for name in blanks if name in table.values.index and _is_low(values.loc[name], values.loc[specimens])
+        ]
         pools = [name for name in pools if name not in blanks]
         pools = pools if _are_alike(values.loc[pools], values.loc[specimens]) else []
+        if scale_of(table.values.to_numpy(), table.source.are_proteins) != "unlogged":
+            pools = [name for name in pools if name in table.values.index]  # the others would give no RSD
         columns = [*(pool_columns if pools else ()), *(blank_columns if blanks else ())]
         return cls(tuple(pools), tuple(blanks), tuple(dict.fromkeys(columns)))
 
@@ -104,7 +109,8 @@ class DropUnsteadyGenes(Step):
         if not (settings.corrects("rsd") and _RSD in table.gene_annotations):
             return None
         rsd = pd.to_numeric(table.gene_annotations[_RSD][table.values.columns], errors="coerce")
-        unsteady = rsd.index[rsd > _MAX_RSD]
+        wanted = find_genes(table.gene_annotations, (*settings.genes, *filter(None, [settings.neighbors_of])))
+        unsteady = rsd.index[(rsd > _MAX_RSD) & ~rsd.index.isin([gene for each in wanted.values() for gene in each])]
         # If most vary that much, the pools have drifted or are not what they seem.
         if not 0 < len(unsteady) < min(0.6 * len(rsd), len(rsd) - 1):
             return None
@@ -132,8 +138,8 @@ def _named(samples: pd.DataFrame, words: str) -> tuple[list[str], list[str]]:
 
 
 def _is_low(sample: pd.Series, specimens: pd.DataFrame) -> bool:
-    """Whether it is under nearly all the specimens in most genes. A gap counts as low."""
-    return bool(np.median((specimens < sample).mean()) < _BLANK_RANK)
+    """Whether it is under every specimen in most genes. A gap counts as low."""
+    return bool((~(sample > specimens.min())).mean() > _LOWEST_IN)
 
 
 def _are_alike(pools: pd.DataFrame, specimens: pd.DataFrame) -> bool:

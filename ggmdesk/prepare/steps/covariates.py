@@ -114,7 +114,7 @@ def _batches(table: WorkingTable, settings: Preparation, log: Log) -> list[str]:
     """The annotations that are plainly batches, are not adjusted for already, and can be."""
     annotations, groups, found = table.sample_annotations, table.groups, list[str]()
     taken = {annotation_name(annotations, name) for name in settings.sample_annotations}
-    n_left = groups.value_counts() - len(settings.adjust) - 2  # leaving room for sex and depth
+    n_spare = spare_samples(table, settings) - (table.covariates is not None)
     for name in filter(_BATCH.fullmatch, annotations if settings.corrects("batch") else ()):
         labels = known_values(annotations, name)
         if name in taken or not 2 <= labels.nunique() <= len(labels) / 3:
@@ -123,12 +123,22 @@ def _batches(table: WorkingTable, settings: Preparation, log: Log) -> list[str]:
         if share_of_groups(indicators(labels), groups) > CONFOUNDED:
             text = f"{name} goes with the groups, so it is not adjusted for, and a difference may be due to it."
             log.warn("confounded", text, [name], Remedy("Adjust for it", {"adjust": [*settings.adjust, name]}))
-        elif ((n_left - n_used >= MIN_SAMPLES) | (groups.value_counts() < MIN_SAMPLES)).all():
+        elif (n_used[n_spare.index] <= n_spare).all():
             text = f"By {name}, the samples come in {labels.nunique():,} batches. That is adjusted for."
             report(log, settings, "batch", text, [name])
             found.append(name)
-            n_left -= n_used
+            n_spare -= n_used[n_spare.index]
     return found
+
+
+def spare_samples(table: WorkingTable, settings: Preparation) -> pd.Series:
+    """For each group that is large enough, the degrees of freedom that it can spend on what was not asked for."""
+    sizes = table.groups.value_counts()
+    n_spare = sizes - MIN_SAMPLES - (table.depths is not None)
+    for name in settings.adjust:
+        labels = known_values(table.sample_annotations, name)
+        n_spare -= 1 if _is_trend(name, labels) else labels.groupby(table.groups).nunique() - 1
+    return n_spare[sizes.index[sizes >= MIN_SAMPLES]]
 
 
 def share_of_groups(columns: np.ndarray, groups: pd.Series) -> float:

@@ -22,12 +22,12 @@ class DropFailedSamples(Step):
 
     @classmethod
     def learn(cls, table: WorkingTable, settings: Preparation, log: Log) -> Self | None:
-        if not settings.corrects("failed"):
+        if not settings.corrects("outliers"):
             return None
         if failed := (step := cls._found_in(table)).failed:
             lie, are = ("lies", "is") if len(failed) == 1 else ("lie", "are")
             text = f"{listed(failed)} {lie} far from all the other samples, as failed ones do, and {are} left out."
-            report(log, settings, "failed", text, failed)
+            report(log, settings, "outliers", text, failed)
         return step
 
     @classmethod

@@ -6,6 +6,7 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
+from ggmdesk.prepare.annotations import known_values
 from ggmdesk.prepare.checks import MIN_GENES, reference_genes, report, sets_by_name
 from ggmdesk.prepare.dataset import MIN_SAMPLES
 from ggmdesk.prepare.settings import Preparation
@@ -30,10 +31,13 @@ class MergeReplicates(Step):
 
     @classmethod
     def learn(cls, table: WorkingTable, settings: Preparation, log: Log) -> Self | None:
-        # Whoever pairs samples has said what belongs together, and each sample needs its partner.
-        if not settings.corrects("replicates") or settings.paired_by:
+        # Whoever names subjects has said that their samples are different ones.
+        if not settings.corrects("replicates") or settings.paired_by or settings.subject:
             return None
-        if merged_into := (step := cls._found_in(table)).merged_into:
+        step = cls._found_in(table)
+        if not all(step._keeps(known_values(table.sample_annotations, name)) for name in settings.adjust):
+            return None
+        if merged_into := step.merged_into:
             sizes = pd.Series(merged_into).value_counts(sort=False) + 1
             times = f"{sizes.min()}" if sizes.min() == sizes.max() else f"{sizes.min()} to {sizes.max()}"
             example = [sizes.index[0], *(name for name, first in merged_into.items() if first == sizes.index[0])]
@@ -73,6 +77,12 @@ class MergeReplicates(Step):
         if firsts.nunique() - len(after) + 1 < MIN_SAMPLES or (after[before >= MIN_SAMPLES] < MIN_SAMPLES).any():
             return cls({})
         return cls(firsts[firsts != firsts.index].to_dict())
+
+    def _keeps(self, covariate: pd.Series) -> bool:
+        """Whether the covariate can still be adjusted for: it is one for each specimen, but not just its name."""
+        is_label = pd.to_numeric(covariate, errors="coerce").isna().any()
+        is_name = is_label and covariate.nunique() > (len(covariate) - len(self.merged_into)) / 2
+        return not is_name and all(covariate[name] == covariate[first] for name, first in self.merged_into.items())
 
     @property
     def used_samples(self) -> tuple[str, ...]:

@@ -9,11 +9,10 @@ from scipy.special import betaincinv
 
 from ggmdesk import defaults
 from ggmdesk.prepare.checks import report
-from ggmdesk.prepare.dataset import MIN_SAMPLES
 from ggmdesk.prepare.gene_lists import find_genes
 from ggmdesk.prepare.settings import Preparation
 from ggmdesk.prepare.step import Log, Step, WorkingTable, stored_as, without_genes
-from ggmdesk.prepare.steps.covariates import CONFOUNDED, share_of_groups
+from ggmdesk.prepare.steps.covariates import CONFOUNDED, share_of_groups, spare_samples
 from ggmdesk.prepare.steps.scale import on_log_like_scale
 from ggmdesk.problems import counted, listed
 from ggmdesk.stats.correlation import standardise
@@ -46,7 +45,7 @@ class AdjustForSex(Step):
         if share_of_groups(is_male[:, None].astype(float), table.groups) > CONFOUNDED:
             log.warn("confounded", f"{text} That goes with the groups, so a difference may be due to sex.", markers)
             return None
-        if (table.groups.value_counts() == MIN_SAMPLES).any():
+        if (spare_samples(table, settings) < 1).any():
             return None
         dropped = pd.Index([])
         if table.values.shape[1] > defaults.MOST_UNCHOSEN and not (settings.genes or settings.neighbors_of):
@@ -75,7 +74,7 @@ def _sexes(table: WorkingTable) -> tuple[np.ndarray, list[str]] | None:
     """Which samples are male and the genes that show it, or None unless those split them clearly in two."""
     matches = find_genes(table.gene_annotations, (*_FEMALE, *_MALE))
     signs = {gene: -1 if name in _FEMALE else 1 for name in matches for gene in matches[name] if gene in table.values}
-    if not signs:
+    if 1 not in signs.values():
         return None
     markers = on_log_like_scale(table)[list(signs)]
     markers = markers.fillna(markers.min())
@@ -85,7 +84,9 @@ def _sexes(table: WorkingTable) -> tuple[np.ndarray, list[str]] | None:
         is_male = score.to_numpy() > (score[is_male].mean() + score[~is_male].mean()) / 2
     if min(is_male.sum(), (~is_male).sum()) < 3 or _explained(score.to_frame(), is_male)[0] < _CLEAR_SPLIT:
         return None
-    return is_male, list(signs)
+    # XIST alone is low in some tumours and cell lines of women.
+    is_higher = (markers[is_male].mean() > markers[~is_male].mean()).to_numpy() & (_explained(markers, is_male) > 0.5)
+    return (is_male, list(signs)) if is_higher[np.array(list(signs.values())) > 0].any() else None
 
 
 def _explained(values: pd.DataFrame, is_male: np.ndarray) -> np.ndarray:

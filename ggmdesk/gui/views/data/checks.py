@@ -30,7 +30,7 @@ class ChecksPage(LinkedView):
         self.structure = Picker("Correct the samples", partial(session.set, "structure"), _ABOUT_CORRECTING)
         self.subject = Picker("Subject", partial(session.set, "subject"), _ABOUT_SUBJECT)
         self.verdict, self.advice = label(wrap=True), label(role="muted", wrap=True)
-        self.corrected, self.undone = NoticeList(session, "Corrected", ""), NoticeList(session, "Left as it is", "")
+        self.corrected, self.undone = NoticeList(session, "Found", ""), NoticeList(session, "Left as it is", "")
         self.figure_view = FigureView(str, 120)
         findings = QWidget()
         column(self.verdict, self.corrected, self.advice, self.undone, STRETCH, parent=findings, margin=4, gap=10)

@@ -48,7 +48,7 @@ class SetupPanel(LinkedView):
         read = session.data or session.table
         notices = [*(read.notices if read else ()), *(results.fit_notices() if results else ())]
         notices.sort(key=lambda notice: notice.kind in _ROUTINE)
-        if n_checks := sum(map(is_check, notices)):
+        if n_checks := sum(is_check(notice) for notice in notices if notice.remedy):
             text = f"{counted(n_checks, 'correction')} had to be made to the samples. See Data ▸ Checks."
             notices = [Notice("checks", text), *(notice for notice in notices if not is_check(notice))]
         self.notices.show_notices(notices)
