@@ -1,6 +1,7 @@
 """Average precision against known pairs on real tables, beside simple peers: ``python -m benchmarks.known_pairs``.
 
 Each table is cut to its 300 genes of largest variance. ggmdesk is given the whole table and the list of those genes.
+``--quick`` leaves out the trees and the uncorrected fits, which take far longer than the rest.
 """
 
 import sys
@@ -91,7 +92,7 @@ def dream4(number: int) -> dict:
 
 
 if __name__ == "__main__":
-    is_quick = "--quick" in sys.argv  # without the trees and the uncorrected fits
+    is_quick = "--quick" in sys.argv
     arguments = [(name, ("auto",) if is_quick else ("auto", "none"), not is_quick) for name in TABLES]
     table = pd.DataFrame(in_parallel(trial, arguments)).set_index("table")
     print_frame(table, 3)
