@@ -15,7 +15,8 @@ LEAST_LIKENESS = 0.6  # of two samples that are taken for one subject's by their
 _MAX_SAMPLES_COMPARED, _MEMBERS_LOOKED_AT = 4000, 500
 _LEAST_CORRELATION, _MOST_CORRELATION = 0.15, 0.98
 _STANDARD_ERRORS = 4.5
-_FDR = 0.05
+_FDR = 0.01
+_ALLOWANCE = 0.2
 
 
 @dataclass(frozen=True, eq=False)
@@ -111,9 +112,22 @@ def codes_by_likeness(standardised: np.ndarray, least: float) -> np.ndarray:
     passing = ordered[ordered <= _FDR * np.arange(1, len(ordered) + 1) / (n * (n - 1) / 2)]
     is_alike = p_values <= passing.max(initial=-1)
     links = coo_array((np.ones(is_alike.sum()), (first[is_alike], second[is_alike])), (n, n))
-    codes = connected_components(links, directed=False)[1]
+    codes = _with_stragglers(connected_components(links, directed=False)[1], cosines + cosines.T, least)
     is_crowd = np.bincount(codes)[codes] > MAX_SET_SIZE
     return np.unique(np.where(is_crowd, n + np.arange(n), codes), return_inverse=True)[1]
+
+
+def _with_stragglers(codes: np.ndarray, cosines: np.ndarray, least: float) -> np.ndarray:
+    """If most samples have a partner, so probably have the rest. Those that are each other's nearest are paired."""
+    alone = np.flatnonzero(np.bincount(codes)[codes] == 1)
+    if not 1 < len(alone) < len(codes) / 2:
+        return codes
+    among = cosines[np.ix_(alone, alone)]
+    nearest, each = among.argmax(axis=1), np.arange(len(alone))
+    is_paired = (nearest[nearest] == each) & (among[each, nearest] > least - _ALLOWANCE)
+    codes = codes.copy()
+    codes[alone[is_paired]] = codes[alone[np.minimum(each, nearest)[is_paired]]]
+    return codes
 
 
 def likeliest(candidates: Iterable[Sets | Series | None]) -> Sets | Series | None:
