@@ -55,9 +55,8 @@ class DropControls(Step):
         if len(specimens) < MIN_SAMPLES or not (pools or blanks):
             return cls((), (), ())
         values = table.source.values.iloc[:, :: max(1, table.source.values.shape[1] // 2000)]
-        blanks = [
-            name for name in blanks if name in table.values.index and _is_low(values.loc[name], values.loc[specimens])
-        ]
+        lowest = values.loc[specimens].min()
+        blanks = [name for name in blanks if name in table.values.index and _is_low(values.loc[name], lowest)]
         pools = [name for name in pools if name not in blanks]
         pools = pools if _are_alike(values.loc[pools], values.loc[specimens]) else []
         if scale_of(table.values.to_numpy(), table.source.are_proteins) != "unlogged":
@@ -137,9 +136,9 @@ def _named(samples: pd.DataFrame, words: str) -> tuple[list[str], list[str]]:
     return samples.index[is_named].tolist(), columns
 
 
-def _is_low(sample: pd.Series, specimens: pd.DataFrame) -> bool:
-    """Whether it is under every specimen in most genes. A gap counts as low."""
-    return bool((~(sample > specimens.min())).mean() > _LOWEST_IN)
+def _is_low(sample: pd.Series, lowest: pd.Series) -> bool:
+    """Whether it is under the ``lowest`` specimen in most genes. A gap counts as low."""
+    return bool((~(sample > lowest)).mean() > _LOWEST_IN)
 
 
 def _are_alike(pools: pd.DataFrame, specimens: pd.DataFrame) -> bool:

@@ -8,6 +8,7 @@ from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 from scipy.special import betainc
 
+from ggmdesk.stats.multiplicity import benjamini_hochberg
 from ggmdesk.stats.samples.similarity import effective_genes, unit_rows
 
 MAX_SET_SIZE = 8  # larger sets of like samples are batches, which the hidden factors cover
@@ -107,10 +108,8 @@ def codes_by_likeness(standardised: np.ndarray, least: float) -> np.ndarray:
     first, second = np.nonzero(cosines > least)
     squares = cosines[first, second].clip(max=1) ** 2
     p_values = betainc((effective_genes(standardised) - 1) / 2, 0.5, 1 - squares) / 2
-    # Benjamini and Hochberg's rule over all pairs, of which only these can pass.
-    ordered = np.sort(p_values)
-    passing = ordered[ordered <= _FDR * np.arange(1, len(ordered) + 1) / (n * (n - 1) / 2)]
-    is_alike = p_values <= passing.max(initial=-1)
+    # The rate is over all pairs, of which only these can pass.
+    is_alike = benjamini_hochberg(p_values) <= _FDR * len(p_values) / (n * (n - 1) / 2)
     links = coo_array((np.ones(is_alike.sum()), (first[is_alike], second[is_alike])), (n, n))
     codes = _with_stragglers(connected_components(links, directed=False)[1], cosines + cosines.T, least)
     is_crowd = np.bincount(codes)[codes] > MAX_SET_SIZE
