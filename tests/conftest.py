@@ -56,6 +56,10 @@ def awkward(tmp_path_factory):
     values.assign(kind=["<u>&", "=1+1"] * 40).to_csv(path)
     return run(
         Recipe(
-            file=path, methods=[{"name": "glasso", "penalty": 0.05}, "forest"], group="kind", centre_within_groups=False
+            file=path,
+            methods=[{"name": "glasso", "penalty": 0.05}, "forest"],
+            group="kind",
+            centre_within_groups=False,
+            uncorrected="extremes",  # the lone gene is a spike, and unrelated to the rest only as it stands
         )
     )

@@ -52,7 +52,7 @@ def first(tmp_path_factory):
         ({"methods": [GLASSO]}, set()),
         ({"subsamples": 3}, {"resample glasso", "resample clime"}),
         ({"permutations": 29}, {"compare"}),
-        ({"paired_by": "pair"}, {"prepare", "compare"}),
+        ({"paired_by": "pair", "uncorrected": ["related"]}, {"prepare", "compare"}),
         ({"max_missing": 0.3}, {"prepare"}),
         ({"genes_in": "columns"}, {"read", "join", "prepare"}),
         ({"top": 4}, {"prepare", "test", "fit glasso", "fit clime", "compare", "resample glasso", "resample clime"}),

@@ -24,7 +24,7 @@ from ggmdesk.evidence.edges import gather_tests, tests_for
 from ggmdesk.evidence.stability import Stability, selection_frequencies
 from ggmdesk.jobs import JobGroup
 from ggmdesk.prepare import Dataset, Preparation, Prepared, prepare
-from ggmdesk.prepare.dataset import MIN_SAMPLES
+from ggmdesk.prepare.dataset import MIN_SAMPLES, POOLED
 from ggmdesk.prepare.settings import Joining
 from ggmdesk.problems import Refusal, listed
 from ggmdesk.tables import Reading
@@ -112,6 +112,11 @@ def check_recipe(recipe: Recipe, data: Prepared) -> None:
         raise Refusal("No method is chosen. Choose at least one.")
     check_ensembles(methods)
     if unknown := [group for group in recipe.compare if group not in data.groups]:
+        if unknown[0] in data.datasets[POOLED].sample_groups:
+            raise Refusal(
+                f"{unknown[0]} is left with fewer than {MIN_SAMPLES} usable samples, which is too few to compare. "
+                "Add samples, or choose other groups."
+            )
         raise Refusal(f"There is no group called ‘{unknown[0]}’ to compare. Choose from {listed(data.groups)}.")
     if (recipe.differences or recipe.compare) and len(compared_groups(recipe, data)) < 2:
         raise Refusal(f"A comparison needs two groups of {MIN_SAMPLES} or more samples. Choose other groups.")

@@ -34,6 +34,7 @@ class StandardisedData:
     genes: tuple[str, ...]  # all of the dataset's
     columns: np.ndarray  # where each column of the values stands among those
     directions: np.ndarray | None = None  # those that adjustment or centring has taken out of the samples
+    sets: np.ndarray | None = None  # a code for each row, shared by those that are resampled together
 
     @classmethod
     def of(cls, dataset: Dataset, kind: CorrelationKind, cancel: CancelToken) -> Self:
@@ -49,8 +50,8 @@ class StandardisedData:
             directions = basis(
                 unused_directions(data.values, dataset.n_adjusted) if known is None else known[data.rows]
             )
-        columns = data.columns.astype(np.int32)
-        return cls(data.values, correlation, kind, dataset.n_effective, dataset.genes, columns, directions)
+        columns, sets = data.columns.astype(np.int32), None if dataset.sets is None else dataset.sets[data.rows]
+        return cls(data.values, correlation, kind, dataset.n_effective, dataset.genes, columns, directions, sets)
 
     @classmethod
     def exchangeable(cls, dataset: Dataset, rows: np.ndarray, columns: np.ndarray, on_ranks: bool) -> Self:
@@ -59,7 +60,8 @@ class StandardisedData:
         directions = basis(np.empty((len(rows), 0)) if dataset.covariates is None else dataset.covariates[rows])
         values = independent_rows(normal_scores(values) if on_ranks else values, directions)
         kind: CorrelationKind = "normal-scores" if on_ranks else "pearson"
-        return cls(values, from_products(values.T @ values), kind, len(values) + 1, dataset.genes, columns)
+        sets = None if dataset.sets is None else dataset.sets[rows][-len(values) :]
+        return cls(values, from_products(values.T @ values), kind, len(values) + 1, dataset.genes, columns, sets=sets)
 
     @property
     def n_genes(self) -> int:
@@ -70,14 +72,17 @@ class StandardisedData:
         """With rows that can be resampled. Among adjusted ones, held-out samples would bear out edges in noise."""
         if self.directions is None:
             return self
-        return replace(self, values=independent_rows(self.values, self.directions), directions=None)
+        values = independent_rows(self.values, self.directions)
+        sets = None if self.sets is None else self.sets[-len(values) :]
+        return replace(self, values=values, directions=None, sets=sets)
 
     def part(self, rows: np.ndarray, cancel: CancelToken) -> Self:
         """Some of the samples. A gene that is constant among them stays, uncorrelated with the rest."""
         values = standardise(self.values[rows])
         n_effective = max(4, round(self.n_effective * len(rows) / len(self.values)))
         correlation = correlation_of(values, self.kind, cancel)
-        return replace(self, values=values, correlation=correlation, n_effective=n_effective)
+        sets = None if self.sets is None else self.sets[rows]
+        return replace(self, values=values, correlation=correlation, n_effective=n_effective, sets=sets)
 
     def network(self, penalty: float, estimate: Estimate, refits: bool = False) -> Network:
         """The estimate on the dataset's own genes. If it ``refits``, its precision matrix is made on demand."""

@@ -27,7 +27,7 @@ def selection_frequencies(fit: Fit, dataset: Dataset, count: int, seed: int, job
     """Each subsample is fitted at the path's own penalties, without tuning again."""
     data = StandardisedData.of(dataset, fit.method.input_kind, jobs.pool.cancel).independent()
     n = len(data.values)
-    parts = subsamples(n, max(n // 2, min(n - 2, 8)), count, seed)
+    parts = subsamples(n, max(n // 2, min(n - 2, 8)), count, seed, data.sets)
     found, n_failed = [np.zeros(network.n_edges) for network in fit.path], 0
     for _, again in jobs.as_finished([partial(_found_again, fit, data, *job) for job in enumerate(parts, seed)]):
         n_failed += again is None

@@ -32,6 +32,7 @@ class Dataset:
     subjects: tuple[str, ...] = ()  # whom each sample is from, if groups are paired; "" where unknown
     covariates: np.ndarray | None = None  # the columns that it was adjusted for
     n_redundant: int = 0  # samples' worth that is lost because they still resemble each other
+    sets: np.ndarray | None = None  # a code for each sample, shared by those that are resampled together
 
     @classmethod
     def of(cls, X: Any, n_adjusted: int = 0) -> "Dataset":
@@ -58,8 +59,9 @@ class Dataset:
         """A hash of all that a fit sees, so that preparing the same values in another way outdates no network."""
         described = self.genes, self.samples, self.n_adjusted, self.n_redundant, self.sample_groups, self.is_centred
         digest = hashlib.sha256(repr(described).encode())
-        for array in (self.values, np.empty(0) if self.covariates is None else self.covariates):
-            digest.update(np.ascontiguousarray(array).data)
+        for array in (self.values, self.covariates, self.sets):
+            if array is not None:
+                digest.update(np.ascontiguousarray(array).data)
         return digest.hexdigest()
 
     def check(self) -> None:

@@ -41,6 +41,7 @@ class Correction(NamedTuple):
 CORRECTIONS = {
     "controls": Correction("QC pools and blanks", "Use them as specimens"),
     "rsd": Correction("Features that vary among the QC pools", "Keep those features"),
+    "depth": Correction("Depth in tables that are mostly zeros", "Treat them as bulk samples"),
     "outliers": Correction("Failed samples", "Use them all the same"),
     "replicates": Correction("Technical replicates", "Do not average them"),
     "sex": Correction("Sex", "Do not adjust for sex"),
@@ -50,6 +51,7 @@ CORRECTIONS = {
     "related": Correction("Samples that resemble each other", "Take them as independent"),
     "factors": Correction("Hidden factors", "Put it back"),
     "likeness": Correction("The likeness that remains among the samples", "Count each in full"),
+    "extremes": Correction("Values that lie far out", "Do not pull them in"),
 }
 
 

@@ -37,8 +37,11 @@ class WorkingTable:
     depths: pd.Series | None = None  # of counts, relative to their mean
     all_genes: pd.DataFrame | None = None  # the values just before genes were chosen, on a log-like scale
     is_level_removed: bool = False  # from each sample, by a transform or a normalisation
+    is_normalised: bool = False  # as sparse counts, so that no other transform is due
     covariates: pd.DataFrame | None = None  # the columns to regress out
     structure: Structure | None = None  # of the rows of ``values``
+    sets: np.ndarray | None = None  # a code for each of those rows, shared by one subject's
+    limit: float | None = None  # in SDs, at which values are to be capped
     datasets: dict[str, Dataset] = field(default_factory=dict)  # which the last step makes
 
     @classmethod

@@ -249,7 +249,9 @@ def _dataset(stored: schema.Dataset, prepared: pd.DataFrame) -> Dataset:
         tuple(stored["subjects"]),
         covariates,
         stored.get("n_redundant", 0),
+        stored.get("sets"),
     )
+    _require(dataset.sets is None or len(dataset.sets) == len(rows), "sets")
     dataset.check()
     _require(dataset.n_effective >= MIN_SAMPLES, "samples")
     return dataset

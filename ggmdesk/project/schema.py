@@ -124,6 +124,7 @@ class Dataset(TypedDict):
     values: FloatMatrix | None
     n_adjusted: Count
     n_redundant: NotRequired[Count]
+    sets: NotRequired[Integers | None]
     covariates: FloatMatrix | None
     sample_groups: list[str]
     centred: bool

@@ -166,6 +166,7 @@ def _dataset(dataset: Dataset, prepared: pd.DataFrame) -> schema.Dataset:
         "values": None if np.array_equal(dataset.values, prepared.to_numpy()[rows]) else dataset.values,
         "n_adjusted": dataset.n_adjusted,
         "n_redundant": dataset.n_redundant,
+        "sets": dataset.sets,
         "covariates": dataset.covariates,
         "sample_groups": list(dataset.sample_groups),
         "centred": dataset.is_centred,

@@ -18,6 +18,7 @@ FlawName = Literal[
     "replicates",
     "pairs",
     "series",
+    "stray-values",
 ]
 _RELATED = 0.8
 
@@ -83,6 +84,12 @@ def _series(values: np.ndarray, rng: Generator) -> np.ndarray:
     return spoilt
 
 
+def _stray_values(values: np.ndarray, rng: Generator) -> np.ndarray:
+    spoilt = values.copy()
+    spoilt[rng.integers(len(values)), :8] += 12
+    return spoilt
+
+
 FLAWS: dict[FlawName, Flaw] = {
     "batches": Flaw("two hidden batches", _batches),
     "factors": Flaw("four hidden factors", _factors),
@@ -95,4 +102,5 @@ FLAWS: dict[FlawName, Flaw] = {
     "replicates": Flaw("each sample measured three times", _replicates),
     "pairs": Flaw("two samples from each subject (r = 0.8)", _pairs),
     "series": Flaw("a time series (r = 0.8)", _series),
+    "stray-values": Flaw("one sample far off in eight genes", _stray_values),
 }

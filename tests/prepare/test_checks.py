@@ -31,6 +31,7 @@ FOUND_AS = {
     "replicates": "replicates",
     "pairs": "related",
     "series": "related",
+    "stray-values": "outliers",
 }
 
 
@@ -153,6 +154,35 @@ def test_a_declared_subject_counts_even_among_a_few_genes(prepared):
     data = prepared(table, subject="Donor")
     assert "by donor" in said(data)
     assert spread_of_z(data.datasets["pooled"]) < 1.4 < spread_of_z(prepared(table).datasets["pooled"])
+
+
+def test_a_sample_that_is_far_off_in_a_few_of_many_genes_makes_no_edges(prepared):
+    choice = {"genes": [f"g{k}" for k in range(20)]}
+    data, plain = (prepared(flawed("stray-values", p=600), **choice, structure=each) for each in ("auto", "none"))
+    assert kinds(data) == {"extremes"}
+    assert np.corrcoef(plain.datasets["pooled"].values.T)[0, 1:8].min() > 0.5
+    assert np.corrcoef(data.datasets["pooled"].values.T)[0, 1:8].max() < 0.35
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_z_scores_over_a_few_genes_make_no_edges(prepared, seed):
+    values = noise(300, 12, seed) + 2 * noise(1, 12, seed + 10)
+    data = prepared(frame((values - values.mean(axis=1, keepdims=True)) / values.std(axis=1, keepdims=True)))
+    assert spread_of_z(data.datasets["pooled"]) < 1.25
+
+
+def cells(n=400, p=500):
+    rng = np.random.default_rng(0)
+    return rng.poisson(np.exp(rng.normal(0, 0.6, (n, 1)) + rng.normal(-1, 1.3, p)) * rng.gamma(2, 0.5, (n, p)))
+
+
+@pytest.mark.parametrize("is_logged", [False, True], ids=["counts", "as Seurat logs them"])
+def test_depth_is_taken_out_of_single_cells_and_their_donor_is_suggested(prepared, is_logged):
+    values = np.log1p(cells() / cells().sum(axis=1, keepdims=True) * 1e4) if is_logged else cells()
+    data = prepared(frame(values).assign(Donor=["a", "b"] * 200), top=60)
+    assert 0.9 < spread_of_z(data.datasets["pooled"]) < 1.1
+    [advice] = [notice for notice in data.notices if notice.kind == "single_cells"]
+    assert advice.remedy.changes == {"subject": "Donor"}
 
 
 def with_controls():

@@ -75,7 +75,7 @@ class ForestMethod(Method):
     def choose(self, data: StandardisedData, seed: int, jobs: JobGroup) -> TuningResult:
         if self.penalty is not None:
             return TuningResult([self.penalty], 0, BY_HAND)
-        folds = held_out_sets(len(data.values), _FOLDS, _n_shuffles(data.n_genes), seed)
+        folds = held_out_sets(len(data.values), _FOLDS, _n_shuffles(data.n_genes), seed, data.sets)
         tried = {}
         for smoothing in [self.smoothing] if self.smoothing else _SMOOTHINGS:
             densities = PairDensities.of(data.values, smoothing)

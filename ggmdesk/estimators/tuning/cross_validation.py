@@ -85,7 +85,7 @@ def _cross_validate(
 
     while True:
         resumable = not folds and n_genes <= _MAX_GENES_KEPT
-        for held_out in held_out_sets(n_samples, method.folds, n_shuffles, seed)[len(folds) :]:
+        for held_out in held_out_sets(n_samples, method.folds, n_shuffles, seed, data.sets)[len(folds) :]:
             folds.append(_Fold(method, data, held_out, resumable))
         short = [fold for fold in folds if len(fold.trace) < (depth or 1)]
         advancing: list[Job] = [partial(fold.advance, grid, depth, patience) for fold in short]

@@ -19,7 +19,7 @@ def by_stability(
 ) -> TuningResult:
     """The densest network on whose pairs subsamples disagree no more than the method's ``instability``."""
     n, p = data.values.shape
-    parts = subsamples(n, int(min(10 * np.sqrt(n), 0.8 * n)), _SUBSAMPLES, seed)
+    parts = subsamples(n, int(min(10 * np.sqrt(n), 0.8 * n)), _SUBSAMPLES, seed, data.sets)
     # One subsample finds how far down a network gets dense enough to be unstable, to keep the rest from going further.
     least_pairs = method.instability * p * (p - 1) / 2
     [pilot] = jobs.map([partial(_edge_sets, method, data, parts[0], grid, least_pairs)])

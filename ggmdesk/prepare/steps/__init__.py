@@ -3,6 +3,7 @@
 from ggmdesk.prepare.step import Step
 from ggmdesk.prepare.steps.controls import DropControls, DropUnsteadyGenes
 from ggmdesk.prepare.steps.covariates import ChooseCovariates
+from ggmdesk.prepare.steps.extremes import CapExtremes
 from ggmdesk.prepare.steps.failed import DropFailedSamples
 from ggmdesk.prepare.steps.fixed_level import RestoreLevel
 from ggmdesk.prepare.steps.groups import SplitGroups
@@ -13,7 +14,9 @@ from ggmdesk.prepare.steps.samples import SelectSamples
 from ggmdesk.prepare.steps.scale import ChooseTransform
 from ggmdesk.prepare.steps.selection import DropConstantGenes, SelectGenes
 from ggmdesk.prepare.steps.sex import AdjustForSex
+from ggmdesk.prepare.steps.sparse_counts import NormaliseSparseCounts
 from ggmdesk.prepare.steps.structure import CorrectStructure
+from ggmdesk.prepare.steps.subjects import KeepSubjectsTogether
 from ggmdesk.prepare.steps.transforms import LogCpm, LogTransform, NormalScores, RemoveLevels
 
 STEPS: tuple[type[Step], ...] = (
@@ -26,6 +29,7 @@ STEPS: tuple[type[Step], ...] = (
     DropIncompleteGenes,
     DropConstantGenes,
     ChooseTransform,
+    NormaliseSparseCounts,
     LogCpm,
     LogTransform,
     RemoveLevels,
@@ -39,5 +43,7 @@ STEPS: tuple[type[Step], ...] = (
     NormalScores,
     ChooseCovariates,
     CorrectStructure,
+    CapExtremes,
+    KeepSubjectsTogether,
     SplitGroups,  # makes the datasets from the values, so it stays last
 )

@@ -10,6 +10,7 @@ from ggmdesk.prepare.checks import report
 from ggmdesk.prepare.settings import Preparation
 from ggmdesk.prepare.step import Log, Step, WorkingTable
 from ggmdesk.prepare.steps.scale import GENES_TO_NORMALISE
+from ggmdesk.stats.correlation import standardise
 
 _MIN_GENES = 5
 _CONSTANT = 0.02  # the SD of the samples' sums, as a share of what independent genes would give
@@ -43,17 +44,22 @@ class RestoreLevel(Step):
     def apply(self, table: WorkingTable, log: Log) -> WorkingTable:
         means = table.values.mean()
         centred = (table.values - means).fillna(0).to_numpy()
+        # Z-scores have also lost each sample's spread, which moves its values along the genes' means.
+        is_scaled = _has_constant_sums(table.values**2) and means.std() > 0
+        lost = np.column_stack([np.ones(len(means)), means][: 1 + is_scaled])
         weights = np.full(centred.shape[1], 1 / centred.var())
         for _ in range(4):
-            levels = centred @ weights / weights.sum()
-            variances = (centred - levels[:, None]).var(axis=0) + 1 / weights.sum()
+            covariance = np.linalg.pinv(lost.T * weights @ lost)
+            levels = centred * weights @ lost @ covariance
+            variances = (centred - levels @ lost.T).var(axis=0) + (lost @ covariance * lost).sum(axis=1)
             weights = 1 / variances.clip(0.1 * np.median(variances))
-        draws = np.random.default_rng(0).standard_normal(len(centred))
+        draws = standardise(np.random.default_rng(0).standard_normal(levels.shape))
         # Dealt out by the samples' values, so that their order in the file changes nothing.
-        draws = ((draws - draws.mean()) / draws.std())[np.argsort(np.argsort((centred**2).sum(axis=1).round(9)))]
+        draws = draws[np.argsort(np.argsort((centred**2).sum(axis=1).round(9)))]
         log.did("replaced each sample's level, which had been fixed, by a random draw as for independent genes")
-        shifts = pd.Series(draws / np.sqrt(weights.sum()) - levels, table.values.index)
-        return replace(table, values=table.values.add(shifts, axis=0))
+        variances, axes = np.linalg.eigh(np.linalg.pinv(lost.T * weights @ lost))
+        root = axes * np.sqrt(variances.clip(0)) @ axes.T
+        return replace(table, values=table.values + (draws @ root - levels) @ lost.T)
 
 
 def _has_constant_sums(values: pd.DataFrame) -> bool:

@@ -14,6 +14,7 @@ from ggmdesk.prepare.steps.covariates import indicators
 from ggmdesk.problems import Refusal, Remedy, counted, listed
 from ggmdesk.stats.adjustment import basis
 from ggmdesk.stats.correlation import varies
+from ggmdesk.stats.samples.extremes import capped
 from ggmdesk.stats.samples.structure import Structure
 
 MAX_GROUPS = 40
@@ -26,6 +27,8 @@ class _Samples:
     named: pd.DataFrame
     values: np.ndarray
     structure: Structure
+    sets: np.ndarray | None
+    limit: float | None
 
     def dataset(self, name: str, rows: np.ndarray, covariates: np.ndarray) -> Dataset:
         values, structure = self.values if len(rows) == len(self.values) else self.values[rows], self.structure
@@ -35,10 +38,15 @@ class _Samples:
             means, covariates = values.mean(axis=0), structure.whiten(basis(covariates), rows)
             values = structure.whiten((values - means) * varies(values), rows) + means
         values, n_adjusted = _adjusted(values, covariates)
+        if self.limit:
+            values, _ = _adjusted(capped(values, self.limit), covariates)
         n_free = len(rows) - n_adjusted
-        n_redundant = max(0, min(round(n_free * (1 - structure.worth)), n_free - MIN_SAMPLES))
+        n_redundant = max(0, min(round(n_free * structure.lost_share), n_free - MIN_SAMPLES))
         genes, samples = tuple(self.named.columns), tuple(self.named.index[rows])
-        return Dataset(values, genes, samples, name, n_adjusted, covariates=covariates, n_redundant=n_redundant)
+        sets = None if self.sets is None else self.sets[rows]
+        return Dataset(
+            values, genes, samples, name, n_adjusted, covariates=covariates, n_redundant=n_redundant, sets=sets
+        )
 
 
 @dataclass(frozen=True)
@@ -66,7 +74,8 @@ class SplitGroups(Step):
         covariates = table.covariates.loc[table.values.index].to_numpy()
         structure = table.structure or Structure.none(len(covariates))
         known = np.column_stack([covariates, indicators(table.groups)])
-        samples = _Samples(table.values, structure.without_factors(table.values.to_numpy(), known), structure)
+        values = structure.without_factors(table.values.to_numpy(), known)
+        samples = _Samples(table.values, values, structure, table.sets, table.limit)
         datasets = [*self._of_groups(table, samples, covariates, log), self._pooled(table, samples, covariates, log)]
         return replace(table, datasets={dataset.name: dataset for dataset in datasets})
 

@@ -67,7 +67,8 @@ class AdjustForSex(Step):
             return table
         log.did("regressed out sex, as XIST and genes of the Y chromosome show it")
         samples = table.values.index
-        return replace(table, covariates=pd.DataFrame({"male": samples.isin(self.males).astype(float)}, samples))
+        earlier = pd.DataFrame(index=samples) if table.covariates is None else table.covariates.loc[samples]
+        return replace(table, covariates=earlier.assign(male=samples.isin(self.males).astype(float)))
 
 
 def _sexes(table: WorkingTable) -> tuple[np.ndarray, list[str]] | None:

@@ -30,7 +30,7 @@ class LogCpm(Step):
 
     @classmethod
     def learn(cls, table: WorkingTable, settings: Preparation, log: Log) -> Self | None:
-        if first_transform(table) != "log-cpm":
+        if first_transform(table) != "log-cpm" or table.is_normalised:
             return None
         counts, min_count = table.values.to_numpy(), settings.min_count
         totals = _totals(counts)
@@ -112,7 +112,7 @@ class RemoveLevels(Step):
     @classmethod
     def learn(cls, table: WorkingTable, settings: Preparation, log: Log) -> Self | None:
         transform, n_genes = first_transform(table), table.values.shape[1]
-        if transform == "log-cpm" or settings.normalise is False:
+        if transform == "log-cpm" or table.is_normalised or settings.normalise is False:
             return None
         if settings.normalise or (transform == "log" and n_genes >= GENES_TO_NORMALISE):
             return cls()

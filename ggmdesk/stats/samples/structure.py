@@ -39,6 +39,11 @@ class Structure:
         """Whether `whiten` does anything."""
         return self.related is not None or bool((self.scales != 1).any())
 
+    @property
+    def lost_share(self) -> float:
+        """Of the samples' worth. Shrinking a factor also shrinks what the network had put in its direction."""
+        return 1 - self.worth * (1 - float((1 - (1 - self.excess) ** 2).sum()) / len(self.scales))
+
     def whiten(self, values: np.ndarray, rows: np.ndarray | None = None) -> np.ndarray:
         """Make these rows independent and equally variable. They are all the rows, unless their indices are given."""
         rows = np.arange(len(values)) if rows is None else rows
