@@ -21,7 +21,7 @@ def held_out_sets(
 
 
 def subsamples(n_samples: int, size: int, count: int, seed: int, sets: np.ndarray | None = None) -> list[np.ndarray]:
-    """Draw ``count`` arrays of about ``size`` indices without replacement, in pairs that overlap as little as can be."""
+    """Draw ``count`` arrays of about ``size`` indices without replacement, in pairs that overlap the least."""
     rng, units = np.random.default_rng(seed), _units(n_samples, sets)
     n_units = round(size * len(units) / n_samples)
     orders = [rng.permutation(len(units)) for _ in range(-(-count // 2))]

@@ -34,10 +34,10 @@ class CapExtremes(Step):
         sizes = np.abs(residuals)
         columns = np.argsort(-sizes.max(axis=0), kind="stable")[:_NAMED]
         genes, samples = table.values.columns[columns], table.values.index[sizes[:, columns].argmax(axis=0)]
+        examples = listed([f"{gene} in {sample}" for gene, sample in zip(genes, samples, strict=True)])
         text = (
-            f"Some values lie far further out than a bell curve allows, up to {sizes.max():.0f} SD "
-            f"({listed([f'{gene} in {sample}' for gene, sample in zip(genes, samples, strict=True)])}). They are pulled "
-            "in, so that no single sample can make an edge."
+            f"Some values lie far further out than a bell curve allows, up to {sizes.max():.0f} SD ({examples}). They "
+            "are pulled in, so that no single sample can make an edge."
         )
         report(log, settings, "extremes", text, genes.tolist())
         return cls()

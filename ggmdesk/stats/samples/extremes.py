@@ -10,8 +10,8 @@ _ROUNDS = 3  # more would wear away a gene that is seen in only a few samples
 
 
 def furthest_expected(n_samples: int) -> float:
-    """How many SDs from the mean the largest of so many normal values lies (Blom 1958)."""
-    return float(ndtri((n_samples - 0.375) / (n_samples + 0.25)))
+    """The distance from the mean, in SDs, that so many normal values pass in only one gene of ten."""
+    return float(-ndtri(0.05 / n_samples))
 
 
 def has_extremes(residuals: np.ndarray) -> bool:
