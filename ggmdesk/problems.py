@@ -29,6 +29,14 @@ class Remedy:
 
 
 @dataclass(frozen=True)
+class Choice:
+    """One of the answers to a question about a file, with the first rows of what it would give."""
+
+    remedy: Remedy
+    preview: tuple[tuple[str, ...], ...] = ()  # the first of the rows holds the headings
+
+
+@dataclass(frozen=True)
 class Action:
     """Something that was done to the data: a clause such as "left out 2 samples", and the first few names concerned."""
 
@@ -69,6 +77,8 @@ class Notice:
     remedy : Remedy or None
     action : Action or None
         What was done about it, if a methods paragraph has to say so.
+    choices : tuple of Choice
+        If it is a question, the answers.
     """
 
     kind: str
@@ -76,6 +86,7 @@ class Notice:
     names: tuple[str, ...] = ()
     remedy: Remedy | None = None
     action: Action | None = None
+    choices: tuple[Choice, ...] = ()
 
     @classmethod
     def of_action(cls, kind: str, clause: str, names: Collection[str] = ()) -> Self:
@@ -86,18 +97,24 @@ class Notice:
     @classmethod
     def of_error(cls, error: BaseException) -> Self:
         """Any error as a notice of the kind `FAILED`. A refusal keeps its remedy."""
-        return cls(FAILED, explain(error), remedy=error.remedy if isinstance(error, Refusal) else None)
+        if isinstance(error, Refusal):
+            return cls(FAILED, explain(error), remedy=error.remedy, choices=error.choices)
+        return cls(FAILED, explain(error))
 
 
 class Refusal(ValueError):
-    """Work that cannot go ahead. The message names the cause and the remedy, which ``remedy`` may hold as data."""
+    """Work that cannot go ahead. The message names the cause and the remedy, which ``remedy`` may hold as data.
 
-    def __init__(self, message: str, remedy: Remedy | None = None) -> None:
+    Where a file can be read in several ways, ``choices`` holds those, and the refusal is a question.
+    """
+
+    def __init__(self, message: str, remedy: Remedy | None = None, choices: Iterable[Choice] = ()) -> None:
         super().__init__(message)
-        self.remedy = remedy
-        if remedy:  # a traceback shows it, for those who call from Python
-            changes = [f"{name}={value!r}" for name, value in remedy.changes.items()]
-            self.add_note(f"The setting for that: {' or '.join([*changes, *remedy.asks_for])}")
+        self.remedy, self.choices = remedy, tuple(choices)
+        remedies = [remedy] if remedy else [choice.remedy for choice in self.choices]
+        if remedies:  # a traceback shows it, for those who call from Python
+            changes = [f"{name}={value!r}" for each in remedies for name, value in each.changes.items()]
+            self.add_note(f"The setting for that: {' or '.join([*changes, *remedies[0].asks_for])}")
 
 
 def too_many_genes(cause: str, most: int) -> Refusal:

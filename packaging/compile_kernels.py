@@ -22,14 +22,14 @@ from ggmdesk.kernels.compiling import Kernel
 from ggmdesk.network.forces import by_forces
 from ggmdesk.network.structure import betweenness
 from ggmdesk.stats.refit import refit_on_edges
-from ggmdesk.tables import Reading, Source, read_source
+from ggmdesk.tables import Reading, Source, open_source
 
 _CORRELATION, _EDGE = np.array([[1, 0.7], [0.7, 1]]), np.array([[0, 1]])
 # What the methods' own warming up does not reach.
 _OTHER_CALLS: list[Job] = [
     # Single precision cannot meet this tolerance, so the solver goes on in double precision.
     lambda cancel: list(glasso.solve_path(_CORRELATION, [0.1], cancel, tolerance=1e-12)),
-    lambda cancel: read_source(Source.of_text("", "gene,a,b\nx,1,2\n"), Reading(), cancel),
+    lambda cancel: open_source(Source.of_text("", "gene,a,b\nx,1,2\n"), cancel).read(Reading()),
     lambda cancel: by_forces(2, _EDGE, np.ones(1), cancel),
     lambda cancel: betweenness(2, _EDGE, cancel),
     lambda cancel: refit_on_edges(_CORRELATION, _EDGE, 20, cancel),

@@ -65,7 +65,7 @@ def test_the_intrinsics_python_twins_pass_the_same_tests():
 
 def allows(name, version, **system):
     project = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]
-    listed = map(Requirement, project["dependencies"] + project["optional-dependencies"]["h5ad"])
+    listed = map(Requirement, project["dependencies"])
     return all(
         version in requirement.specifier
         for requirement in listed

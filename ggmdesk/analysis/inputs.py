@@ -1,6 +1,7 @@
 """The tasks that turn a recipe's files into a table."""
 
 import hashlib
+from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -9,8 +10,9 @@ from ggmdesk.jobs import CancelToken
 from ggmdesk.network import Network
 from ggmdesk.prepare.joining import Annotations, match_annotations
 from ggmdesk.problems import Refusal
-from ggmdesk.tables import Source, Table, open_container, read_source
+from ggmdesk.tables import Reading, Source, Table, open_source
 from ggmdesk.tables.container import Container
+from ggmdesk.tables.single import Text
 from ggmdesk.tables.source import check_bytes
 
 _HASHED_AT_A_TIME = 1 << 22  # bytes
@@ -37,13 +39,16 @@ class JoinedTable(NamedTuple):
     added: Annotations
 
 
-def file_digest(path: Path, cancel: CancelToken) -> str:
-    """The SHA-256 of a file's content, in hexadecimal."""
+def digest_of(files: Sequence[Source], cancel: CancelToken) -> str:
+    """The SHA-256 of a file's content, or of several files' names and contents, in hexadecimal."""
     digest = hashlib.sha256()
-    with path.open("rb") as file:
-        while block := file.read(_HASHED_AT_A_TIME):
-            cancel.check()
-            digest.update(block)
+    for source in files:
+        if len(files) > 1:
+            digest.update(ascii(source.name).encode())
+        with source.open_raw() as file:
+            while block := file.read(_HASHED_AT_A_TIME):
+                cancel.check()
+                digest.update(block)
     return digest.hexdigest()
 
 
@@ -52,7 +57,7 @@ class Reader:
 
     def __init__(self, cancel: CancelToken) -> None:
         self._cancel = cancel
-        self._opened: dict[Path, tuple[Source | Container, InputFile]] = {}
+        self._opened: dict[Path, tuple[Container, InputFile]] = {}
 
     def inspect(self, path: Path) -> InputFile:
         """The file as it is now."""
@@ -65,23 +70,23 @@ class Reader:
         if recipe.file is None:
             if not recipe.pasted:
                 raise Refusal("There is no pasted text to read. Copy the table, and paste it again.")
-            return SourceTable(read_source(Source.of_text("The pasted table", recipe.pasted), recipe, self._cancel))
+            return SourceTable(
+                open_source(Source.of_text("The pasted table", recipe.pasted), self._cancel).read(recipe.part(Reading))
+            )
         opened, now = self._open(recipe.file)
         if first_seen and first_seen.sha256 not in ("", now.sha256):
             raise Refusal(f"{recipe.source_name} has changed since it was read. To use it as it is now, open it anew.")
-        return SourceTable(read_source(opened, recipe, self._cancel))
+        return SourceTable(opened.read(recipe.part(Reading)))
 
     def join(self, recipe: Recipe, source: SourceTable) -> JoinedTable:
         """Add the recipe's sample sheet and gene annotation."""
         added = match_annotations(source.table, recipe, recipe.file, self._cancel)
         return JoinedTable(added.added_to(source.table), added)
 
-    def _open(self, path: Path) -> tuple[Source | Container, InputFile]:
+    def _open(self, path: Path) -> tuple[Container, InputFile]:
         if path not in self._opened:
-            source = Source.of_path(path)
-            container = open_container(source, self._cancel)
-            if container is None:
-                check_bytes(source.name, path.stat().st_size)  # before a huge file is hashed
-            sheets = tuple(container.names()) if container else ()
-            self._opened[path] = container or source, InputFile(file_digest(path, self._cancel), sheets)
+            opened = open_source(Source.of_path(path), self._cancel)
+            if isinstance(opened, Text):
+                check_bytes(path.name, path.stat().st_size)  # before a huge file is hashed
+            self._opened[path] = opened, InputFile(digest_of(opened.files(), self._cancel), tuple(opened.names()))
         return self._opened[path]

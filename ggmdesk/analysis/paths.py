@@ -27,13 +27,13 @@ def as_shared(path: Path, folder: Path) -> Path:
 def located(path: Path, folder: Path) -> Path:
     """Where an input is that a file in ``folder`` names: as it says, or else beside that file."""
     stated, beside = folder / path, folder / path.name
-    found = [candidate for candidate in _decoded(path, folder) if os.path.isfile(candidate)]  # noqa: PTH113
+    found = [candidate for candidate in _decoded(path, folder) if os.path.exists(candidate)]  # noqa: PTH110
     if len(found) == 1 and found[0] != beside:
         return found[0]
     if path.name in read_manifest(folder):
         # An input that was called prepared.csv is not the file of that name among the results.
         return folder / "inputs" / path.name if stated == beside else stated
-    return beside if beside.is_file() else stated
+    return beside if beside.exists() else stated
 
 
 def _code(name: str) -> str:

@@ -21,17 +21,23 @@ class Recipe(ViewSettings, computed.Recipe):
     Parameters
     ----------
     file : path
-        The expression table.
+        The expression table, or a folder or archive with a file for each sample.
     simulation : Simulation
         Simulated samples to use instead of a file. The results are then scored against their true network.
     pasted : str
         The text of a table, to use instead of a file.
-    genes_in, sheet, decimal, roles
+    genes_in, sheet, decimal, roles, separator, header_line, measure
         As for `read_table`.
     samples, annotation : path, optional
         A sample sheet or CLS file, and a table about the genes.
     samples_sheet, annotation_sheet : str, optional
         Their sheets. Without a file of their own, they are sheets of ``file``.
+    samples_key : str, optional
+        The sample sheet's column of names. By default the one that matches most samples.
+    derive : dict
+        New sample annotations from parts of names, such as ``{"patient": "Individual:1..-2", "tissue": "-1"}``.
+    edits : dict
+        For any sample annotation, old or new, the text to give some samples: ``{"group": {"S07": "control"}}``.
     label_by : str, optional
         The gene annotation to take names from. With an annotation table it is by default the symbols; "" keeps the ids.
     repeats : {"keep", "highest", "mean", "sum"}, optional
@@ -56,6 +62,8 @@ class Recipe(ViewSettings, computed.Recipe):
         Use this many of the most variable genes; 0 for all. By default 100 if there are over 1,000.
     adjust : sequence of str
         Sample annotations to regress out, such as the batch.
+    adjust_as : dict
+        For any of those that hold numbers, whether they are a "trend" or "labels". By default the values decide.
     structure : {"auto", "none"}
         Whether the samples are checked and corrected: for controls, failures, replicates, batches and hidden factors.
     uncorrected : sequence of str

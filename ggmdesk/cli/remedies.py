@@ -7,7 +7,7 @@ from typing import Any
 from ggmdesk.problems import Remedy
 
 # Where an option is not called as the recipe's field is.
-_OPTIONS = {"centre_within_groups": "centre", "keep_groups": "keep-group", "methods": "method"}
+_OPTIONS = {"centre_within_groups": "centre", "keep_groups": "keep-group", "methods": "method", "roles": "role"}
 
 
 def as_options(remedy: Remedy) -> str:
@@ -25,6 +25,9 @@ def _words(name: str, value: Any) -> Iterator[str]:
         yield f"--{_option(name)}" if value else f"--no-{_option(name)}"
     elif name == "methods":
         yield from ("--method", ",".join(method["name"] for method in value))
+    elif isinstance(value, dict):
+        for key, item in value.items():
+            yield from (f"--{_option(name)}", f"{key}={item}")
     else:
         for item in value if isinstance(value, list) else [value]:
             yield from (f"--{_option(name)}", str(item))

@@ -28,7 +28,8 @@ _UNPRINTED = ["penalty_chosen_by", "converged", "edges_shown", "tp", "fp", "fn",
 
 def worded(notice: Notice) -> str:
     """A notice's message, with the options that would mend it."""
-    return f"{notice.message} ({as_options(notice.remedy)})" if notice.remedy else notice.message
+    remedies = [notice.remedy] if notice.remedy else [choice.remedy for choice in notice.choices]
+    return f"{notice.message} ({' or '.join(map(as_options, remedies))})" if remedies else notice.message
 
 
 def notify(notices: Iterable[Notice]) -> None:
@@ -42,6 +43,8 @@ def describe(table: Table) -> None:
     print(f"{table.summary()}, with genes in {table.genes_in}")
     if table.sheet:
         print(f"Sheet: {table.sheet}")
+    for decision in table.decisions:
+        print(f"Read: {worded(decision)}")
     print(f"Samples: {listed(table.values.index)}")
     print(f"Genes: {listed(table.values.columns)}")
     for name, column in table.samples.items():
@@ -53,6 +56,8 @@ def describe(table: Table) -> None:
 
 def describe_preparation(data: Prepared) -> None:
     """Print each step and notice to standard error."""
+    for decision in data.decisions:
+        print(f"Read: {decision.message}", file=sys.stderr)
     for step in data.steps:
         print(f"Step: {step}", file=sys.stderr)
     notify(data.notices)

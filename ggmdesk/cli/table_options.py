@@ -1,6 +1,7 @@
 """The options for reading and preparing a table, which several commands take."""
 
 import inspect
+import re
 from collections.abc import Callable
 from functools import wraps
 from pathlib import Path
@@ -18,17 +19,25 @@ _ABOUT_TOP = f"The most variable genes; 0 for all.  [default: {defaults.TOP} of 
 
 
 def table_options(
-    file: Annotated[Path, Argument(help="An expression table: text, a workbook, R data or h5ad.")],
+    file: Annotated[Path, Argument(help="An expression table in any format, or a folder or archive of them.")],
     genes_in: Annotated[
         Literal["rows", "columns"] | None, Option(help="Where the genes are, if it is not clear.")
     ] = None,
     sheet: Annotated[Text, Option(help="The sheet, R object or layer.")] = None,
     decimal: Annotated[Literal[".", ","] | None, Option(help="The decimal mark.")] = None,
+    separator: Annotated[Literal["tab", "comma", "semicolon", "bar", "space"] | None, Option()] = None,
+    header_line: Annotated[int | None, Option(help="The line of the headings; 0 if there are none.")] = None,
+    measure: Annotated[Text, Option(help="Which to take where each sample has several, such as TPM.")] = None,
     role: Annotated[
-        Texts, Option(metavar="COLUMN=ROLE", help="names, values, annotation or ignored; repeatable.")
+        Texts,
+        Option(metavar="COLUMN=ROLE", help="names, values, annotation, ignored or, in long form, samples; repeatable."),
     ] = None,
     samples: Annotated[Path | None, Option(help="A sample sheet or CLS file.")] = None,
     samples_sheet: Annotated[Text, Option(help="Its sheet; by itself, a sheet of FILE.")] = None,
+    samples_key: Annotated[Text, Option(metavar="COLUMN", help="Its column of the samples' names.")] = None,
+    derive: Annotated[
+        Texts, Option(metavar="NEW=PARTS", help="An annotation from parts of names, as in patient=1..-2; repeatable.")
+    ] = None,
     annotation: Annotated[Path | None, Option(help="A table about the genes, such as a GEO platform.")] = None,
     annotation_sheet: Annotated[Text, Option(help="Its sheet; by itself, a sheet of FILE.")] = None,
     label_by: Annotated[Text, Option(metavar="COLUMN", help="The gene annotation to take names from.")] = None,
@@ -43,6 +52,7 @@ def table_options(
     adjust: Annotated[
         Texts, Option(metavar="COLUMNS", help="Sample annotations to regress out, such as batch,age.")
     ] = None,
+    adjust_as: Annotated[Texts, Option(metavar="COLUMN=trend|labels", help="What its numbers are.")] = None,
     subject: Annotated[Text, Option(metavar="COLUMN", help="Says which samples are one individual's.")] = None,
     structure: Annotated[
         Literal["auto", "none"], Option(help="Correct for batches, replicates, dilution and failed samples.")
@@ -69,6 +79,8 @@ def table_options(
     fields = dict(locals())
     fields |= {
         "roles": _assignments("--role", fields.pop("role")),
+        "derive": _assignments("--derive", derive),
+        "adjust_as": _assignments("--adjust-as", adjust_as),
         "rename_groups": _assignments("--rename-group", fields.pop("rename_group")),
         "keep_groups": fields.pop("keep_group"),
         "centre_within_groups": fields.pop("centre"),
@@ -105,7 +117,8 @@ def _gene_list(genes: Text, gene_set: Text) -> dict[str, Any]:
     from ggmdesk.prepare.gene_lists import read_gene_sets, split_names
     from ggmdesk.prepare.matching import find_name
 
-    if len(names := split_names(genes)) > 1 and not (len(genes) < 250 and Path(genes).is_file()):
+    names, is_like_a_file = split_names(genes), bool(gene_set or re.search(r"(?i)[/\\]|\.(txt|gmt|csv|tsv|gz)$", genes))
+    if (len(names) > 1 or not is_like_a_file) and not (len(genes) < 250 and Path(genes).is_file()):
         return {"genes": names}
     sets = read_gene_sets(Path(genes))
     if gene_set is None and len(sets) > 1:

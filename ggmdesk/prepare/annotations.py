@@ -7,10 +7,15 @@ import pandas as pd
 
 from ggmdesk.prepare.matching import find_name
 from ggmdesk.problems import Remedy
+from ggmdesk.tables.cells import MISSING_WORDS
 from ggmdesk.tables.headings import SYMBOL
+from ggmdesk.tables.notation import NUMBER
 
 _GENOTYPE = re.compile(r"[a-z]|(([a-z])/?\2)+")  # in which the case is the difference, as in AA, Aa and aa
-_UNKNOWN = r"(?i)#?n/?a|nan|null|'?--|\[.*\]|not (available|reported|applicable)"
+_UNKNOWN = (
+    r"NA|na|<NA>|'?--+|(?i:#?n/a|nan|\[?not (available|reported|applicable|evaluated)\]?|\[(unknown|discrepancy)\])"
+)
+_MAX_CODES = 3
 _NO_SYMBOL = ("---", "-", "N/A", "#N/A")
 
 
@@ -24,6 +29,10 @@ def known_values(annotations: pd.DataFrame, column: str) -> pd.Series:
     """A sample annotation, with "" wherever it is not known, and each value in its most common spelling."""
     values = annotations[annotation_name(annotations, column)]
     values, commonest = values.mask(values.str.fullmatch(_UNKNOWN), ""), dict[str, str]()
+    # “None” or “-” can name a group, but among many numbers it stands for a gap.
+    words = set(values.unique()) - MISSING_WORDS
+    if len(words) > _MAX_CODES and all(map(NUMBER.fullmatch, words)):
+        values = values.mask(values.isin(MISSING_WORDS), "")
     spellings = values.value_counts(sort=False).sort_values(ascending=False, kind="stable").index
     return values.map({text: commonest.setdefault(_plain(text), text) for text in spellings})
 

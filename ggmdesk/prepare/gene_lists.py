@@ -14,9 +14,10 @@ from ggmdesk.jobs import CancelToken
 from ggmdesk.prepare.annotations import symbol_column, symbols
 from ggmdesk.prepare.joining import without_versions
 from ggmdesk.problems import Refusal, listed
-from ggmdesk.tables import Source, open_container
+from ggmdesk.tables import Source, open_source
 from ggmdesk.tables.headings import SYMBOL
-from ggmdesk.tables.sheets import text_frame
+from ggmdesk.tables.single import Text
+from ggmdesk.tables.source import lines_of
 
 _ID_HEADING = re.compile(r"id( in the table)?|entrez.*|ensembl.*|.*gene.?id", re.I)
 _MAX_COLUMNS = 12  # of an edge list, among which its two ends are looked for
@@ -32,13 +33,12 @@ def split_names(text: str) -> list[str]:
 
 def read_gene_sets(path: Path) -> dict[str, list[str]]:
     """Read the sets of a GMT file. Any other text file is one list."""
-    source = Source.of_path(path)
-    with source.open_text(source.survey(CancelToken()).encoding) as text:
-        if not re.search(r"\.gmt(\.gz|\.txt)?$", path.name, re.I):
-            sets = {path.name: split_names(text.read())}
-        else:
-            rows = [[cell.strip() for cell in line.split("\t")] for line in text]
-            sets = {row[0]: list(dict.fromkeys(filter(None, row[2:]))) for row in rows}
+    text = Source.of_path(path).text(CancelToken())
+    if not re.search(r"\.gmt(\.gz|\.txt)?$", path.name, re.I):
+        sets = {path.name: split_names(text)}
+    else:
+        rows = [[cell.strip() for cell in line.split("\t")] for line in lines_of(text)]
+        sets = {row[0]: list(dict.fromkeys(filter(None, row[2:]))) for row in rows}
     if not (sets := {name: genes for name, genes in sets.items() if genes}):
         raise Refusal(
             f"{path.name} lists no genes. A GMT file has a set's name, a description and its genes, between tabs."
@@ -87,28 +87,20 @@ def _pairs_in(cells: pd.DataFrame, genes: pd.DataFrame) -> tuple[int, pd.DataFra
 
 def _sheets(path: Path, cancel: CancelToken) -> Iterator[list[list[str]]]:
     source, is_sif = Source.of_path(path), path.suffix.lower() == ".sif"
-    if container := open_container(source, cancel):
-        for name in container.names():
+    if not isinstance(opened := open_source(source, cancel), Text):
+        for name in opened.names() or [""]:
             with suppress(Refusal):  # an empty sheet, or one of notes
-                sheet = text_frame(container.text_cells(name))
+                sheet = opened.annotations(name)
                 yield [sheet.columns.tolist(), *sheet.to_numpy().tolist()]
         return
-    with source.open_text(source.survey(cancel).encoding) as text:
-        top = list(islice(filter(str.strip, text), 200))
-        min_lines = 1 if is_sif else len(top) / 2
-        separators = [
-            separator
-            for separator in ("\t" if is_sif else "\t;,")
-            if sum(separator in line for line in top) >= min_lines
-        ]
-        try:
-            rows = list(
-                csv.reader(chain(top, text), delimiter=separators[0])
-                if separators
-                else map(str.split, chain(top, text))
-            )
-        except csv.Error:
-            raise Refusal(f"{path.name} has a quotation mark that is never closed. Remove it.") from None
+    lines = lines_of(source.text(cancel))
+    top = list(islice(filter(str.strip, lines), 200))
+    min_lines = 1 if is_sif else len(top) / 2
+    marks = [mark for mark in ("\t" if is_sif else "\t;,") if sum(mark in line for line in top) >= min_lines]
+    try:
+        rows = list(csv.reader(chain(top, lines), delimiter=marks[0]) if marks else map(str.split, chain(top, lines)))
+    except csv.Error:
+        raise Refusal(f"{path.name} has a quotation mark that is never closed. Remove it.") from None
     yield [[row[0], target] for row in rows for target in row[2:]] if is_sif else rows
 
 

@@ -16,6 +16,8 @@ from ggmdesk.prepare.settings import Preparation, Transform
 from ggmdesk.prepare.step import Log, Step, WorkingTable
 from ggmdesk.prepare.steps import STEPS
 from ggmdesk.prepare.steps.labels import LabelGenes
+from ggmdesk.prepare.steps.scale import ChooseTransform
+from ggmdesk.prepare.steps.shortlist import ShortlistGenes
 from ggmdesk.problems import Action, Notice, Refusal, Remedy, counted, merged
 from ggmdesk.stats.correlation import CanonicalData, correlate
 from ggmdesk.tables import Table
@@ -73,6 +75,11 @@ class Prepared:
         return tuple(action.sentence for action in self.actions)
 
     @property
+    def decisions(self) -> list[Notice]:
+        """What the values were taken for."""
+        return [step.decision for step, _ in self.records if isinstance(step, ChooseTransform)]
+
+    @property
     def undo_remedies(self) -> list[Remedy]:
         """For each step that did something and can be switched off, the change of recipe that does so."""
         return list(dict.fromkeys(step.undo for step, actions in self.records if step and step.undo and actions))
@@ -97,6 +104,8 @@ class Prepared:
         steps = [record.step for record in self.records if record.step]
         if len(steps) < len(self.records):
             raise Refusal("This project does not hold what its preparation learnt. Prepare its table again.")
+        if table.sparse is not None and not isinstance(steps[0], ShortlistGenes):
+            steps.insert(0, ShortlistGenes(self.genes))
         return _run_steps(table, [partial(_as_learnt, step) for step in steps], cancel or CancelToken())
 
 

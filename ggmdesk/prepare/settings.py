@@ -41,6 +41,7 @@ class Correction(NamedTuple):
 CORRECTIONS = {
     "controls": Correction("QC pools and blanks", "Use them as specimens"),
     "rsd": Correction("Features that vary among the QC pools", "Keep those features"),
+    "ranks": Correction("Taxa of several ranks", "Keep all ranks"),
     "depth": Correction("Depth in tables that are mostly zeros", "Treat them as bulk samples"),
     "outliers": Correction("Failed samples", "Use them all the same"),
     "replicates": Correction("Technical replicates", "Do not average them"),
@@ -60,8 +61,11 @@ class Joining(Settings):
 
     samples: Path | None = None
     samples_sheet: str | None = None
+    samples_key: str | None = None
     annotation: Path | None = None
     annotation_sheet: str | None = None
+    derive: dict[str, str] = Field(default_factory=dict)
+    edits: dict[str, dict[str, str]] = Field(default_factory=dict)
 
 
 class Preparation(Joining):
@@ -77,6 +81,7 @@ class Preparation(Joining):
     paired_by: str | None = None
     subject: str | None = None
     adjust: Names = ()
+    adjust_as: dict[str, Literal["trend", "labels"]] = Field(default_factory=dict)
     structure: Literal["auto", "none"] = defaults.STRUCTURE
     uncorrected: Names = ()
     transform: Transform = defaults.TRANSFORM

@@ -37,6 +37,7 @@ class WorkingTable:
     depths: pd.Series | None = None  # of counts, relative to their mean
     all_genes: pd.DataFrame | None = None  # the values just before genes were chosen, on a log-like scale
     is_level_removed: bool = False  # from each sample, by a transform or a normalisation
+    is_shortlisted: bool = False  # from a far larger table
     is_normalised: bool = False  # as sparse counts, so that no other transform is due
     covariates: pd.DataFrame | None = None  # the columns to regress out
     structure: Structure | None = None  # of the rows of ``values``

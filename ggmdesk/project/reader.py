@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 import pandas as pd
+from scipy.sparse import csc_array
 
 from ggmdesk.analysis import Analysis, NetworkKey, Outputs, Recipe, View
 from ggmdesk.analysis.inputs import InputFile, JoinedTable, SourceTable
@@ -41,7 +42,7 @@ from ggmdesk.simulation.design import Design, Trial
 from ggmdesk.simulation.outcomes import Outcome, StudyResults
 from ggmdesk.simulation.sampling import Simulation
 from ggmdesk.tables import Table
-from ggmdesk.tables.table import Preview
+from ggmdesk.tables.table import Preview, sparse_frame
 
 AnySettings = TypeVar("AnySettings", bound=Settings)
 
@@ -188,10 +189,21 @@ def _viewport(stored: schema.View) -> Viewport:
 # Tables
 
 
-def _values(stored: schema.Table | schema.Prepared) -> pd.DataFrame:
+def _values(stored: schema.Table | schema.Prepared, matrix: csc_array | None = None) -> pd.DataFrame:
     samples, genes = pd.Index(stored["samples"], dtype="str"), pd.Index(stored["genes"], dtype="str")
     _require(samples.is_unique and genes.is_unique, "names")
+    if matrix is not None:
+        return sparse_frame(matrix, samples, genes)
+    _require(stored["values"] is not None, "values")
     return pd.DataFrame(stored["values"], samples, genes, copy=False)
+
+
+def _sparse(stored: schema.Table) -> csc_array | None:
+    if not (parts := stored.get("sparse_values")):
+        return None
+    matrix = csc_array((parts["data"], parts["rows"], parts["starts"]), (len(stored["samples"]), len(stored["genes"])))
+    matrix.check_format()
+    return matrix
 
 
 def _annotations(columns: list[schema.Column], index: pd.Index) -> pd.DataFrame:
@@ -200,7 +212,8 @@ def _annotations(columns: list[schema.Column], index: pd.Index) -> pd.DataFrame:
 
 
 def _table(stored: schema.Table) -> SourceTable:
-    values, preview = _values(stored), stored["preview"]
+    matrix, preview = _sparse(stored), stored["preview"]
+    values = _values(stored, matrix)
     table = Table(
         values,
         _annotations(stored["sample_annotations"], values.index),
@@ -212,6 +225,9 @@ def _table(stored: schema.Table) -> SourceTable:
         _preview(preview) if preview else None,
         stored["sheet"],
         stored["n_withheld"],
+        _notices(stored.get("decisions", ())),
+        stored.get("holds"),
+        matrix,
     )
     truth = stored["true_network"]
     return SourceTable(table, _networks(truth, tuple(stored["genes"]))[0] if truth else None)
@@ -228,6 +244,7 @@ def _joined(table: Table, stored: schema.AddedAnnotations) -> JoinedTable:
         _annotations(stored["sample_annotations"], table.values.index),
         _annotations(stored["gene_annotations"], table.values.columns),
         _notices(stored["notices"]),
+        _notices(stored.get("decisions", ())),
     )
     return JoinedTable(added.added_to(table), added)
 

@@ -63,7 +63,7 @@ class InputFile(TypedDict):
 
 class Preview(TypedDict):
     headings: list[str]
-    roles: list[Literal["names", "values", "annotation", "ignored"]]
+    roles: list[Literal["names", "values", "annotation", "ignored", "samples"]]
     numbers: FloatMatrix
     texts: list[tuple[Count, Count, str]]
 
@@ -83,10 +83,17 @@ class Networks(TypedDict):
     mutual_information: Floats | None
 
 
+class SparseValues(TypedDict):
+    data: Annotated[np.ndarray, _array_of("iuf", 1)]
+    rows: Integers
+    starts: Integers
+
+
 class Table(TypedDict):
     samples: list[str]
     genes: list[str]
-    values: FloatMatrix
+    values: FloatMatrix | None
+    sparse_values: NotRequired[SparseValues | None]
     sample_annotations: list[Column]
     gene_annotations: list[Column]
     genes_in: Literal["rows", "columns"]
@@ -97,12 +104,15 @@ class Table(TypedDict):
     notices: list[Notice]
     preview: Preview | None
     true_network: Networks | None
+    decisions: NotRequired[list[Notice]]
+    holds: NotRequired[Literal["counts", "intensities", "logs"] | None]
 
 
 class AddedAnnotations(TypedDict):
     sample_annotations: list[Column]
     gene_annotations: list[Column]
     notices: list[Notice]
+    decisions: NotRequired[list[Notice]]
 
 
 class Step(TypedDict):

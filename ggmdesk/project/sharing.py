@@ -32,17 +32,26 @@ def for_sharing(results: Results) -> Results:
             for part in (whole.samples.iloc[:, :n_added], whole.samples.iloc[:, n_added:])
         )
         table = replace(
-            read,
-            values=read.values if len(rows) == len(read.values) else read.values.loc[rows],
+            read if len(rows) == len(read.values) else read.of_samples(rows),
             samples=own,
             notices=_shareable(read.notices),
             preview=None,
+            decisions=(),
             n_withheld=read.n_withheld + len(read.values) - len(rows),
         )
         added = Annotations(from_sheet, added.genes, _shareable(added.notices))
         done |= {READ: SourceTable(table, outputs.source.true_network), JOIN: JoinedTable(added.added_to(table), added)}
+        recipe = recipe.but(edits=_used_edits(recipe.edits, used, data.used_samples))
     recipe = recipe.but(pasted="") if recipe.pasted else recipe
     return Results(Outputs(recipe, done, outputs.failed, outputs.versions), results.view)
+
+
+def _used_edits(edits: dict[str, dict[str, str]], columns: list[str], samples: set[str]) -> dict[str, dict[str, str]]:
+    return {
+        column: {sample: text for sample, text in cells.items() if sample in samples}
+        for column, cells in edits.items()
+        if column in columns
+    }
 
 
 def _shareable(notices: Iterable[Notice]) -> tuple[Notice, ...]:

@@ -26,7 +26,7 @@ def load_recipe(user_recipe: Recipe) -> tuple[Analysis, list[Path]]:
     if project is None or stored is None:
         return Analysis(load(recipe), view=view), inputs
     named = {name: recipe.paths[name] for name in TABLE_FILES if name in recipe.paths}
-    found = {name: path for name, path in named.items() if path.is_file()}
+    found = {name: path for name, path in named.items() if path.exists()}
     lost = [path.name for name, path in named.items() if name not in found]
     if recipe.pasted == "":
         lost.append("the pasted text")

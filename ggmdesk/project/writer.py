@@ -85,11 +85,14 @@ def _view(analysis: Analysis, name_path: NamePath) -> schema.View:
 
 
 def _table(source: SourceTable) -> schema.Table:
-    table, genes = source.table, source.table.values.columns.tolist()
+    table, genes, matrix = source.table, source.table.values.columns.tolist(), source.table.sparse
     return {
         "samples": table.values.index.tolist(),
         "genes": genes,
-        "values": table.values.to_numpy(),
+        "values": table.values.to_numpy() if matrix is None else None,
+        "sparse_values": None
+        if matrix is None
+        else {"data": matrix.data, "rows": matrix.indices, "starts": matrix.indptr},
         "sample_annotations": _columns(table.samples),
         "gene_annotations": _columns(table.genes),
         "genes_in": table.genes_in,
@@ -100,6 +103,8 @@ def _table(source: SourceTable) -> schema.Table:
         "notices": _notices(table.notices),
         "preview": _preview(table.preview) if table.preview else None,
         "true_network": _networks([source.true_network]) if source.true_network else None,
+        "decisions": _notices(table.decisions),
+        "holds": table.holds,
     }
 
 
@@ -118,6 +123,7 @@ def _added(added: Annotations) -> schema.AddedAnnotations:
         "sample_annotations": _columns(added.samples),
         "gene_annotations": _columns(added.genes),
         "notices": _notices(added.notices),
+        "decisions": _notices(added.decisions),
     }
 
 

@@ -2,19 +2,18 @@
 
 from collections.abc import Mapping
 from pathlib import Path
+from zipfile import BadZipFile, ZipFile
 
 import pandas as pd
 
 from ggmdesk.jobs import CancelToken
 from ggmdesk.problems import Refusal
-from ggmdesk.tables.arranging import arrange
 from ggmdesk.tables.container import Container
-from ggmdesk.tables.delimited import read_delimited
-from ggmdesk.tables.sheets import text_frame
+from ggmdesk.tables.single import Parquet, SoftFamily, Text
 from ggmdesk.tables.source import Source
-from ggmdesk.tables.table import GenesIn, Reading, Role, Table
+from ggmdesk.tables.table import GenesIn, Reading, Role, Separator, Table
 
-__all__ = ["GenesIn", "Reading", "Source", "Table", "open_container", "read_annotations", "read_source", "read_table"]
+__all__ = ["GenesIn", "Reading", "Source", "Table", "open_source", "read_annotations", "read_table"]
 
 _R_STARTS = (b"RDX", b"RDA", b"RDB", b"X\n\0", b"A\n2\n", b"A\n3\n", b"B\n\x02\0", b"B\n\x03\0")
 
@@ -26,8 +25,11 @@ def read_table(
     *,
     decimal: str | None = None,
     roles: Mapping[str, Role] | None = None,
+    separator: Separator | None = None,
+    header_line: int | None = None,
+    measure: str | None = None,
 ) -> Table:
-    """Read an expression table from text, a workbook, R data or AnnData.
+    """Read an expression table from text, a workbook, R data, HDF5, Parquet, or a folder or archive of files.
 
     Parameters
     ----------
@@ -38,17 +40,26 @@ def read_table(
     decimal : {".", ","}, optional
         The decimal mark of a text file.
     roles : dict, optional
-        For any heading, what its column holds: "names", "values", "annotation" or "ignored".
+        For any heading, what its column holds: "names", "values", "annotation" or "ignored". In long form, "samples"
+        holds the names of the samples and "names" those of the genes.
+    separator : {"tab", "comma", "semicolon", "bar", "space"}, optional
+    header_line : int, optional
+        The line that holds the headings, counted from 1, or 0 if there are none.
+    measure : str, optional
+        Which to take where each sample has several, such as "TPM".
     """
-    reading = Reading(genes_in=genes_in, sheet=sheet, decimal=decimal, roles=roles or {})
-    source, cancel = Source.of_path(Path(path)), CancelToken()
-    return read_source(open_container(source, cancel) or source, reading, cancel)
+    text_settings = {"decimal": decimal, "separator": separator, "header_line": header_line}
+    reading = Reading(genes_in=genes_in, sheet=sheet, roles=roles or {}, measure=measure, **text_settings)
+    return open_source(Source.of_path(Path(path)), CancelToken()).read(reading)
 
 
-def open_container(source: Source, cancel: CancelToken) -> Container | None:
-    """Open a file that has parts, or return None. Its content says what it is, since names are often wrong."""
-    start = source.start()
+def open_source(source: Source, cancel: CancelToken) -> Container:
+    """Open a file or a folder. Its content says what it is, since names are often wrong."""
     # Each reader brings a library that is slow to import.
+    if (source.path and source.path.is_dir()) or _is_archive(source, start := source.start()):
+        from ggmdesk.tables.folder import Folder
+
+        return Folder(source, cancel, _open_member)
     if start.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
         from ggmdesk.tables.workbook import Workbook
 
@@ -58,28 +69,32 @@ def open_container(source: Source, cancel: CancelToken) -> Container | None:
 
         return RData(source, cancel)
     if start.startswith(b"\x89HDF"):
-        from ggmdesk.tables.h5ad import AnnData
+        from ggmdesk.tables.hdf5 import Hdf5
 
-        return AnnData(source, cancel)
-    return None
+        return Hdf5(source, cancel)
+    if start.startswith(b"^DATABASE") and b"\n^SERIES" in start:
+        return SoftFamily(source, cancel)
+    return Parquet(source, cancel) if start.startswith(b"PAR1\x15") else Text(source, cancel)
 
 
-def read_source(opened: Source | Container, reading: Reading, cancel: CancelToken) -> Table:
-    """Read a table from a container that `open_container` gave, or else from a source as delimited text."""
-    if isinstance(opened, Container):
-        return opened.read(reading)
-    _refuse_sheet(opened, reading.sheet)
-    return arrange(read_delimited(opened, cancel, reading.decimal), reading)
+def _is_archive(source: Source, start: bytes) -> bool:
+    """A workbook is a zip too, with a file that says so. A Matrix Market file needs those beside it."""
+    if not start.startswith(b"PK\x03\x04"):
+        return start[257:262] == b"ustar" or start.startswith(b"%%MatrixMarket")
+    try:
+        with source.open_raw() as raw:
+            return not {"[Content_Types].xml", "mimetype"} & set(ZipFile(raw).namelist())
+    except (BadZipFile, OSError, ValueError, NotImplementedError):
+        return False
+
+
+def _open_member(source: Source, cancel: CancelToken) -> Container:
+    if _is_archive(source, source.start()):
+        raise Refusal(f"{source.name} is an archive inside another. Unpack it, and open that.")
+    return open_source(source, cancel)
 
 
 def read_annotations(source: Source, sheet: str | None, cancel: CancelToken) -> pd.DataFrame:
     """Read a sample sheet or a table about genes, as text."""
-    if container := open_container(source, cancel):
-        return text_frame(container.text_cells(container.find(sheet)))
-    _refuse_sheet(source, sheet)
-    return text_frame(read_delimited(source, cancel, all_text=True))
-
-
-def _refuse_sheet(source: Source, sheet: str | None) -> None:
-    if sheet is not None:
-        raise Refusal(f"{source.name} is read as text, which has no sheets. Leave out the sheet.")
+    opened = open_source(source, cancel)
+    return opened.annotations(opened.find(sheet))

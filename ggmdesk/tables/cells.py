@@ -1,5 +1,6 @@
 """A file's cells, before anyone knows which are genes, samples or annotations."""
 
+import re
 from dataclasses import dataclass, field
 from typing import Self
 
@@ -33,6 +34,13 @@ MISSING_WORDS = frozenset(
 )
 
 
+# What a spreadsheet or an instrument writes where it could give no number. Unlike those, it is worth a notice.
+UNMEASURED = re.compile(
+    r"(?i)#(DIV/0!|VALUE!|NUM!|REF!|NULL!|NAME\?)|[-+−]?(inf(inity)?|∞)|-?1\.#\w+|[<>] ?=? ?([LU]?LO[DQ]|[\d.,]+)|"
+    r"n\.?/?[dfq]\.?|bdl|bql|blq|blo[dq]|no peak|not? (detected|found)|no cq"
+)
+
+
 @dataclass(frozen=True, eq=False)
 class Cells:
     """Holds the rows under a header. ``numbers`` and ``is_text`` are (n_rows, len(header))."""
@@ -45,6 +53,9 @@ class Cells:
     written: dict[int, dict[int, str]]  # by column and row: text, and whole columns that may hold names
     above: list[list[str]] = field(default_factory=list)  # the rows over the header
     notices: list[Notice] = field(default_factory=list)
+    # A word for a missing value can also be a group's name, so it is kept, as its place in ``words`` counted from 1.
+    word_codes: np.ndarray | None = None
+    words: list[str] = field(default_factory=list)
 
     @classmethod
     def of_frame(cls, source: str, frame: pd.DataFrame) -> Self:
@@ -61,6 +72,8 @@ class Cells:
     def text(self, row: int, column: int) -> str:
         """Return a cell as it was written if that was kept, or else its number as text, which is empty for NaN."""
         found = self.written[column].get(row) if column in self.written else None
+        if found is None and self.word_codes is not None and (code := self.word_codes[row, column]):
+            return self.words[code - 1]
         return number_text(self.numbers[row, column]) if found is None else found
 
     def column_text(self, column: int, rows: np.ndarray) -> list[str]:

@@ -2,49 +2,35 @@
 
 import numpy as np
 
-from ggmdesk.problems import Refusal, counted
-from ggmdesk.tables.cells import Cells, block
-from ggmdesk.tables.headings import ABOUT_SAMPLES, LONG_FORM_GENE, ONE_SAMPLE
-from ggmdesk.tables.preamble import Gct
+from ggmdesk.problems import Notice, Refusal, counted
+from ggmdesk.tables.cells import UNMEASURED, Cells, block
+from ggmdesk.tables.headings import ONE_SAMPLE
 
 _MAX_MEASURES = 10  # columns of numbers in a table that is not a matrix
 
 
-def refuse_other_shapes(cells: Cells, rows: np.ndarray, n_value_columns: int) -> None:
-    """Refuse a table with few value columns if it holds the measures of one sample, or is in long form."""
-    if n_value_columns > _MAX_MEASURES:
-        return
-    if any(map(ONE_SAMPLE.fullmatch, cells.header)):
-        raise Refusal(
-            f"{cells.source} holds several measures of one sample. Merge the samples' files into one table, with a "
-            "column for each sample, and open that."
-        )
-    texts = {k: cells.header[k] for k in cells.written if 2 <= len(set(cells.column_text(k, rows))) <= len(rows) / 3}
-    genes = [heading for heading in texts.values() if LONG_FORM_GENE.fullmatch(heading)]
-    samples = [heading for heading in texts.values() if ABOUT_SAMPLES.search(heading)]
-    if genes and samples:
-        raise Refusal(
-            f"{cells.source} is in long form, with a row for each {samples[0]} and {genes[0]}. Pivot it, so that "
-            "each sample is one row or one column, and open that."
-        )
+def refuse_one_sample(name: str, header: list[str], n_value_columns: int) -> None:
+    """Refuse a table with few value columns if it holds the measures of one sample."""
+    if n_value_columns <= _MAX_MEASURES and any(map(ONE_SAMPLE.fullmatch, header)):
+        raise Refusal(f"{name} holds several measures of one sample. Open the folder that has all the samples' files.")
 
 
-def check_size(cells: Cells, gct: Gct, n_rows: int) -> None:
-    """Refuse a GCT file whose numbers of genes and samples are not those that it announces."""
-    n_samples = sum(map(bool, cells.header[gct.n_leading_columns :]))
-    if (n_rows, n_samples) != (gct.n_genes, gct.n_samples):
-        raise Refusal(
-            f"{cells.source} announces {gct.n_genes:,} rows and {gct.n_samples:,} samples, but holds {n_rows:,} and "
-            f"{n_samples:,}. If it was cut short, download it again; if you edited it, correct its second line."
-        )
+def unmeasured_notices(cells: Cells, values: np.ndarray, rows: np.ndarray, columns: np.ndarray) -> list[Notice]:
+    """Count an infinity among the values as missing, and tell of that and of cells such as #DIV/0! and <LOD."""
+    codes = [code for code, word in enumerate(cells.words, 1) if UNMEASURED.fullmatch(word)]
+    counts = {}
+    if codes and cells.word_codes is not None:
+        found = np.bincount(block(cells.word_codes, rows, columns).ravel(), minlength=len(cells.words) + 1)
+        counts = {cells.words[code - 1]: found[code] for code in codes if found[code]}
+    if (is_infinite := np.isinf(values)).any():
+        values[is_infinite], counts["an infinity"] = np.nan, is_infinite.sum()
+    clause = f"counted as missing {counted(sum(counts.values()), 'cell')} with no finite number"
+    return [Notice.of_action("unmeasured", clause, list(counts))] if counts else []
 
 
-def refuse_text(cells: Cells, values: np.ndarray, rows: np.ndarray, columns: np.ndarray) -> None:
-    """Refuse text or an infinity among the values, naming the first such cell.
-
-    ``values`` is the (len(rows), len(columns)) block of ``cells.numbers``.
-    """
-    is_wrong = block(cells.is_text, rows, columns) | np.isinf(values)
+def refuse_text(cells: Cells, rows: np.ndarray, columns: np.ndarray) -> None:
+    """Refuse text among the values, naming the first such cell."""
+    is_wrong = block(cells.is_text, rows, columns)
     if n_wrong := int(np.count_nonzero(is_wrong)):
         block_row, block_column = np.unravel_index(is_wrong.argmax(), is_wrong.shape)
         row, column = int(rows[block_row]), int(columns[block_column])

@@ -1,7 +1,7 @@
 """What each column of a file is for."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator
 from itertools import groupby
 from typing import NamedTuple
 
@@ -9,64 +9,99 @@ import numpy as np
 
 from ggmdesk.problems import Notice, Refusal, listed
 from ggmdesk.tables.cells import Cells
+from ggmdesk.tables.guesses import decision
 from ggmdesk.tables.headings import ABOUT_GENES, NUMBER_AS_NAME, ROW_NAME
-from ggmdesk.tables.measures import best_measure
-from ggmdesk.tables.table import Role
+from ggmdesk.tables.layouts import Layout, matching
+from ggmdesk.tables.measures import measure_in_headings
+from ggmdesk.tables.table import Reading
 
 _SAMPLED_ROWS = 2000
+_SAMPLE_ID = re.compile(r"(?i)sample[ _.]?(id|name|identification|code)?")
 
 
 class Columns(NamedTuple):
-    """Holds a role for each column, whether the file looks like a protein report, and notices about the guesses."""
+    """Holds a role for each column, whether the file looks like a protein report, and what to say about the guesses."""
 
     roles: np.ndarray
     are_proteins: bool
     notices: list[Notice]
+    decisions: list[Notice]
 
 
 def assign_roles(
-    cells: Cells, rows: np.ndarray, keys: list[str], n_leading: int | None, chosen: Mapping[str, Role]
+    cells: Cells, rows: np.ndarray, keys: list[str], reading: Reading, layout: Layout | None, stated: np.ndarray | None
 ) -> Columns:
     """Guess whether each column holds names, values or an annotation, or is to be ignored.
 
-    ``keys`` are the headings made unique, and ``chosen`` maps some of them to roles that the user has set.
-    ``n_leading`` is the number of columns before the values, if the file states it.
+    ``keys`` are the headings made unique, by which ``reading`` sets roles. ``stated`` marks the columns of values, if
+    the file does.
     """
-    if unknown := [key for key in chosen if key not in keys]:
-        raise Refusal(f"{cells.source} has no column called ‘{unknown[0]}’. It has {listed(keys)}.")
+    chosen, notices, decisions = reading.roles, [], []
+    check_roles(cells.source, keys, reading)
     sampled_rows = rows[:: max(1, len(rows) // _SAMPLED_ROWS)]
     n_texts, n_numbers = cells.is_text[sampled_rows].sum(axis=0), (~np.isnan(cells.numbers[sampled_rows])).sum(axis=0)
     is_text = n_texts > n_numbers
     is_unused = (n_texts + n_numbers == 0) & (np.array(cells.header) == "")
     is_unused[is_unused] = (np.isnan(cells.numbers[:, is_unused]) & ~cells.is_text[:, is_unused]).all(axis=0)
-    are_proteins, notices = False, []
-    if n_leading is not None:
-        is_value = np.arange(len(keys)) >= n_leading
-    else:
+    declared_names = matching(cells.header, layout.names) if layout else []
+    are_proteins = bool(layout and layout.are_proteins)
+    if stated is None and layout:
+        stated = _declared_values(cells.header, layout, ~is_text & ~is_unused)
+    if (is_value := stated) is None:
         is_value = ~is_text & ~_are_ids_or_positions(cells, sampled_rows, is_text | is_unused)
         first = int(np.argmin(is_unused))
         is_value[first] &= not _holds_names(cells, sampled_rows, first)
+        is_value[declared_names[:1] + matching(cells.header, [layout.annotations] if layout else [])] = False
         is_value &= ~is_unused
-        is_measure, are_proteins = best_measure(cells.header, is_value)
-        is_kept = is_value & ~_strays(is_value, is_unused) if is_measure is None else is_measure
-        are_proteins |= bool(re.search("protein", cells.header[first], re.I))
-        if others := [keys[k] for k in np.flatnonzero(is_value & ~is_kept) if keys[k] not in chosen]:
-            kept = (
-                ""
-                if is_measure is None
-                else f"The values are {listed([keys[k] for k in np.flatnonzero(is_kept)], 2)}. "
-            )
-            notices.append(Notice("other_columns", f"{kept}Taken as annotations: {listed(others, 4)}."))
-        is_value = is_kept
+
+        def preview(columns: list[int]) -> list[list[str]]:
+            shown = np.array([first, *columns])
+            return [[cells.header[k] for k in shown], *(cells.row_text(row, shown) for row in rows[:8].tolist())]
+
+        preferred = layout.measures if layout else ()
+        if measure := measure_in_headings(cells.source, cells.header, is_value, preferred, reading.measure, preview):
+            is_value, are_proteins = np.isin(np.arange(len(keys)), measure.columns), measure.is_of_proteins
+            decisions.append(measure.decision)
+        else:
+            is_stray = _strays(is_value, is_unused)
+            if others := [keys[k] for k in np.flatnonzero(is_stray) if keys[k] not in chosen]:
+                notices.append(Notice("other_columns", f"Taken as annotations: {listed(others, 4)}."))
+            is_value &= ~is_stray
+        are_proteins |= bool(re.search("protein", cells.header[first], re.I) or (layout and layout.are_proteins))
     roles = np.select([is_unused, is_value], ["ignored", "values"], "annotation")
     for key, role in chosen.items():
         roles[keys.index(key)] = role
-    if (roles == "names").sum() > 1:
-        raise Refusal(f"Only one column of {cells.source} can hold the names. Make the others annotations.")
-    candidates = [k for k in np.flatnonzero(roles == "annotation").tolist() if keys[k] not in chosen]
-    if "names" not in roles and (name_column := _name_column(cells, sampled_rows, candidates, is_text)) is not None:
-        roles[name_column] = "names"
-    return Columns(roles, are_proteins, notices)
+    if "names" not in roles:
+        free = [k for k in np.flatnonzero(roles == "annotation").tolist() if keys[k] not in chosen]
+        declared = (
+            k for k in declared_names if k in free and _share_distinct(cells, sampled_rows, k, filled=True) > 0.5
+        )
+        candidates = dict.fromkeys([*declared, *_name_columns(cells, sampled_rows, free, is_text)])
+        if best_two := list(candidates)[:2]:
+            roles[best_two[0]], rival = "names", keys[best_two[-1]]
+            text = f"The rows are named by {keys[best_two[0]]}."
+            label = f"Name them by {rival}" if len(best_two) > 1 else ""
+            decisions.append(decision("names", text, label, roles={**chosen, rival: "names"}))
+    return Columns(roles, are_proteins, notices, decisions)
+
+
+def check_roles(name: str, keys: list[str], reading: Reading) -> None:
+    """Refuse roles for columns that are not there, or two for what only one can hold."""
+    if unknown := [key for key in reading.roles if key not in keys]:
+        raise Refusal(f"{name} has no column called ‘{unknown[0]}’. It has {listed(keys)}.")
+    if list(reading.roles.values()).count("names") > 1:
+        raise Refusal(f"Only one column of {name} can hold the names. Make the others annotations.")
+
+
+def _declared_values(header: list[str], layout: Layout, may_be: np.ndarray) -> np.ndarray | None:
+    indices = np.arange(len(header))
+    if layout.values:
+        return np.isin(indices, matching(header, [layout.values]))
+    if last := matching(header, [layout.values_after]):
+        return may_be & (indices > last[0])
+    if layout.values_unheaded:
+        return may_be & (indices > max(k for k, heading in enumerate(header) if heading))
+    return None
 
 
 def _are_ids_or_positions(cells: Cells, rows: np.ndarray, is_excluded: np.ndarray) -> np.ndarray:
@@ -104,16 +139,26 @@ def _holds_names(cells: Cells, rows: np.ndarray, column: int) -> bool:
     )
 
 
-def _name_column(cells: Cells, rows: np.ndarray, candidates: list[int], is_text: np.ndarray) -> int | None:
-    """The first annotation that mostly tells rows apart. Row numbers are the last resort."""
+def _share_distinct(cells: Cells, rows: np.ndarray, column: int, filled: bool = False) -> float:
+    """The number of different cells or, if ``filled`` and they are not all the same, of filled ones, for each row."""
+    texts = list(filter(None, cells.column_text(column, rows)))
+    return (len(texts) if filled and len(set(texts)) > 1 else len(set(texts))) / len(rows)
+
+
+def _name_columns(cells: Cells, rows: np.ndarray, candidates: list[int], is_text: np.ndarray) -> Iterator[int]:
+    """The annotations that mostly tell rows apart, best first. Row numbers and a program's own keys come last."""
     first_used = int((cells.is_text[rows] | ~np.isnan(cells.numbers[rows])).any(axis=0).argmax())
-    distinctive = (
-        k
-        for k in candidates
-        if (is_text[k] or k == first_used) and 2 * len(set(cells.column_text(k, rows))) > len(rows)
-    )
-    first = next(distinctive, None)
-    return next(distinctive, first) if first is not None and _are_row_numbers(cells.numbers[rows, first]) else first
+    is_sample_id = {k: bool(_SAMPLE_ID.fullmatch(cells.header[k])) for k in candidates}
+    possible = [k for k in candidates if is_text[k] or k == first_used or is_sample_id[k]][:20]
+    shares = {k: share for k in possible if (share := _share_distinct(cells, rows, k)) > 0.5}
+
+    def is_meaningless(column: int) -> bool:
+        numbers = cells.numbers[rows, column]
+        return _are_row_numbers(numbers) or bool(np.all(np.abs(numbers) > 1e12))
+
+    # A subject or a plate can come before the sample's own name.
+    repeats = any(shares.get(k) == 1 for k in candidates if is_sample_id[k]) and min(shares.values()) < 1
+    yield from sorted(shares, key=lambda k: (is_meaningless(k), repeats and shares[k] < 1))
 
 
 def _strays(is_value: np.ndarray, is_unused: np.ndarray) -> np.ndarray:

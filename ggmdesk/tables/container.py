@@ -1,13 +1,15 @@
-"""Files that hold several tables: workbooks, R data and AnnData."""
+"""Files that hold several tables, such as workbooks and R data, and folders."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 
+import pandas as pd
+
 from ggmdesk.jobs import Cancelled, CancelToken
 from ggmdesk.problems import Notice, Refusal, Remedy, listed
-from ggmdesk.tables.cells import Cells
+from ggmdesk.tables.guesses import choice
 from ggmdesk.tables.source import Source
 from ggmdesk.tables.table import Reading, Table
 
@@ -18,6 +20,7 @@ class Container(ABC):
     """Stands for a file with named parts. ``part`` is the word for one of them in messages."""
 
     part = "sheet"
+    way_out = "Save it again, without a password, or as CSV."
 
     def __init__(self, source: Source, cancel: CancelToken) -> None:
         self.source, self.cancel = source, cancel
@@ -35,8 +38,16 @@ class Container(ABC):
         """Read the part with exactly this name as an expression table."""
 
     @abstractmethod
-    def text_cells(self, name: str) -> Cells:
+    def annotations(self, name: str) -> pd.DataFrame:
         """Read a part as a sheet of annotations."""
+
+    def corner(self, name: str) -> Iterable[Sequence[object]]:
+        """The first rows of a part, for the user to choose by."""
+        return ()
+
+    def files(self) -> list[Source]:
+        """All that it reads, by which a change is noticed."""
+        return [self.source]
 
     def read(self, reading: Reading) -> Table:
         """Read the part that ``reading`` names, or else the one with by far the most numbers. Refuse a close call."""
@@ -49,6 +60,7 @@ class Container(ABC):
             raise Refusal(
                 f"Several {self.part}s of {self.source.name} could hold the values: {listed(largest, 20)}. Choose one.",
                 Remedy("Choose a sheet", asks_for=("sheet",)),
+                [choice(name, {"sheet": name}, self.corner(name)) for name in largest[:4]],
             )
         table = self.table(largest[0], reading)
         notice = Notice("sheet", f"Read the {self.part} ‘{largest[0]}’, of {listed(weights)}.")
@@ -62,6 +74,9 @@ class Container(ABC):
             return names[0] if wanted is None else wanted
         if alike := [name for name in names if name.strip().casefold() == wanted.strip().casefold()]:
             return alike[0]
+        # A part inside another can be named by its own name.
+        if len(inner := [name for name in names if name.rpartition("$")[2] == wanted.rpartition("$")[2]]) == 1:
+            return inner[0]
         raise Refusal(f"{self.source.name} has no {self.part} called ‘{wanted}’. Choose from {listed(names, 20)}.")
 
     @contextmanager
@@ -73,6 +88,4 @@ class Container(ABC):
             raise
         except BaseException as error:  # a panic in Rust is no Exception
             detail = " ".join(str(error).split())[:100] or type(error).__name__
-            raise Refusal(
-                f"{self.source.name} cannot be read as {kind} ({detail}). Save it again, without a password, or as CSV."
-            ) from None
+            raise Refusal(f"{self.source.name} cannot be read as {kind} ({detail}). {self.way_out}") from None

@@ -18,7 +18,8 @@ ABOUT_GENES = _pattern(
 )
 ABOUT_SAMPLES = _pattern(r"sample|patient|subject|donor|individual|mouse|animal|barcode|cell|array")
 GENE_NAME = _pattern(
-    r"ENS[A-Z]*[GTP]\d+|FBgn\d+|WBGene\d+|ILMN_\d+|N[MR]_\d+|AT\dG\d+|cg\d{8}|.*_at$|(gene|probe)\W?_?\d+"
+    r"ENS[A-Z]*[GTP]\d+|FBgn\d+|WBGene\d+|ILMN_\d+|N[MR]_\d+|AT\dG\d+|cg\d{8}|.*_at$|(gene|probe)\W?_?\d+|"
+    r"[kdpcofgs]__\w|(z?otu|asv)\W?_?\d+|HMDB\d+|[0-9a-f]{32}$|(sp|tr)\|\w+\||hsa-(miR|let)"
 )
 SAMPLE_NAME = _pattern(
     r"GSM\d+|[SED]RR\d+|TCGA-|GTEX-|.*\.(bam|cel|raw|rcc|mzx?ml)\b|S_?\d+$|sample|patient|subject|donor|control|ctrl|"
@@ -31,13 +32,13 @@ SYMBOL = _pattern(
 
 # Rows or columns that sum up the others, and the reads that HTSeq and STAR could not assign.
 SUMMARY = _pattern(
-    r"(grand )?totals?|sum|mean|average|median|st\.?d? ?dev|sem|variance|LOD|missing data freq\.?|__\w+|no_feature|"
+    r"(grand )?totals?|sum|mean|average|median|st\.?d? ?dev|sem|variance|[LU]?LO[DQ]|missing data freq\.?|__\w+|no_feature|"
     r"ambiguous|too_low_aQual|not_aligned|alignment_not_unique|N_(unmapped|multimapping|noFeature|ambiguous)"
 )
 # Numbers that describe a sample, though they stand among the genes, and the reverse.
 SAMPLE_PROPERTY = _pattern(
     r"(age|sex|gender|weight|height|bmi|batch|plate|lane|time(point)?|day|week|dose|rin|stage|grade|status|group|class|"
-    r"label|replicate|survival|purity|response|outcome|condition|treatment|(run|injection)?[ _.]?order)([ _.(].*)?|"
+    r"label|replicate|(batch|plate|sample|patient|subject)[ _.]?id|survival|purity|response|outcome|condition|treatment|(run|injection)?[ _.]?order)([ _.(].*)?|"
     r".*[ _.](survival|months|days|years|size|index|score|stage|grade|status)([ _.].*)?"
 )
 GENE_PROPERTY = _pattern(
@@ -47,19 +48,36 @@ GENE_PROPERTY = _pattern(
 )
 TEST_STATISTIC = _pattern(r"[tbfz]|lr|score")  # only beside other statistics, since a sample may be called B
 ONE_SAMPLE = _pattern(r"est_counts|NumReads|expected_count|unstranded")
-LONG_FORM_GENE = _pattern(r"(gene|assay|target|probe|protein|feature|analyte|variable)([ _.]?(id|name|symbol))?")
+# Rows under the names of genes, as others under the names of samples give their groups.
+ABOUT_COLUMNS_OF_GENES = _pattern(
+    r"units?|(super|sub)?[ _.]?pathway|(lipid|compound|metabolite|chemical|sub)[ _.]?class|[lu]?lo[dq]\b.*|hmdb.*|"
+    r"kegg.*|pubchem.*|cas|uniprot.*|formula|m/?z|rt|retention time|mass|(gene[ _.]?)?symbol|entrez.*|chr(omosome)?"
+)
+UNIT = _pattern(r"[\[(]?([mµμunpf]?(M|mol|g|U|IU)(/\w+)?|%|a\.?u\.?|ppm|counts|cps|NPX|RFU|Ct|years?|kg|cm)[\])]?")
+OF_PEAKS = _pattern(r"metabolite|compound|lipid|\bm/?z\b|mzmed|retention|peak|hmdb|adduct")
 
 # Several measures of each sample stand side by side, as in "LFQ intensity A" and "A_TPM". The best comes first.
 PROTEIN_MEASURES = (
-    r"(?:max)?lfq[ ._]intensity",
-    r"reporter[ ._]intensity[ ._]corrected",
-    r"abundances?[ ._]+\(?normali[sz]ed\)?",
-    r"(?:pg\.)?quantity",
-    r"abundance",
-    r"intensity",
-    r"ibaq",
+    "(max)?lfq intensity",
+    "reporter intensity corrected",
+    "abundances? normali[sz]ed|normali[sz]ed (abundance|intensity|area)",
+    "(pg )?quantity",
+    "abundances?",
+    "intensity",
+    "ibaq",
+    "(peak )?area",
+    "(peak )?height",
 )
-GENE_MEASURES = (r"(?:read[ ._]?)?counts?|numreads", r"tpm", r"[fr]pkm", r"(?:avg[ ._])?signal")
+GENE_MEASURES = ("(read |raw |expected |est )?counts?|numreads|reads", "tpm", "[fr]pkm", "cpm", "(avg )?signal")
+_MEASURE_WORDS = (
+    r"intensit(y|ies)|abundances?|(ms\d|log2)?quantity|ibaq|area|height|counts?|(num)?reads|[tc]pm|[fr]pkm|signal|"
+    r"peptides|psms|pval(ue)?|conc(entration)?"
+)
+MEASURE_WORD = _pattern(rf"(?<![a-z])({_MEASURE_WORDS})(?![a-z])")
+MEASURE_QUALIFIER = _pattern(
+    rf"{_MEASURE_WORDS}|(max)?lfq|reporter|corrected|normali[sz]ed|norm|raw|scaled|grouped|ratio|cv|total|unique|razor|"
+    r"spectral|ms|peak|log2|avg|read|expected|est|pg|detection"
+)
 DECOY = _pattern(r"reverse|(potential[ ._])?contaminant|only[ ._]identified[ ._]by[ ._]site|(is[ ._])?decoy")
 CONTROL_PROBE = _pattern(r"AFFX|ERCC[-_.]\d{5}|\([-+]\)|DarkCorner|GE_BrightCorner|NegativeControl|(NEG|POS)_[A-H]\b")
 

@@ -5,32 +5,86 @@ import re
 import numpy as np
 import pandas as pd
 
-from ggmdesk.tables.headings import ABOUT_GENES, ABOUT_SAMPLES, GENE_NAME, GENE_PROPERTY, SAMPLE_NAME
+from ggmdesk.problems import Notice, Refusal, Remedy, listed
+from ggmdesk.tables.cells import number_text
+from ggmdesk.tables.guesses import choice, decision
+from ggmdesk.tables.headings import (
+    ABOUT_COLUMNS_OF_GENES,
+    ABOUT_GENES,
+    ABOUT_SAMPLES,
+    GENE_NAME,
+    GENE_PROPERTY,
+    SAMPLE_NAME,
+    UNIT,
+)
 from ggmdesk.tables.table import GenesIn
 from ggmdesk.tables.tidying import Side
 
 _VARIABLE_STEM = re.compile(r"[GMVX]?|(var|feat|prot|met|peak|mir).*", re.I)
-_DESCRIBES_GENES = re.compile(r"chr|strand|biotype|gene|symbol|description|pathway|type|locus", re.I)
+_DESCRIBES_GENES = re.compile(r"chr|strand|biotype|gene|symbol|description|pathway|type|locus|class|family", re.I)
 _SAMPLED_CELLS = 150  # each way
+_MARGIN = 2  # times the rival's votes
 
 
-def find_genes(corner: str, values: np.ndarray, rows: Side, columns: Side) -> GenesIn | None:
-    """Guess whether the genes are the rows or the columns of ``values``, or return None if that is unclear.
+def find_genes(name: str, corner: str | None, values: np.ndarray, rows: Side, columns: Side) -> tuple[GenesIn, Notice]:
+    """Say whether the genes are the rows or the columns of ``values``, and why. If that is unclear, ask.
 
-    ``corner`` is the heading over the row names. It, the names, the levels of the values and the rows' annotations each
-    cast a vote. Annotated columns overrule the votes, and the shape decides only if there are none.
+    ``corner`` is the heading over the row names, or None if there are none. A positive vote is for the rows.
     """
-    votes = (
-        # "gene\\sample" names both, and so neither. A lone "Sample" may also be the title of the header row.
-        bool(ABOUT_GENES.search(corner)) - bool(ABOUT_SAMPLES.search(corner)),
-        int(np.sign(_look_like_genes(rows.names) - _look_like_genes(columns.names))),
-        _rows_differ_in_level(values),
-        _notes_describe_genes(rows.notes),
+    of_rows = 0 if corner is None else _look_like_genes(rows.names)
+    names_vote = int(np.sign(of_rows - _look_like_genes(columns.names)))
+    # "gene\\sample" names both, and so neither. A lone "Sample" may also be the title of the header row.
+    corner_vote = bool(ABOUT_GENES.search(corner or "")) - bool(ABOUT_SAMPLES.search(corner or ""))
+    votes = {
+        "the first heading": corner_vote,
+        "the names": names_vote * (3 if _are_accessions(rows.names) or _are_accessions(columns.names) else 1),
+        "the levels of the values": 2 * _rows_differ_in_level(values),
+        "the columns of text": _notes_describe_genes(rows.notes),
+        "the rows of text": _notes_describe_samples(columns.notes),
+        "the statistics among the columns": 3 * (sum(map(bool, map(GENE_PROPERTY.fullmatch, columns.names[:30]))) > 2),
+    }
+    if corner is None and names_vote < 1:
+        votes["the lack of row names"] = -4  # nothing could name such genes
+    if not any(votes.values()):
+        n_rows, n_columns = values.shape
+        votes["the shape"] = (n_rows > max(1000, 10 * n_columns)) - (n_columns > max(1000, 10 * n_rows))
+    for_rows, for_columns = (sum(max(sign * vote, 0) for vote in votes.values()) for sign in (1, -1))
+    if max(for_rows, for_columns) < max(1, _MARGIN * min(for_rows, for_columns)):
+        raise Refusal(
+            f"{name} does not show whether its genes are the rows ({listed(rows.names, 3)}) or the columns "
+            f"({listed(columns.names, 3)}). Say which.",
+            Remedy("Say where the genes are", asks_for=("genes_in",)),
+            [
+                choice("Genes are in rows", {"genes_in": "rows"}, _corner(values, rows, columns)),
+                choice("Genes are in columns", {"genes_in": "columns"}, _corner(values.T, columns, rows)),
+            ],
+        )
+    genes_in, other = ("rows", "columns") if for_rows > for_columns else ("columns", "rows")
+    reasons = [reason for reason, vote in votes.items() if vote * (for_rows - for_columns) > 0]
+    text = f"Genes are in {genes_in}, going by {' and '.join(reasons)}."
+    return "rows" if for_rows > for_columns else "columns", decision(
+        "orientation", text, f"They are in {other}", genes_in=other
     )
-    is_long = (len(values) > max(1000, 10 * values.shape[1])) - (values.shape[1] > max(1000, 10 * len(values)))
-    are_described = columns.notes.shape[1] or sum(map(bool, map(GENE_PROPERTY.fullmatch, columns.names[:30]))) > 2
-    verdict = 1 if are_described else sum(votes) if any(votes) else is_long
-    return "rows" if verdict > 0 else "columns" if verdict < 0 else None
+
+
+def _corner(values: np.ndarray, genes: Side, samples: Side) -> list[list[str]]:
+    rows = [[f"Gene {gene}", *map(number_text, row[:8])] for gene, row in zip(genes.names[:8], values, strict=False)]
+    return [["", *(f"Sample {sample}" for sample in samples.names[:8])], *rows]
+
+
+def _are_accessions(names: np.ndarray) -> bool:
+    """A database's ids, which leave no doubt."""
+    accession = re.compile(r"GSM\d+|[SED]RR\d+|TCGA-|GTEX-|ENS[A-Z]*[GT]\d+|.*\d_at$|[kd]__\w")
+    return bool(np.mean([bool(accession.match(name)) for name in names[:200]]) > 0.7)
+
+
+def _notes_describe_samples(notes: pd.DataFrame) -> int:
+    """Rows of text usually put the columns into groups, unless they give the units or classes of genes."""
+    for name, cells in notes.items():
+        if ABOUT_COLUMNS_OF_GENES.fullmatch(str(name)) or np.mean([bool(UNIT.fullmatch(c)) for c in cells[:50]]) > 0.5:
+            return -3
+    # “Class” can be of samples or of lipids.
+    return max((1 if re.fullmatch(r"(?i)class|category|type|annotation \d+", name) else 2 for name in notes), default=0)
 
 
 def _look_like_genes(names: np.ndarray) -> int:

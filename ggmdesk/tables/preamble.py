@@ -1,58 +1,47 @@
-"""What GCT and GEO files say above their header."""
+"""What GCT and Perseus files declare about their own rows and columns."""
 
 import re
 from typing import NamedTuple
 
 import numpy as np
-import pandas as pd
 
 from ggmdesk.problems import Refusal
 from ggmdesk.tables.cells import Cells
 
-_GEO_FIELDS = re.compile(r"!Sample_(title|source_name|characteristics|description)(?:_ch(\d))?")
+_PERSEUS_ROW = re.compile(r"#!\{(?:[CN]:)?(.*?)\}(.*)")
 
 
-class Gct(NamedTuple):
-    """Holds the size that a GCT file announces, and how many columns and rows come before its values."""
+class Declared(NamedTuple):
+    """Which columns hold values, and the rows that describe them, each with its name and cells."""
 
-    n_genes: int
-    n_samples: int
-    n_leading_columns: int
-    n_leading_rows: int
+    is_value: np.ndarray
+    rows: np.ndarray
+    notes: list[tuple[str, list[str]]]
 
 
-def gct_layout(cells: Cells) -> Gct | None:
-    """Read the first two lines of a GCT 1.2 or 1.3 file, or return None for any other file."""
-    above = [[cell for cell in row if cell] for row in cells.above if any(row)]
-    if len(above) != 2 or above[0][0] not in ("#1.2", "#1.3"):
-        return None
-    if len(above[1]) != (2 if above[0][0] == "#1.2" else 4) or not all(map(str.isdecimal, above[1])):
+def gct_declarations(cells: Cells, rows: np.ndarray) -> Declared:
+    """Go by the second line of a GCT 1.2 or 1.3 file, and refuse one whose size is not what that announces."""
+    (version, *_), size = ([cell for cell in row if cell] for row in cells.above if any(row))
+    if len(size) != (2 if version == "#1.2" else 4) or not all(map(str.isdecimal, size)):
         raise Refusal(f"The second line of {cells.source} should give the GCT table's size. Export it again.")
-    n_genes, n_samples, n_annotations, n_rows, *_ = *map(int, above[1]), 1, 0
-    return Gct(n_genes, n_samples, n_annotations + 1, n_rows)
+    n_genes, n_samples, n_annotations, n_notes, *_ = *map(int, size), 1, 0
+    found = len(rows[n_notes:]), sum(map(bool, cells.header[n_annotations + 1 :]))
+    if found != (n_genes, n_samples):
+        raise Refusal(
+            f"{cells.source} announces {n_genes:,} rows and {n_samples:,} samples, but holds {found[0]:,} and "
+            f"{found[1]:,}. If it was cut short, download it again; if you edited it, correct its second line."
+        )
+    columns = np.arange(len(cells.header))
+    notes = [(cells.text(row, 0), cells.row_text(row, columns)) for row in rows[:n_notes].tolist()]
+    return Declared(columns > n_annotations, rows[:n_notes], notes)
 
 
-def is_geo(cells: Cells) -> bool:
-    """Test whether GEO's “!Sample_” lines stand above the header, as in a series matrix."""
-    return any(row and row[0].startswith("!Sample_") for row in cells.above)
-
-
-def geo_annotations(cells: Cells, columns: np.ndarray) -> pd.DataFrame:
-    """Return GEO's sample descriptions, with a row for each index in ``columns``.
-
-    Characteristics are written “key: value”, and samples may list them in any order. Each key becomes a column.
-    """
-    annotations: dict[str, list[str]] = {}
-    for row in cells.above:
-        if not (row and (field := _GEO_FIELDS.fullmatch(row[0]))):
-            continue
-        channel = "" if field[2] in (None, "1") else f" (channel {field[2]})"
-        for index, column in enumerate(columns):
-            text = row[column] if column < len(row) else ""
-            key, colon, value = text.partition(":")
-            if not (colon and field[1] == "characteristics"):
-                key, value = field[1].replace("_", " "), text
-            if value.strip():
-                entries = annotations.setdefault(key.strip() + channel, [""] * len(columns))
-                entries[index] = "; ".join(filter(None, (entries[index], value.strip())))
-    return pd.DataFrame(annotations, range(len(columns)), dtype="str")
+def perseus_declarations(cells: Cells) -> Declared:
+    """Go by the rows that start with “#!{…}”. Columns of the type E are the values."""
+    rows = np.array([row for row, text in cells.written.get(0, {}).items() if text.startswith("#")], int)
+    notes, others = {}, np.arange(1, len(cells.header))
+    for row in rows.tolist():
+        if found := _PERSEUS_ROW.fullmatch(cells.text(row, 0)):
+            notes[found[1]] = [found[2], *cells.row_text(row, others)]
+    is_value = np.isin(notes.pop("Type", [""] * len(cells.header)), ("E", "Main", "Expression"))
+    return Declared(is_value, rows, list(notes.items()))

@@ -1,8 +1,10 @@
 """Cells of delimited text, straight into one matrix.
 
-pandas makes an object of every column of every piece, which takes several times as long as the parsing, and reading
-a file whole takes several times the matrix's memory. Only plain numbers are parsed here. Other cells are handed back.
+pandas and Arrow make an object of every column of every piece, which for wide tables takes several times as long as the
+parsing. Only plain numbers are parsed here. Other cells are handed back.
 """
+
+from fractions import Fraction
 
 import numpy as np
 
@@ -10,8 +12,32 @@ from ggmdesk.kernels import as_index, inlined, kernel
 
 ROW, COLUMN, START, STOP = range(4)
 _BLANK, _TAB, _LINE_END, _QUOTE, _MINUS, _PLUS, _ZERO, _N, _A, _E = b' \t\n"-+0NAe'
-_MAX_MANTISSA = 10**17  # later digits would not fit a 64-bit integer, nor change a double
-_POWERS = np.array([float(10**k) for k in range(309)])
+_MAX_MANTISSA = 10**17  # later digits would not fit a 64-bit integer
+_EXACT_MANTISSA, _EXACT_POWER = 2**53, 22
+_MAX_POWER = 250  # further out, the halves of a product could overflow or underflow
+# Each power of ten as the sum of two doubles.
+_EXACT_POWERS = [Fraction(10) ** k for k in range(-_MAX_POWER, _MAX_POWER + 1)]
+_POWERS = np.array([float(power) for power in _EXACT_POWERS])
+_REMAINDERS = np.array([float(power - Fraction(float(power))) for power in _EXACT_POWERS])
+
+
+@inlined
+def _halves(number: float) -> tuple[float, float]:
+    """Two doubles of 26 bits that add up to it, so that products of halves are exact."""
+    high = np.int64(np.float64(number).view(np.int64) & -(2**27)).view(np.float64)
+    return high, number - high
+
+
+@inlined
+def _scaled(mantissa: int, power: int) -> float:
+    """The double nearest to mantissa × 10^power, from a product in twice the precision (Dekker 1971)."""
+    if mantissa < _EXACT_MANTISSA and abs(power) <= _EXACT_POWER:
+        scale = _POWERS[_MAX_POWER + abs(power)]
+        return mantissa / scale if power < 0 else mantissa * scale
+    rounded, scale = float(mantissa), _POWERS[_MAX_POWER + power]
+    (a, b), (c, d) = _halves(rounded), _halves(scale)
+    rest = (mantissa - np.int64(rounded)) * scale + rounded * _REMAINDERS[_MAX_POWER + power]
+    return a * c + ((a * d + b * c) + (b * d + rest))
 
 
 @inlined
@@ -40,9 +66,9 @@ def _parse_number(text: np.ndarray, at: int, decimal: int) -> tuple[float, int]:
             stop, exponent = stop + 1, 10 * exponent + as_index(text[stop]) - _ZERO
         if stop > first:
             at, power = stop, power + (-exponent if text[at + 1] == _MINUS else exponent)
-    if not has_digit or abs(power) >= len(_POWERS):
+    if not has_digit or abs(power) > _MAX_POWER:
         return np.nan, at
-    size = mantissa / _POWERS[-power] if power < 0 else mantissa * _POWERS[power]
+    size = _scaled(mantissa, power)
     return -size if is_negative else size, at
 
 

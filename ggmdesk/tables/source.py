@@ -4,17 +4,16 @@ import bz2
 import gzip
 import io
 import lzma
-import re
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import IO, Any, NamedTuple, Self
+from typing import IO, Any, Self
+from zipfile import BadZipFile
 
-import numpy as np
-from charset_normalizer import from_bytes
+from bs4 import UnicodeDammit
 
 from ggmdesk.jobs import CancelToken
 from ggmdesk.problems import Refusal, explain
@@ -22,9 +21,10 @@ from ggmdesk.problems import Refusal, explain
 MAX_BYTES = 2 * 2**30
 MAX_CELLS = 250_000_000
 MAX_LINES = 2_000_000
-_LONE_RETURN = re.compile(rb"\r(?!\0?\n)")
-_CHUNK = 2**20
+MAX_SPARSE_VALUES = 500_000_000
+_CHUNK, _START = 2**20, 2**10
 _MIN_BYTES_TO_PROJECT = 64 * 2**20  # unpacked bytes
+_ENCODINGS = ["utf-8", "windows-1252", "latin-1"]
 _DECOMPRESSORS: dict[bytes, Callable[[IO[bytes]], Any]] = {
     b"\x1f\x8b": gzip.open,
     b"BZh": bz2.open,
@@ -32,18 +32,11 @@ _DECOMPRESSORS: dict[bytes, Callable[[IO[bytes]], Any]] = {
 }
 
 
-class Survey(NamedTuple):
-    """Holds an upper bound on a text's number of lines, and the name of its codec."""
-
-    n_lines: int  # at most
-    encoding: str
-
-
 @contextmanager
 def _refusing_read_errors(name: str) -> Iterator[None]:
     try:
         yield
-    except (EOFError, OSError, zlib.error, lzma.LZMAError) as error:
+    except (EOFError, OSError, zlib.error, lzma.LZMAError, BadZipFile) as error:
         if isinstance(error, OSError) and error.errno:
             raise Refusal(explain(error)) from None
         raise Refusal(f"{name} is damaged or cut short. Download or save it again.") from None
@@ -69,11 +62,12 @@ class Source:
 
     name: str  # for messages
     open_raw: Callable[[], IO[bytes]]
+    path: Path | None = None  # if it is a file or folder on disk
 
     @classmethod
     def of_path(cls, path: Path) -> Self:
         """Refer to a file, which is not opened until it is read."""
-        return cls(path.name, lambda: path.open("rb"))
+        return cls(path.name, lambda: path.open("rb"), path)
 
     @classmethod
     def of_text(cls, name: str, text: str) -> Self:
@@ -96,17 +90,17 @@ class Source:
         with self._opened() as (_, content):
             yield content
 
-    def start(self) -> bytes:
-        """Return the first eight decompressed bytes, which identify most formats."""
+    def start(self, size: int = _START) -> bytes:
+        """Return the first decompressed bytes, which identify the format."""
         with self.open() as content:
-            return content.read(8)
+            return content.read(size)
 
     def chunks(self, cancel: CancelToken) -> Iterator[bytes]:
-        """Yield the content in chunks that end on a line where they can, and refuse it once it seems too large."""
+        """Yield the content in chunks, and refuse it once it seems too large."""
         with self._opened() as (raw, content):
             raw_size, total = raw.seek(0, io.SEEK_END), 0
             raw.seek(0)
-            while chunk := content.read(_CHUNK) + content.readline(_CHUNK):
+            while chunk := content.read(_CHUNK):
                 cancel.check()
                 total += len(chunk)
                 # The start of a packed file shows roughly how large the whole will be.
@@ -114,36 +108,25 @@ class Source:
                 check_bytes(self.name, max(raw_size, total, projected))
                 yield chunk
 
-    def survey(self, cancel: CancelToken) -> Survey:
-        """Count the lines and detect the encoding, in one pass that holds next to nothing in memory."""
-        n_lines = 1
-        evidence: list[bytes] = []  # the bytes that tell one encoding from another
-        for index, chunk in enumerate(self.chunks(cancel)):
-            n_lines += int(np.count_nonzero(np.frombuffer(chunk, np.uint8) == ord("\n")))
-            if b"\r" in chunk:
-                n_lines += len(_LONE_RETURN.findall(chunk))
-            if n_lines > MAX_LINES:
-                raise Refusal(f"{self.name} has more than {MAX_LINES:,} lines. Keep fewer genes or samples.")
-            if index == 0 and b"\0" in chunk:
-                evidence = [chunk[:4096]] * 10_000
-            elif len(evidence) < 10_000 and not chunk.isascii():
-                evidence += re.findall(rb"[\x80-\xff]+", chunk)
-        is_wide = bool(evidence) and b"\0" in evidence[0]
-        encodings = ["utf_8", "cp1252", "latin_1"]
-        if is_wide:
-            encodings.insert(0, "utf_16")
-        decoded = from_bytes(
-            evidence[0] if is_wide else b" ".join(evidence), cp_isolation=encodings, threshold=1.0
-        ).best()
-        if decoded is None or "\0" in str(decoded):
-            raise Refusal(f"{self.name} is not a table in a format that ggmdesk reads. Save it as CSV or xlsx.")
-        return Survey(n_lines, "utf_8_sig" if decoded.encoding == "utf_8" else decoded.encoding)
+    def content(self, cancel: CancelToken) -> bytes:
+        """Return all of the decompressed bytes."""
+        return b"".join(self.chunks(cancel))
 
-    @contextmanager
-    def open_text(self, encoding: str) -> Iterator[IO[str]]:
-        """Yield the content as text, with universal newlines and undecodable bytes replaced."""
-        with self.open() as content:
-            yield io.TextIOWrapper(content, encoding, errors="replace")
+    def text(self, cancel: CancelToken) -> str:
+        """Return the content as text, with each line ending in a line feed."""
+        text = UnicodeDammit(self.content(cancel), user_encodings=_ENCODINGS).unicode_markup or ""
+        if "\0" in text:
+            raise Refusal(f"{self.name} is not a table in a format that ggmdesk reads. Save it as CSV or xlsx.")
+        return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
+
+
+def lines_of(text: str) -> Iterator[str]:
+    """Yield the lines with their ends, without splitting more of the text than is asked for."""
+    start = 0
+    while start < len(text):
+        stop = text.find("\n", start) + 1 or len(text)
+        yield text[start:stop]
+        start = stop
 
 
 def check_bytes(name: str, n_bytes: float) -> None:
@@ -158,4 +141,19 @@ def check_cells(name: str, n_rows: int, n_columns: int) -> None:
         raise Refusal(
             f"{name} spans {n_rows:,} rows and {n_columns:,} columns, and the limit is {MAX_CELLS:,} cells. "
             "Keep fewer genes or samples."
+        )
+
+
+def check_lines(name: str, n_lines: int) -> None:
+    """Refuse a matrix of more than `MAX_LINES` lines."""
+    if n_lines > MAX_LINES:
+        raise Refusal(f"{name} has more than {MAX_LINES:,} lines. Keep fewer genes or samples.")
+
+
+def check_sparse(name: str, shape: tuple[int, ...], n_values: int) -> None:
+    """Refuse a sparse matrix that is too large, before any of it is held."""
+    if n_values > MAX_SPARSE_VALUES or max(shape) > MAX_LINES:
+        raise Refusal(
+            f"{name} has {n_values:,} values in {shape[0]:,} rows and {shape[1]:,} columns, and the limits are "
+            f"{MAX_SPARSE_VALUES:,} values and {MAX_LINES:,} each way. Keep fewer cells, such as the filtered ones."
         )

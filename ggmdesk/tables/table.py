@@ -1,18 +1,21 @@
 """An expression table as read from a file, and the choices about how to read it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple
 
 import numpy as np
 import pandas as pd
 from pydantic import Field
+from scipy.sparse import csc_array
 
 from ggmdesk.problems import Notice, counted
 from ggmdesk.settings import Settings
 from ggmdesk.tables.cells import number_text
 
 GenesIn = Literal["rows", "columns"]
-Role = Literal["names", "values", "annotation", "ignored"]
+Role = Literal["names", "values", "annotation", "ignored", "samples"]
+Holds = Literal["counts", "intensities", "logs"]
+Separator = Literal["tab", "comma", "semicolon", "bar", "space"]
 
 
 class Reading(Settings):
@@ -22,6 +25,9 @@ class Reading(Settings):
     sheet: str | None = None
     decimal: Literal[".", ","] | None = None
     roles: dict[str, Role] = Field(default_factory=dict)
+    separator: Separator | None = None
+    header_line: int | None = Field(None, ge=0, le=200)
+    measure: str | None = None
 
 
 class Preview(NamedTuple):
@@ -44,13 +50,15 @@ class Table:
     Attributes
     ----------
     values : DataFrame
-        Samples × genes, NaN where a value is missing.
+        Samples × genes, NaN where a value is missing. The columns are sparse if a large file of single cells was.
     samples, genes : DataFrame
         Text annotations, with a row for each sample or gene; "" where there is none.
     genes_in : {"rows", "columns"}
         Where the genes were in the file.
     sheet : str
         The sheet, R object or layer that was read, if the file has such parts.
+    decisions : tuple of Notice
+        What was decided about the file, and why. The remedy of each reads it the next most likely way.
     """
 
     values: pd.DataFrame
@@ -63,8 +71,31 @@ class Table:
     preview: Preview | None = None
     sheet: str = ""
     n_withheld: int = 0  # samples that this copy lacks, because it was made to be passed on
+    decisions: tuple[Notice, ...] = ()
+    holds: Holds | None = None  # what the values are, if the file says
+    sparse: csc_array | None = None  # the matrix behind ``values``, if that is sparse
+
+    def of_samples(self, names: pd.Index) -> "Table":
+        """The same with only these samples."""
+        if self.sparse is None:
+            return replace(self, values=self.values.loc[names], samples=self.samples.loc[names])
+        matrix = self.sparse[self.values.index.get_indexer(names)]
+        values = sparse_frame(matrix, names, self.values.columns)
+        return replace(self, values=values, samples=self.samples.loc[names], sparse=matrix)
 
     def summary(self) -> str:
         """Such as "160 samples × 24 genes"."""
         n_samples, n_genes = self.values.shape
         return f"{counted(n_samples, 'sample')} × {counted(n_genes, 'gene')}"
+
+
+def sparse_frame(matrix: csc_array, samples: pd.Index, genes: pd.Index) -> pd.DataFrame:
+    """A frame that shares the matrix's memory."""
+    # pandas would show the absent floats as NaN.
+    columns = pd.DataFrame.sparse.from_spmatrix(matrix)
+    dtype = pd.SparseDtype(matrix.dtype, 0)
+    arrays = {
+        k: pd.arrays.SparseArray(column.array.sp_values, sparse_index=column.array.sp_index, dtype=dtype)
+        for k, column in columns.items()
+    }
+    return pd.DataFrame(arrays, samples, copy=False).set_axis(genes, axis=1)

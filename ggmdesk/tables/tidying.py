@@ -4,17 +4,19 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from re import Pattern
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
+from scipy.sparse import csc_array, sparray
 
 from ggmdesk.problems import Notice, counted, listed
 from ggmdesk.tables.cells import number_text
 from ggmdesk.tables.headings import DATE, GENE_PROPERTY, SAMPLE_PROPERTY, SUMMARY, TEST_STATISTIC
-from ggmdesk.tables.table import GenesIn, Preview, Table
+from ggmdesk.tables.table import GenesIn, Table, sparse_frame
 
 _MAX_CODED, _MAX_LEADING = 12, 200
+_MAX_CELLS_UNPACKED = 20_000_000
 _EXCEL_DAYS = range(36_000, 50_000)  # the dates of 1998 to 2036, as Excel counts them
 
 
@@ -30,12 +32,13 @@ class Side(NamedTuple):
     def of(
         cls,
         names: Sequence[str],
-        notes: pd.DataFrame,
+        notes: pd.DataFrame | None = None,
         file_indices: np.ndarray | None = None,
         is_chosen: Sequence[bool] = (),
     ) -> Self:
         """Build a side from names and a row of ``notes`` for each. By default they count from 0 and none is chosen."""
         file_indices = np.arange(len(names)) if file_indices is None else file_indices
+        notes = pd.DataFrame(index=range(len(names))) if notes is None else notes.reset_index(drop=True)
         return cls(np.array(names, dtype=object), notes, file_indices, np.array(is_chosen or [False] * len(names)))
 
     def named(self, pattern: Pattern) -> np.ndarray:
@@ -50,18 +53,25 @@ class Side(NamedTuple):
         )
 
 
+def without_summaries(
+    values: np.ndarray, samples: Side, genes: Side, notices: list[Notice]
+) -> tuple[np.ndarray, Side, Side]:
+    """Drop totals, means and the reads that were not assigned."""
+    is_summary = [side.named(SUMMARY) for side in (samples, genes)]
+    for _, notes in samples.notes.items():  # as MS-DIAL marks its means and SDs
+        if (notes == "Stdev").any():
+            is_summary[0] |= notes.isin(("Average", "Stdev")).to_numpy() & ~samples.is_chosen
+    if not (summaries := [*samples.names[is_summary[0]], *genes.names[is_summary[1]]]):
+        return values, samples, genes
+    notices.append(Notice.of_action("summaries", "left out as summaries of the others", summaries))
+    return values[np.ix_(~is_summary[0], ~is_summary[1])], samples.only(~is_summary[0]), genes.only(~is_summary[1])
+
+
 def without_non_genes(
     values: np.ndarray, samples: Side, genes: Side, genes_in: GenesIn, notices: list[Notice]
 ) -> tuple[np.ndarray, Side, Side]:
     """Drop summaries, and turn numbers that describe the other side, such as an age or a p-value, into its notes."""
-    is_summary = [side.named(SUMMARY) for side in (samples, genes)]
-    if summaries := [*samples.names[is_summary[0]], *genes.names[is_summary[1]]]:
-        notices.append(Notice.of_action("summaries", "left out as summaries of the others", summaries))
-        values, samples, genes = (
-            values[np.ix_(~is_summary[0], ~is_summary[1])],
-            samples.only(~is_summary[0]),
-            genes.only(~is_summary[1]),
-        )
+    values, samples, genes = without_summaries(values, samples, genes, notices)
     # Among thousands of genes, one in the middle that is called Time or Day is a gene.
     at_an_end = np.minimum(np.arange(len(genes.names)), np.arange(len(genes.names))[::-1]) < _MAX_LEADING
     is_property = at_an_end.copy()
@@ -119,26 +129,26 @@ def _coded(values: np.ndarray, max_codes: float, largest: float) -> np.ndarray:
 
 
 def finished(
-    values: np.ndarray, samples: Side, genes: Side, genes_in: GenesIn, notices: list[Notice],
-    are_proteins: bool = False, preview: Preview | None = None,
-) -> Table:  # fmt: skip
-    """Build the table from (n_samples, n_genes) values, making names unique and adding to ``notices``."""
+    values: np.ndarray | sparray, samples: Side, genes: Side, genes_in: GenesIn, notices: list[Notice], **more: Any
+) -> Table:
+    """Build the table from (n_samples, n_genes) values, making names unique and adding to ``notices``.
+
+    A large sparse matrix stays sparse. ``more`` are other fields of the table.
+    """
     for kind, side in (("gene", genes), ("sample", samples)):
         if repeated := [name for name, count in Counter(side.names).items() if count > 1 and name]:
             text = f"Repeated {kind} names were kept apart by numbering them ({len(repeated):,}): {listed(repeated)}."
             notices.append(Notice(f"repeated_{kind}s", text, tuple(repeated)))
     notices += date_notices(genes.names)
     sample_names, gene_names = unique(samples.names, "sample"), unique(genes.names, "gene")
-    return Table(
-        pd.DataFrame(values, sample_names, gene_names, copy=False),
-        samples.notes.set_axis(sample_names),
-        genes.notes.set_axis(gene_names),
-        genes_in,
-        tuple(notices),
-        tuple(genes.names),
-        are_proteins,
-        preview,
-    )
+    matrix = None
+    if isinstance(values, sparray) and values.shape[0] * values.shape[1] > _MAX_CELLS_UNPACKED:
+        frame = sparse_frame(matrix := csc_array(values), sample_names, gene_names)
+    else:
+        dense = values.toarray() if isinstance(values, sparray) else values
+        frame = pd.DataFrame(dense.astype(float, copy=False), sample_names, gene_names, copy=False)
+    annotations = samples.notes.set_axis(sample_names), genes.notes.set_axis(gene_names)
+    return Table(frame, *annotations, genes_in, tuple(notices), tuple(genes.names), sparse=matrix, **more)
 
 
 def date_notices(names: Sequence[str] | np.ndarray) -> list[Notice]:

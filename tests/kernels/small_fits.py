@@ -14,7 +14,7 @@ from ggmdesk.jobs import CancelToken, Pool
 from ggmdesk.network.forces import by_forces
 from ggmdesk.network.structure import betweenness
 from ggmdesk.prepare import Dataset
-from ggmdesk.tables import Reading, Source, read_source
+from ggmdesk.tables import Reading, Source, open_source
 
 
 def dense(estimate):
@@ -35,7 +35,7 @@ def small_fits():
     correlation = np.corrcoef((rng.normal(size=(200, 48)) + rng.normal(size=(200, 1))).T)
     found["block lasso"] = dense(list(glasso.solve_path(correlation, [0.3], cancel))[-1])
     text = 'gene,a,b,c\n"x",1e300,-2.5e-3,4\ny,12345678901234567890,+7,0.1\n'
-    found["reading"] = np.array(read_source(Source.of_text("", text), Reading(genes_in="rows"), cancel).values)
+    found["reading"] = np.array(open_source(Source.of_text("", text), cancel).read(Reading(genes_in="rows")).values)
     found["betweenness"] = betweenness(4, np.array([[0, 1], [1, 2], [1, 3]]), cancel)
     found["layout"] = by_forces(2, np.array([[0, 1]]), np.ones(1), cancel)
     image = stroked([Strokes(rng.uniform(-5, 25, (6, 2, 2)), "teal", 2.5, 0.7, 4, 2)], 20, 20)

@@ -13,8 +13,10 @@ from hypothesis import strategies as st
 
 from ggmdesk import Refusal, read_table
 from ggmdesk.jobs import CancelToken
-from ggmdesk.tables import Source
-from ggmdesk.tables.delimited import read_delimited
+from ggmdesk.tables import Reading, Source
+from ggmdesk.tables.delimited import read_cells
+from ggmdesk.tables.head import read_head
+from ggmdesk.tables.sections import Section
 from tests.data import correlated, frame, seeds
 
 VALUES = frame(correlated(12, 5).round(4) + np.arange(5) * 3).rename(columns={"g0": "TNF-α", "g1": "NA"})
@@ -120,7 +122,6 @@ def test_thousands_separators(read):
         (b"PK\x03\x04\x00\x00\x08\x00" * 20, "cannot be read as a workbook"),
         (b"\x89PNG\r\n\x00\x00\x08\x00" * 20, "not a table in a format"),
         (CSV.replace(str(VALUES.iloc[3, 2]), "high"), "Line 5 .* “high” in column g2"),
-        (CSV.replace(str(VALUES.iloc[3, 2]), "inf"), "Line 5 .* “inf” in column g2"),
         (CSV.replace("\ns4,", "\ns4,1,2,"), "Line 6 .* more cells"),
         (CSV.replace("\ns4,", '\n"s4,'), "quotation mark"),
     ],
@@ -148,12 +149,12 @@ def test_a_disk_error_in_the_middle_of_a_file_is_refused():
             raise OSError(errno.EIO, "Input/output error")
 
     with pytest.raises(Refusal, match="Input/output error"):
-        read_delimited(Source("table.csv", lambda: FailingFile(CSV.encode())), CancelToken())
+        Source("table.csv", lambda: FailingFile(CSV.encode())).text(CancelToken())
 
 
 @pytest.mark.parametrize("error", [EOFError(), OSError("no compiler"), OSError(errno.ENOSPC, "No space left")])
 def test_an_error_of_the_caller_is_not_blamed_on_the_file(error):
-    with pytest.raises(type(error)) as raised, Source.of_text("table.csv", CSV).open_text("utf_8"):
+    with pytest.raises(type(error)) as raised, Source.of_text("table.csv", CSV).open():
         raise error
     assert raised.value is error
 
@@ -239,9 +240,7 @@ def test_any_way_of_saving_gives_the_right_table_or_a_refusal(
 def test_numbers_are_parsed_as_python_parses_them(read, numbers, form):
     cells = [form.format(number / 2) for number in numbers]
     table = read("gene,a,b\n" + "".join(f"x{k},{cell},0.5\n" for k, cell in enumerate(cells)), genes_in="rows")
-    np.testing.assert_allclose(
-        table.values.loc["a"], [float(cell.strip('"')) for cell in cells], rtol=1e-15, atol=1e-300
-    )
+    assert table.values.loc["a"].tolist() == [float(cell.strip('"')) for cell in cells]
 
 
 @given(
@@ -252,7 +251,8 @@ def test_cells_are_split_as_the_csv_module_splits_them(monkeypatch, rows, piece)
     monkeypatch.setattr("ggmdesk.tables.delimited._CHARACTERS_AT_A_TIME", piece)
     text = io.StringIO()
     csv.writer(text).writerows([*[["x", "y", "z"]] * 200, *rows])
-    cells = read_delimited(Source.of_text("t", text.getvalue()), CancelToken(), all_text=True)
+    content = Source.of_text("t", text.getvalue()).text(CancelToken())
+    cells = read_cells("t", content, read_head("t", Section(content), Reading(), all_text=True), CancelToken())
     found = [cells.row_text(row, np.arange(3)) for row in range(199, len(cells.numbers))]
     assert found == [[cell.strip() for cell in row] for row in rows]
 

@@ -7,7 +7,7 @@ from ggmdesk.estimators.warming import warm_up
 from ggmdesk.gui.widgets.plots.raster import try_stroking
 from ggmdesk.jobs import CancelToken
 from ggmdesk.network.forces import by_forces
-from ggmdesk.tables import Reading, Source, read_source
+from ggmdesk.tables import Reading, Source, open_source
 
 
 def warm_basics(cancel: CancelToken) -> None:
@@ -21,6 +21,6 @@ def warm_everything(cancel: CancelToken) -> None:
 
 
 def _call_basics(cancel: CancelToken) -> None:
-    read_source(Source.of_text("", "gene,a,b\nx,1,2\n"), Reading(), cancel)
+    open_source(Source.of_text("", "gene,a,b\nx,1,2\n"), cancel).read(Reading())
     by_forces(2, np.array([[0, 1]]), np.ones(1), cancel)
     try_stroking()

@@ -14,17 +14,21 @@ from ggmdesk.prepare.steps.samples import SelectSamples
 from ggmdesk.prepare.steps.scale import ChooseTransform
 from ggmdesk.prepare.steps.selection import DropConstantGenes, SelectGenes
 from ggmdesk.prepare.steps.sex import AdjustForSex
+from ggmdesk.prepare.steps.shortlist import ShortlistGenes
 from ggmdesk.prepare.steps.sparse_counts import NormaliseSparseCounts
 from ggmdesk.prepare.steps.structure import CorrectStructure
 from ggmdesk.prepare.steps.subjects import KeepSubjectsTogether
+from ggmdesk.prepare.steps.taxa import KeepOneRank
 from ggmdesk.prepare.steps.transforms import LogCpm, LogTransform, NormalScores, RemoveLevels
 
 STEPS: tuple[type[Step], ...] = (
+    ShortlistGenes,
     SelectSamples,
     DropControls,
     MaskZeros,
     MaskCode,
     LabelGenes,
+    KeepOneRank,
     DropUnsteadyGenes,
     DropIncompleteGenes,
     DropConstantGenes,

@@ -16,7 +16,8 @@ from ggmdesk.prepare.step import Log, Step, WorkingTable, stored_as
 from ggmdesk.problems import Refusal, Remedy, counted, listed
 
 _LABELS = re.compile(
-    r"batch|plate|lane|run|chip|slide|site|cent(re|er)|donor|patient|subject|litter|cage|(\b|_)id$", re.I
+    r"(?i)(.*[\W_])?(batch|plate|lane|run|chip|slide|site|cent(re|er)|donor|patient|subject|litter|cage|id)"
+    r"([\W_]?(id|no\.?|nr|num(ber)?))?"
 )
 _BATCH = re.compile(
     r"(?i)(\w*[\W_])?(batch|plate|lane|run|chip|slide|flow[\W_]?cell|plex)([\W_]?(id|no\.?|nr|number))?"
@@ -39,7 +40,9 @@ class ChooseCovariates(Step):
     @classmethod
     def learn(cls, table: WorkingTable, settings: Preparation, log: Log) -> Self:
         annotations = table.sample_annotations
-        trends = tuple(name for name in settings.adjust if _is_trend(name, known_values(annotations, name)))
+        trends = tuple(name for name in settings.adjust if _is_trend(name, known_values(annotations, name), settings))
+        for name in (name for name in settings.adjust if name not in settings.adjust_as):
+            _offer_the_other_way(name, known_values(annotations, name), name in trends, settings, log)
         # The log of a low count is too low, the more so the shallower its sample. That joins the low genes.
         is_uneven = table.depths is not None and table.depths.max() >= _UNEVEN_DEPTHS * table.depths.min()
         # It is not worth losing a group of just enough samples for.
@@ -95,13 +98,27 @@ def _not_all_numbers(name: str, text: pd.Series) -> Refusal:
     return Refusal(f"{name} holds numbers, but also {listed(others)}. Correct or empty those cells.")
 
 
-def _is_trend(name: str, text: pd.Series) -> bool:
-    """Numbers count as a trend, unless they are a few whole codes or their name says that they are labels."""
+def _offer_the_other_way(name: str, text: pd.Series, is_trend: bool, settings: Preparation, log: Log) -> None:
+    """Whole numbers that repeat can be amounts or codes."""
     numbers = _as_numbers(text)
+    if 2 < text.nunique() <= len(text) / 2 and (numbers % 1 == 0).all():
+        taken, other = (
+            ("an amount, with a trend", "labels") if is_trend else ("labels, each with its own effect", "trend")
+        )
+        remedy = Remedy(
+            f"Take it as {'labels' if is_trend else 'a trend'}", {"adjust_as": {**settings.adjust_as, name: other}}
+        )
+        log.warn("covariate_kind", f"The numbers in {name} are taken as {taken}.", [name], remedy)
+
+
+def _is_trend(name: str, text: pd.Series, settings: Preparation) -> bool:
+    """Numbers count as a trend, unless they are a few whole codes, or repeat under a name such as “plate”."""
+    numbers, told = _as_numbers(text), settings.adjust_as.get(name)
     is_number, n_levels = np.isfinite(numbers), text.nunique()
-    if n_levels > _MAX_CODES and 0.8 < is_number.mean() < 1 and not _LABELS.search(name):
-        raise _not_all_numbers(name, text)
-    if is_number.all() and not _LABELS.search(name) and (n_levels > _MAX_CODES or (numbers % 1).any()):
+    are_codes = not (numbers[is_number] % 1).any() and (n_levels <= _MAX_CODES or bool(_LABELS.fullmatch(name)))
+    if told == "trend" or (told is None and is_number.mean() > 0.8 and not are_codes):
+        if not is_number.all():
+            raise _not_all_numbers(name, text)
         return True
     if n_levels > len(text) - 2:
         raise Refusal(
@@ -137,7 +154,7 @@ def spare_samples(table: WorkingTable, settings: Preparation) -> pd.Series:
     n_spare = sizes - MIN_SAMPLES - (table.depths is not None)
     for name in settings.adjust:
         labels = known_values(table.sample_annotations, name)
-        n_spare -= 1 if _is_trend(name, labels) else labels.groupby(table.groups).nunique() - 1
+        n_spare -= 1 if _is_trend(name, labels, settings) else labels.groupby(table.groups).nunique() - 1
     return n_spare[sizes.index[sizes >= MIN_SAMPLES]]
 
 

@@ -33,7 +33,7 @@ class RestoreLevel(Step):
             return None
         if table.is_level_removed:
             cause = f"Each sample's level had to be worked out from only {n_genes} genes"
-        elif _has_constant_sums(table.source.values.loc[table.values.index]):
+        elif table.source.sparse is None and _has_constant_sums(table.source.values.loc[table.values.index]):
             cause = f"The {n_genes} values of every sample add up to the same, as proportions do"
         else:
             return None

@@ -104,5 +104,6 @@ class LabelGenes(Step):
 
 
 def _written_names(table: WorkingTable) -> pd.Series:
-    index = table.gene_annotations.index
-    return pd.Series(table.source.written_genes or index, index, dtype="str")
+    index = table.source.genes.index
+    names = pd.Series(table.source.written_genes or index, index, dtype="str")
+    return names[table.gene_annotations.index] if table.is_shortlisted else names

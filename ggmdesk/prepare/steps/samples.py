@@ -10,9 +10,9 @@ import pandas as pd
 from ggmdesk.prepare.annotations import annotation_name, known_values
 from ggmdesk.prepare.dataset import POOLED, check_samples
 from ggmdesk.prepare.matching import find_name
-from ggmdesk.prepare.settings import Preparation
+from ggmdesk.prepare.settings import CHOOSE_GROUP, Preparation
 from ggmdesk.prepare.step import Log, Step, WorkingTable, stored_as
-from ggmdesk.problems import Notice, counted, listed
+from ggmdesk.problems import Notice, Refusal, counted, listed
 
 
 @dataclass(frozen=True)
@@ -40,6 +40,11 @@ class SelectSamples(Step):
         if settings.group is None:
             return cls(left_out, settings.adjust, None, {}, ())
         labels = known_values(table.sample_annotations, settings.group)
+        if (labels == "").all():
+            raise Refusal(
+                f"No sample has a {settings.group}: that column is empty. Fill it in, or group by another.",
+                CHOOSE_GROUP,
+            )
         found = find_all(labels.unique(), settings.rename_groups, "group")
         renamed = {label: settings.rename_groups[typed].strip() for typed, label in found.items()}
         groups = list(filter(None, _renamed(labels, renamed).unique()))

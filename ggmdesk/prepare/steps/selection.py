@@ -73,7 +73,7 @@ def _chosen(values: pd.DataFrame, table: WorkingTable, settings: Preparation, lo
     if settings.neighbors_of:
         count = defaults.NEIGHBOURHOOD if top is None else top
         return _neighbours(values, table.gene_annotations, table.groups, settings.neighbors_of, count, log)
-    if top is None and values.shape[1] > defaults.MOST_UNCHOSEN and not settings.genes:
+    if top is None and (values.shape[1] > defaults.MOST_UNCHOSEN or table.is_shortlisted) and not settings.genes:
         top = defaults.TOP
         text = f"This starts from the {top} most variable of the {values.shape[1]:,} genes. You can choose others."
         log.warn("most_variable", text, remedy=Remedy("Choose genes", asks_for=("top", "genes")))
@@ -87,6 +87,9 @@ def _listed(usable: pd.Index, genes: pd.DataFrame, settings: Preparation, log: L
     found, name = find_genes(genes, settings.genes), settings.gene_set or "the list"
     chosen = usable[usable.isin([gene for matches in found.values() for gene in matches])]
     unmatched = [wanted for wanted, matches in found.items() if not matches]
+    if len(settings.genes) == 1 and len(chosen) == 1:
+        remedy = Remedy(f"Use the genes around {chosen[0]}", {"genes": [], "neighbors_of": chosen[0]})
+        raise Refusal(f"A network needs at least two genes, and only {chosen[0]} is listed. List more.", remedy)
     if len(chosen) < 2:
         raise Refusal(
             f"Fewer than two genes of {name} ({listed(settings.genes, 3)}) are among the usable ones "
