@@ -14,6 +14,9 @@ import pytest
 from ggmdesk import Refusal, open_project, read_table
 from ggmdesk.export.methods_text import methods_text
 from tests.data import FIXTURES, SHARED, VERSION_1, correlated, frame
+from tests.tables.test_folders import COUNTS, FILES
+from tests.tables.test_producers import as_text
+from tests.tables.writers import WRITERS
 
 IS_LONG = bool(os.environ.get("GGMDESK_LONG"))
 PIECES = [
@@ -49,7 +52,7 @@ def with_one_member_changed(content, change, rng):
     out = io.BytesIO()
     with zipfile.ZipFile(io.BytesIO(content)) as old, zipfile.ZipFile(out, "w") as new:
         chosen = rng.choice(
-            rng.choice([old.namelist(), [name for name in old.namelist() if re.search("json|sheet", name)]])
+            rng.choice([old.namelist(), [name for name in old.namelist() if re.search("json|sheet|mtx|S1", name)]])
         )
         for name in old.namelist():
             new.writestr(name, change(old.read(name), rng) if name == chosen else old.read(name))
@@ -77,9 +80,17 @@ def tables():
         "t.txt": table.T.to_csv(sep=";").encode("utf-16"),
         "t.xlsx": workbook.getvalue(),
     }
+    found["t.parquet"] = table.to_parquet()
+    for producer, (writer, _) in WRITERS.items():
+        found[f"{producer}.txt"] = as_text(writer(table.drop(columns="kind"), table.kind.tolist())).encode()
+    with zipfile.ZipFile(samples := io.BytesIO(), "w") as archive:
+        for pattern, sample in zip(sorted([*FILES] * 2), COUNTS.index, strict=False):
+            archive.writestr(pattern.format(sample), FILES[pattern](COUNTS.loc[sample]))
+    found["samples.zip"] = samples.getvalue()
     for path in sorted(SHARED.glob("data/*/*")):
-        content = gzip.decompress(path.read_bytes()) if path.suffix in (".gz", ".rdata") else path.read_bytes()
-        is_binary = path.suffix in (".xlsx", ".rdata")
+        content = path.read_bytes()
+        content = gzip.decompress(content) if content.startswith(b"\x1f\x8b") else content
+        is_binary = path.suffix.lower() in (".xlsx", ".rdata", ".rds", ".h5", ".h5ad", ".zip")
         if not is_binary or len(content) < 300_000:
             found[path.name.removesuffix(".gz")] = (
                 content if is_binary else b"".join(content.splitlines(True)[:90])[:60_000]
@@ -88,10 +99,10 @@ def tables():
 
 
 def test_a_mangled_table_is_read_or_refused(tmp_path):
-    originals, n_read, n_tries = tables(), 0, 40_000 if IS_LONG else 80
+    originals, n_read, n_tries = tables(), 0, 40_000 if IS_LONG else 200
     for seed in range(n_tries):
         name, content = (rng := random.Random(seed)).choice(originals if seed % 2 else originals[:3])
-        is_inner = name.endswith("xlsx") and rng.random() < 0.8
+        is_inner = name.endswith(("xlsx", "zip")) and rng.random() < 0.8
         (tmp_path / name).write_bytes(
             with_one_member_changed(content, mangled, rng) if is_inner else mangled(content, rng)
         )

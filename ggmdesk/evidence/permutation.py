@@ -101,7 +101,9 @@ def _log_arrangements(labels: np.ndarray) -> float:
 
 
 def _by_subject(dataset: Dataset) -> np.ndarray:
-    return np.argsort(dataset.samples) if dataset.sets is None else np.lexsort((dataset.samples, dataset.sets))
+    return (
+        np.argsort(dataset.samples) if dataset.sets is None else np.lexsort((np.array(dataset.samples), dataset.sets))
+    )
 
 
 def _matched(datasets: Sequence[Dataset], notices: list[Notice]) -> list[np.ndarray]:

@@ -17,7 +17,7 @@ from ggmdesk.tables.measures import measure_in_notes
 from ggmdesk.tables.notes import Notes, as_frame, note_rows, notes_above, notes_in, with_better_names
 from ggmdesk.tables.orientation import find_genes
 from ggmdesk.tables.preamble import gct_declarations, perseus_declarations
-from ggmdesk.tables.table import GenesIn, Preview, Reading, Table
+from ggmdesk.tables.table import Preview, Reading, Table
 from ggmdesk.tables.tidying import Side, finished, unique, without_non_genes
 
 PREVIEW_ROWS = 30
@@ -47,7 +47,10 @@ def arrange(
         raise no_numbers(name)
     found = assign_roles(cells, rows, keys, reading, layout, declared.is_value if declared else None)
     roles, decisions = found.roles, [*layout_decisions(layout), *decided, *found.decisions]
-    columns, name_column = np.flatnonzero(roles == "values"), next(iter(np.flatnonzero(roles == "names")), None)
+    columns, name_column = (
+        np.flatnonzero(roles == "values"),
+        next(iter(np.flatnonzero(roles == "names").tolist()), None),
+    )
     refuse_one_sample(name, cells.header, len(columns))
     if not len(columns):
         raise _no_values(name)

@@ -40,13 +40,15 @@ def assign_roles(
     check_roles(cells.source, keys, reading)
     sampled_rows = rows[:: max(1, len(rows) // _SAMPLED_ROWS)]
     n_texts, n_numbers = cells.is_text[sampled_rows].sum(axis=0), (~np.isnan(cells.numbers[sampled_rows])).sum(axis=0)
-    is_text = n_texts > n_numbers
+    is_text = (n_texts > n_numbers) | _are_labels(cells, sampled_rows, n_numbers == 0)
     is_unused = (n_texts + n_numbers == 0) & (np.array(cells.header) == "")
     is_unused[is_unused] = (np.isnan(cells.numbers[:, is_unused]) & ~cells.is_text[:, is_unused]).all(axis=0)
     declared_names = matching(cells.header, layout.names) if layout else []
     are_proteins = bool(layout and layout.are_proteins)
     if stated is None and layout:
-        stated = _declared_values(cells.header, layout, ~is_text & ~is_unused)
+        stated = _declared_values(
+            cells.header, layout, (n_texts <= np.maximum(n_numbers, len(sampled_rows) / 5)) & ~is_unused
+        )
     if (is_value := stated) is None:
         is_value = ~is_text & ~_are_ids_or_positions(cells, sampled_rows, is_text | is_unused)
         first = int(np.argmin(is_unused))
@@ -91,6 +93,14 @@ def check_roles(name: str, keys: list[str], reading: Reading) -> None:
         raise Refusal(f"{name} has no column called ‘{unknown[0]}’. It has {listed(keys)}.")
     if list(reading.roles.values()).count("names") > 1:
         raise Refusal(f"Only one column of {name} can hold the names. Make the others annotations.")
+
+
+def _are_labels(cells: Cells, rows: np.ndarray, is_candidate: np.ndarray) -> np.ndarray:
+    """Columns without numbers in which words such as “none” and “-” stand against each other, as groups do."""
+    found = np.zeros(len(is_candidate), bool)
+    for column in np.flatnonzero(is_candidate)[:200].tolist():
+        found[column] = len(set(cells.column_text(column, rows[:200])) - {"", "NA"}) > 1
+    return found
 
 
 def _declared_values(header: list[str], layout: Layout, may_be: np.ndarray) -> np.ndarray | None:
@@ -154,7 +164,11 @@ def _name_columns(cells: Cells, rows: np.ndarray, candidates: list[int], is_text
 
     def is_meaningless(column: int) -> bool:
         numbers = cells.numbers[rows, column]
-        return _are_row_numbers(numbers) or bool(np.all(np.abs(numbers) > 1e12))
+        # Rows keep their numbers when others are filtered out.
+        are_counted = bool(
+            numbers[0] <= 10 and np.all(np.diff(numbers) > 0) and not ABOUT_GENES.search(cells.header[column])
+        )
+        return are_counted or _are_row_numbers(numbers) or bool(np.all(np.abs(numbers) > 1e12))
 
     # A subject or a plate can come before the sample's own name.
     repeats = any(shares.get(k) == 1 for k in candidates if is_sample_id[k]) and min(shares.values()) < 1

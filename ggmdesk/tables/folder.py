@@ -50,7 +50,8 @@ class Folder(Container):
                         f"{source.name} holds over {MAX_FILES:,} files. Open the folder of the samples alone."
                     )
         shown = sorted((name for name in found if not _HIDDEN.search(name)), key=_naturally)
-        self._files, self._sizes = ({name: found[name][k] for name in shown} for k in (0, 1))
+        self._files = {name: found[name][0] for name in shown}
+        self._sizes = {name: found[name][1] for name in shown}
         self._triples = find_triples(self._files)
 
     @cached_property

@@ -14,7 +14,7 @@ NUMBER_AS_NAME = _pattern(
 ROW_NAME = _pattern(r"|id_ref|name|sample|patient|subject|gene|probe([ _.]?set)?|(sample|gene|probe)[ _.]?name")
 
 ABOUT_GENES = _pattern(
-    r"gene|probe|symbol|ensembl|entrez|transcript|protein|feature|metabolite|compound|mirna|id_ref|assay"
+    r"gene|probe|symbol|ensembl|entrez|transcript|protein|feature|metabolite|compound|lipid|mirna|id_ref|assay"
 )
 ABOUT_SAMPLES = _pattern(r"sample|patient|subject|donor|individual|mouse|animal|barcode|cell|array")
 GENE_NAME = _pattern(
@@ -32,19 +32,21 @@ SYMBOL = _pattern(
 
 # Rows or columns that sum up the others, and the reads that HTSeq and STAR could not assign.
 SUMMARY = _pattern(
-    r"(grand )?totals?|sum|mean|average|median|st\.?d? ?dev|sem|variance|[LU]?LO[DQ]|missing data freq\.?|__\w+|no_feature|"
-    r"ambiguous|too_low_aQual|not_aligned|alignment_not_unique|N_(unmapped|multimapping|noFeature|ambiguous)"
+    r"(grand )?totals?|sum|mean|average|median|st\.?d? ?dev|sem|variance|[LU]?LO[DQ]|missing data freq\.?|__\w+|"
+    r"no_feature|ambiguous|too_low_aQual|not_aligned|alignment_not_unique|N_(unmapped|multimapping|noFeature|ambiguous)"
 )
 # Numbers that describe a sample, though they stand among the genes, and the reverse.
 SAMPLE_PROPERTY = _pattern(
     r"(age|sex|gender|weight|height|bmi|batch|plate|lane|time(point)?|day|week|dose|rin|stage|grade|status|group|class|"
-    r"label|replicate|(batch|plate|sample|patient|subject)[ _.]?id|survival|purity|response|outcome|condition|treatment|(run|injection)?[ _.]?order)([ _.(].*)?|"
+    r"label|replicate|(batch|plate|sample|patient|subject)[ _.]?id|survival|purity|response|outcome|"
+    r"condition|treatment|(run|injection)?[ _.]?order)([ _.(].*)?|"
     r".*[ _.](survival|months|days|years|size|index|score|stage|grade|status)([ _.].*)?"
 )
 GENE_PROPERTY = _pattern(
     r".*(?<![a-z])p\W?_?val(ue)?s?|p\W?adj|q\W?_?val(ue)?|fdr|log2?\W?_?f(old)?\W?c(hange)?|fold\W?_?change|lfcse|"
-    r"stat|basemean|aveexpr|logcpm|gc([ _.]?content)?|(row )?(m/?z|rt|retention.time)(med|min|max)?|npeaks|mass|sd|"
-    r"%.*|cv|(avg|min|max|mean|average|median)[ _.][a-z].*"
+    r"stat|basemean|aveexpr|logcpm|gc([ _.]?content)?|npeaks|mass|sd|"
+    r"(row )?(m/?z|rt|retention.time)(med|min|max| ?[\[(].*)?|"
+    r".*fragments?\b.*|%.*|(.*[ _.])?(cv|rsd)( ?\(?%\)?)?|(avg|min|max|mean|average|median)[ _.][a-z].*"
 )
 TEST_STATISTIC = _pattern(r"[tbfz]|lr|score")  # only beside other statistics, since a sample may be called B
 ONE_SAMPLE = _pattern(r"est_counts|NumReads|expected_count|unstranded")
@@ -54,6 +56,7 @@ ABOUT_COLUMNS_OF_GENES = _pattern(
     r"kegg.*|pubchem.*|cas|uniprot.*|formula|m/?z|rt|retention time|mass|(gene[ _.]?)?symbol|entrez.*|chr(omosome)?"
 )
 UNIT = _pattern(r"[\[(]?([mµμunpf]?(M|mol|g|U|IU)(/\w+)?|%|a\.?u\.?|ppm|counts|cps|NPX|RFU|Ct|years?|kg|cm)[\])]?")
+OF_A_PEAK = _pattern(r"(row |average )?m/?z(med)?")
 OF_PEAKS = _pattern(r"metabolite|compound|lipid|\bm/?z\b|mzmed|retention|peak|hmdb|adduct")
 
 # Several measures of each sample stand side by side, as in "LFQ intensity A" and "A_TPM". The best comes first.

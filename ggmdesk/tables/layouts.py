@@ -66,7 +66,7 @@ LAYOUTS: tuple[Layout, ...] = (
         "a qPCR export",
         has=("Sample( Name)?", "(Target|Detector|Gene|Assay)( Name)?", _CT),
         samples=("Sample Name", "Sample"),
-        names=("(Target|Detector|Gene|Assay) Name", "Target|Detector|Gene|Assay"),
+        names=("(Target|Detector|Gene|Assay) Name", "Target|Detector|Gene|Assay", "Fluor|Reporter"),
         measures=(_CT,),
         annotations="Biological (Set|Group)( Name)?|Task|Content|Group|Condition|Treatment",
         holds="logs",

@@ -73,6 +73,7 @@ def pivoted(source: LongTable, reading: Reading, layout: Layout | None, decided:
     notes = matching(keys, [layout.annotations]) if layout and layout.annotations else usable[:_MAX_NOTES]
     frame = source.read([*samples, *genes, *values, *(k for k in notes if k in usable), *([] if layout else numeric)])
     frame = frame[(frame != "").sum(axis=1) > 1]
+    samples, genes = ([k for k in found if (frame[k] != "").any()] for found in (samples, genes))
     texts = [k for k in frame if k not in numeric and keys[k] not in roles]
     if is_declared and (samples and (genes := genes or [k for k in texts if k not in samples])):
         sample, gene = samples[0], genes[0]

@@ -14,6 +14,7 @@ from ggmdesk.tables.headings import (
     ABOUT_SAMPLES,
     GENE_NAME,
     GENE_PROPERTY,
+    OF_A_PEAK,
     SAMPLE_NAME,
     UNIT,
 )
@@ -31,6 +32,7 @@ def find_genes(name: str, corner: str | None, values: np.ndarray, rows: Side, co
 
     ``corner`` is the heading over the row names, or None if there are none. A positive vote is for the rows.
     """
+    is_property = np.array([bool(GENE_PROPERTY.fullmatch(each)) for each in columns.names[:30]])
     of_rows = 0 if corner is None else _look_like_genes(rows.names)
     names_vote = int(np.sign(of_rows - _look_like_genes(columns.names)))
     # "gene\\sample" names both, and so neither. A lone "Sample" may also be the title of the header row.
@@ -38,10 +40,12 @@ def find_genes(name: str, corner: str | None, values: np.ndarray, rows: Side, co
     votes = {
         "the first heading": corner_vote,
         "the names": names_vote * (3 if _are_accessions(rows.names) or _are_accessions(columns.names) else 1),
-        "the levels of the values": 2 * _rows_differ_in_level(values),
+        "the levels of the values": 2
+        * _rows_differ_in_level(values[:, 1 + max(np.flatnonzero(is_property), default=-1) :]),
         "the columns of text": _notes_describe_genes(rows.notes),
         "the rows of text": _notes_describe_samples(columns.notes),
-        "the statistics among the columns": 3 * (sum(map(bool, map(GENE_PROPERTY.fullmatch, columns.names[:30]))) > 2),
+        "the statistics among the columns": 4
+        * (is_property.sum() > 2 or any(map(OF_A_PEAK.fullmatch, columns.names[:30]))),
     }
     if corner is None and names_vote < 1:
         votes["the lack of row names"] = -4  # nothing could name such genes
@@ -63,7 +67,7 @@ def find_genes(name: str, corner: str | None, values: np.ndarray, rows: Side, co
     reasons = [reason for reason, vote in votes.items() if vote * (for_rows - for_columns) > 0]
     text = f"Genes are in {genes_in}, going by {' and '.join(reasons)}."
     return "rows" if for_rows > for_columns else "columns", decision(
-        "orientation", text, f"They are in {other}", genes_in=other
+        "orientation", text, f"Genes are in {other}", genes_in=other
     )
 
 
@@ -115,7 +119,7 @@ def _rows_differ_in_level(values: np.ndarray) -> int:
 
 def _notes_describe_genes(notes: pd.DataFrame) -> int:
     """Vote 1 if the rows' annotations are those of genes, −1 if they put the rows into groups, and otherwise 0."""
-    if any(re.search(r"symbol|gene.?name|entrez|^chr", name, re.I) for name in notes):
+    if any(re.search(r"symbol|gene.?name|entrez|^chr|adduct|formula|hmdb|kegg|taxonomy", name, re.I) for name in notes):
         return 1
     return -any(
         2 <= column.nunique() <= len(column) / 3

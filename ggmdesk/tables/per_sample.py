@@ -127,7 +127,7 @@ def _best_measure(file: SampleFile, frame: pd.DataFrame) -> str:
     genes = frame[~frame[file.ids].str.startswith("N_")]
     forward, reverse = (np.nansum(file.head.notation.parse(genes[file.measures[name]])) for name in names[1:3])
     share = forward / max(forward + reverse, 1)
-    return names[1] if share > _STRANDED else names[2] if 0 < forward + reverse and share < 1 - _STRANDED else names[0]
+    return names[1] if share > _STRANDED else names[2] if forward + reverse > 0 and share < 1 - _STRANDED else names[0]
 
 
 def _merged(name: str, columns: dict[str, pd.Series], notes: pd.DataFrame, why: Notice, lists_all: bool) -> Table:
@@ -138,9 +138,16 @@ def _merged(name: str, columns: dict[str, pd.Series], notes: pd.DataFrame, why: 
         columns = {key: c.set_axis([c.index, c.groupby(level=0).cumcount()]) for key, c in columns.items()}
     frame = pd.concat(columns, axis=1, sort=False)
     if n_absent := sum(len(frame) - len(column) for column in columns.values()):
+        usual = frame.index[frame.notna().mean(axis=1) > 0.5]
         if not lists_all:
             frame = frame.fillna(0)
-        elif len(odd := [key for key, column in columns.items() if len(column) < _LEAST_SHARED * len(frame)]):
+        elif len(
+            odd := [
+                key
+                for key, column in columns.items()
+                if column.index.isin(usual).mean() < _LEAST_SHARED or len(column) < _LEAST_SHARED * len(usual)
+            ]
+        ):
             raise Refusal(
                 f"The files in {name} do not list the same genes, least of all {listed(odd, 3)}. Keep those that were "
                 "counted against one reference."

@@ -1,4 +1,4 @@
-"""R's serialised objects, looked into only as far as is asked, so that functions and models beside a table are no bar."""
+"""R's serialised objects, looked into only as far as is asked, so that a function beside a table is no bar."""
 
 import re
 from collections.abc import Iterator

@@ -55,13 +55,8 @@ class Parquet(OneTable):
             frame = file.read().to_pandas()
             if isinstance(frame.index, pd.RangeIndex):
                 return frame
-            return pd.concat(
-                [
-                    as_text(frame.index.to_frame(index=False, name=[n or "" for n in frame.index.names])),
-                    frame.reset_index(drop=True),
-                ],
-                axis=1,
-            )
+            names = frame.index.to_frame(index=False).set_axis([name or "" for name in frame.index.names], axis=1)
+            return pd.concat([as_text(names), frame.reset_index(drop=True)], axis=1)
 
     def table(self, name: str, reading: Reading) -> Table:
         return table_of_frame(self.source.name, self._frame(), reading)

@@ -91,11 +91,7 @@ class Table:
 
 def sparse_frame(matrix: csc_array, samples: pd.Index, genes: pd.Index) -> pd.DataFrame:
     """A frame that shares the matrix's memory."""
-    # pandas would show the absent floats as NaN.
-    columns = pd.DataFrame.sparse.from_spmatrix(matrix)
-    dtype = pd.SparseDtype(matrix.dtype, 0)
-    arrays = {
-        k: pd.arrays.SparseArray(column.array.sp_values, sparse_index=column.array.sp_index, dtype=dtype)
-        for k, column in columns.items()
-    }
-    return pd.DataFrame(arrays, samples, copy=False).set_axis(genes, axis=1)
+    arrays = [column.array for _, column in pd.DataFrame.sparse.from_spmatrix(matrix).items()]
+    for array in arrays:
+        array.fill_value = 0  # pandas would show the absent floats as NaN
+    return pd.DataFrame(dict(enumerate(arrays)), samples, copy=False).set_axis(genes, axis=1)

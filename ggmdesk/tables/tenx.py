@@ -34,14 +34,16 @@ def find_triples(files: Mapping[str, Source]) -> dict[str, Triple]:
     """Each matrix with its two lists, by the start that their names share. Filtered cells go before raw droplets."""
     triples = {}
     for found in filter(None, map(_MATRIX.fullmatch, files)):
-        lists = [
-            next((files[name] for end in ("", ".gz") for kind in kinds if (name := f"{found[1]}{kind}.tsv{end}") in files), None)
-            for kinds in (("features", "genes"), ("barcodes",))
-        ]  # fmt: skip
+        lists = [_beside(files, found[1], kinds) for kinds in (("features", "genes"), ("barcodes",))]
         if lists[0] is None or lists[1] is None:
             raise Refusal(f"{found[0]} needs features.tsv and barcodes.tsv beside it. Put the three in one folder.")
         triples[found[1]] = Triple(files[found[0]], lists[0], lists[1])
     return {start: triple for start, triple in triples.items() if "filtered" in start} or triples
+
+
+def _beside(files: Mapping[str, Source], start: str, kinds: tuple[str, ...]) -> Source | None:
+    names = (f"{start}{kind}.tsv{ending}" for kind in kinds for ending in ("", ".gz"))
+    return next((files[name] for name in names if name in files), None)
 
 
 def table_of_triples(name: str, triples: Mapping[str, Triple], reading: Reading, cancel: CancelToken) -> Table:
@@ -72,8 +74,9 @@ def cells_table(name: str, matrix: Any, features: Sequence[list[str]], cells: Si
         clause = f"left out {counted((~is_gene).sum(), 'feature')} of other types than gene expression"
         notices.append(Notice.of_action("other_features", clause, notes["type"][~is_gene].unique().tolist()))
         matrix, genes = matrix[np.flatnonzero(is_gene)], genes.only(is_gene)
+    holds = "counts" if matrix.dtype.kind in "iu" else None
     decisions = (decision("layout", "It is read as Cell Ranger's counts, with a sample for each cell."),)
-    return matrix_table(name, matrix, genes, cells, "rows", reading, notices=notices, decisions=decisions)
+    return matrix_table(name, matrix, genes, cells, "rows", reading, notices=notices, decisions=decisions, holds=holds)
 
 
 def _columns(source: Source, cancel: CancelToken) -> list[list[str]]:

@@ -85,7 +85,7 @@ LAYOUTS = {
     "Perseus": COUNTS.add_prefix("LFQ intensity ")
     .assign(Score=9.5, **{"Protein IDs": COUNTS.index})
     .to_csv(index=False)
-    .replace("\n", "\n#!{Type}E" + ",E" * 7 + "\n", 1),
+    .replace("\n", "\n#!{Type}E" + ",E" * 5 + ",N,T\n", 1),
     "groups over the samples": "group,a,a,a,b,b,b\n" + COUNTS.to_csv(),
     "Olink": "Panel" + ",Inflammation" * 24 + "\n" + COUNTS.T.to_csv(index_label="Assay") + "LOD" + ",1" * 24 + "\n",
     "row numbers": COUNTS.reset_index().rename(index=lambda k: k + 1).to_csv(),
@@ -160,14 +160,6 @@ def test_a_gene_named_like_an_annotation_is_still_a_gene(read, table):
     np.testing.assert_allclose(read(wide.to_csv(index=False)).values, wide)
 
 
-@pytest.mark.parametrize(
-    ("content", "words"),
-    [
-        (GENES.rename_axis(columns="sample").stack().rename("value").to_csv(), "long form"),
-        ("target_id,length,est_counts,tpm\na,100,3,1.5\nb,200,4,2.5\n", "one sample"),
-    ],
-    ids=["long", "one sample"],
-)
-def test_other_shapes_are_named(read, content, words):
-    with pytest.raises(Refusal, match=words):
-        read(content)
+def test_one_sample_by_itself_points_to_its_folder(read):
+    with pytest.raises(Refusal, match=r"one sample.*folder"):
+        read("target_id,length,est_counts,tpm\na,100,3,1.5\nb,200,4,2.5\n")

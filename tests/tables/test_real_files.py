@@ -6,6 +6,7 @@ import pytest
 
 import ggmdesk
 from ggmdesk import Recipe, Refusal, read_table
+from ggmdesk.analysis import load
 from tests.data import SHARED, shared
 
 MANIFEST = SHARED / "data/files/manifest.json"
@@ -24,6 +25,36 @@ def test_each_is_read_as_the_manifest_says(entry):
     assert (table.values.index[0], table.values.columns[0]) == (entry["first_sample"], entry["first_variable"])
     assert table.values.iloc[0, 0] == pytest.approx(entry["value_first"])
     assert f"missing cells {table.values.isna().sum().sum()}" in entry["notes"]
+
+
+EXPORTS = MANIFEST.parent.parent / "exports/manifest.json"
+TRANSFORMS = {"perseus": "none", "olink": "none", "tenx": "log-cpm", "qiime2": "log-cpm"}
+GROUPS = {
+    "msdial": ("Class", [12, 12, 5]),
+    "perseus": ("Grouping", [7, 4, 3]),
+    "GDS507.soft.gz": ("disease state", [9, 8]),
+    "mwtab": ("Transplantation", [6, 6]),
+    "biocrates": ("Sample Type", [74, 3]),
+}
+
+
+@pytest.mark.parametrize(
+    "entry", json.loads(EXPORTS.read_text()) if EXPORTS.exists() else [], ids=lambda entry: entry["file"]
+)
+def test_each_export_is_read_as_the_manifest_says(entry):
+    path, producer = EXPORTS.with_name(entry["file"]), entry["file"].split("_")[0]
+    if entry["samples"] == 1:
+        with pytest.raises(Refusal, match="only one sample"):
+            read_table(path)
+        return
+    table = read_table(path)
+    assert table.values.shape == (entry["samples"], entry["variables"])
+    assert (table.values.index[0], table.values.columns[0]) == (entry["first_sample"], entry["first_variable"])
+    assert table.values.iloc[0, 0] == entry["value_first"]
+    if producer in GROUPS:
+        assert table.samples[GROUPS[producer][0]].value_counts().tolist() == GROUPS[producer][1]
+    if entry["samples"] >= 8:
+        assert load(Recipe(file=path)).data.transform == TRANSFORMS.get(producer, "log")
 
 
 @pytest.mark.parametrize(

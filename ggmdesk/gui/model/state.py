@@ -152,6 +152,8 @@ _NAMES = {
     "keep_groups": "the groups", "subsamples": "checking stability", "centre_within_groups": "centring",
     "zero_is_missing": "missing values", "missing": "missing values", "normalise": "normalising",
     "structure": "correcting the samples", "uncorrected": "the corrections",
+    "edits": "the annotations", "derive": "the annotations", "samples_key": "the sample sheet",
+    "adjust_as": "the adjustment",
 }  # fmt: skip
 
 

@@ -30,6 +30,7 @@ class Commands(NamedTuple):
     """What the window does for each entry."""
 
     choose_file: Callable[[], None]
+    choose_folder: Callable[[], None]
     open_file: Callable[[Path], None]
     open_example: Callable[[Example], None]
     recover: Callable[[autosave.RecoveryFile], None]
@@ -51,6 +52,7 @@ class Menus(QObject):
         self.manual: Manual | None = None
         file, self.edit, self.view, help_menu = map(window.menuBar().addMenu, ("&File", "&Edit", "&View", "&Help"))
         file.addAction("&Open…", Keys.Open, commands.choose_file)
+        file.addAction("Open a &folder…", commands.choose_folder)
         self.recent = file.addMenu("Open &recent")
         self.recent.aboutToShow.connect(self._fill_recent)
         examples = file.addMenu("Open e&xample")

@@ -23,6 +23,7 @@ class StartPage(QWidget):
     """Offers files, examples and work to recover. It only emits requests, which the window carries out."""
 
     open_requested = Signal()
+    folder_requested = Signal()
     paste_requested = Signal()
     simulation_requested = Signal()
     example_requested = Signal(object)
@@ -35,13 +36,17 @@ class StartPage(QWidget):
         icon.setPixmap(QIcon(str(resource("icon.svg"))).pixmap(68))
         name = column(label("ggmdesk", "title"), label("Find which genes depend directly on which.", "lead"), gap=0)
         self.open_button = button("Open…", self.open_requested.emit, "primary")
+        self.folder_button = button(
+            "Open a folder…", self.folder_requested.emit, hint="With a file for each sample, or from Cell Ranger."
+        )
         self.paste_button = button(
             "Paste a table", self.paste_requested.emit, hint="Copy cells in a spreadsheet first."
         )
         self.paste_button.setShortcut(QKeySequence.StandardKey.Paste)
         invitation = label("Drop an expression table or a project here", "lead")
         formats = label(
-            "Counts, intensities or logged values: text, Excel, GEO, GCT, MaxQuant, R data or h5ad", "muted"
+            "Counts, intensities or logged values: text, Excel, GEO, R data, single cells or an instrument's export",
+            "muted",
         )
         self.status = label(role="muted")
         for centred in (invitation, formats, self.status):
@@ -50,7 +55,7 @@ class StartPage(QWidget):
             STRETCH,
             invitation,
             formats,
-            row(STRETCH, self.open_button, self.paste_button, STRETCH, margin=10),
+            row(STRETCH, self.open_button, self.folder_button, self.paste_button, STRETCH, margin=10),
             STRETCH,
             role="drop",
         )

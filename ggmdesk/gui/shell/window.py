@@ -17,7 +17,7 @@ from ggmdesk.gui.model import autosave
 from ggmdesk.gui.model.background import Background, with_message
 from ggmdesk.gui.shell.menus import Commands, Menus
 from ggmdesk.gui.shell.start_page import StartPage
-from ggmdesk.gui.widgets.dialogs import ask_open_path, warn
+from ggmdesk.gui.widgets.dialogs import ask_folder, ask_open_path, warn
 from ggmdesk.gui.widgets.theme import Theme
 from ggmdesk.resources import Example
 
@@ -32,7 +32,7 @@ if TYPE_CHECKING:
 _PREPARING = "Preparing the methods. This takes some seconds the first time; you can go ahead."
 _FILES = (
     "Tables and projects (*.ggm *.csv *.tsv *.txt *.tab *.csv2 *.gct *.soft *.xlsx *.xls *.xlsm *.xlsb *.ods *.rds "
-    "*.RDS *.rda *.RData *.rdata *.h5ad *.gz *.bz2 *.xz);;All files (*)"
+    "*.RDS *.rda *.RData *.rdata *.h5ad *.h5 *.parquet *.adat *.mtx *.zip *.tar *.gz *.bz2 *.xz);;All files (*)"
 )
 
 
@@ -56,6 +56,7 @@ class MainWindow(QMainWindow):
         self._may_close = False
         self.start_page = StartPage()
         self.start_page.open_requested.connect(self.choose_file)
+        self.start_page.folder_requested.connect(self.choose_folder)
         self.start_page.paste_requested.connect(self.paste_table)
         self.start_page.example_requested.connect(self.open_example)
         self.start_page.simulation_requested.connect(self.show_simulation)
@@ -67,6 +68,7 @@ class MainWindow(QMainWindow):
         self.setCentralWidget(self._pages)
         commands = Commands(
             choose_file=self.choose_file,
+            choose_folder=self.choose_folder,
             open_file=self.open_file,
             open_example=self.open_example,
             recover=self.recover,
@@ -98,6 +100,11 @@ class MainWindow(QMainWindow):
     def choose_file(self) -> None:
         """Ask for a table or a project, and open it."""
         if path := ask_open_path(self, "Open an expression table or a project", _FILES):
+            self.open_file(path)
+
+    def choose_folder(self) -> None:
+        """Ask for a folder with a file for each sample, or Cell Ranger's, and open it."""
+        if path := ask_folder(self, "Open a folder of samples"):
             self.open_file(path)
 
     def open_example(self, example: Example) -> None:

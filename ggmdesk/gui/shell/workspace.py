@@ -11,6 +11,7 @@ from ggmdesk.gui.model.background import Background
 from ggmdesk.gui.model.session import Session
 from ggmdesk.gui.views.compare import Compare
 from ggmdesk.gui.views.curves import Curves
+from ggmdesk.gui.views.data.question import QuestionPanel
 from ggmdesk.gui.views.data.view import DataView
 from ggmdesk.gui.views.differences import DifferencesView
 from ggmdesk.gui.views.edges.view import EdgeTable
@@ -76,8 +77,10 @@ class Workspace(QWidget):
         self.remedy = RemedyButton(session)
         problem = row(self.banner, self.remedy)
         problem.setStretch(0, 1)
-        right = column(problem, self._results_page, self.saver.status, gap=4)
+        self.question = QuestionPanel(session)
+        right = column(problem, self.question, self._results_page, self.saver.status, gap=4)
         right.setStretch(1, 1)
+        right.setStretch(2, 1)
         row(self.setup, right, parent=self, margin=4, gap=4)
 
         self.commands = self._add_commands(edit_menu, view_menu)
@@ -148,6 +151,8 @@ class Workspace(QWidget):
         else:
             show_text(self.banner, problem.message if problem else _STALE if session.is_stale else "")
         self.remedy.offer(problem.remedy if problem else None)
+        self.question.ask(problem.choices if problem else ())
+        self._results_page.setVisible(not (problem and problem.choices))
 
     def leave_data(self) -> None:
         """Switch from the Data or Modules tab to Networks, if there are results."""

@@ -1,5 +1,6 @@
 """Quality-control pools and blanks, which are measured like specimens but are none."""
 
+import re
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -17,6 +18,8 @@ from ggmdesk.stats.quantiles import quantiles
 
 _POOL = r"p?qcs?|(?:qc|sample)[\W_]?pool|pool(?:ed)?(?:[\W_]?qc)?|quality[\W_]?control|ltr"
 _BLANK = r"(?:solvent|extraction|process)?[\W_]?blanks?|blk|ntc"
+_TYPE = re.compile(r"(?i)(sample|file)[ _.]?type|task|content")
+_STATED = r"(?i)calibrator|buffer|zero sample|standard.*|std.*|(plate|negative|sample)_control|ntc|nrt"
 _POOL_SPREAD = 0.6  # of the specimens'
 _LOWEST_IN = 0.6  # of the genes
 _MAX_RSD, _POOLS_FOR_RSD = 30, 3
@@ -51,17 +54,19 @@ class DropControls(Step):
         # Also among the samples that are in no chosen group, so that the filter does not depend on that choice.
         candidates = table.source.samples.drop(index=list(table.left_out))
         (pools, pool_columns), (blanks, blank_columns) = (_named(candidates, words) for words in (_POOL, _BLANK))
-        specimens = table.values.index.difference([*pools, *blanks], sort=False)
-        if len(specimens) < MIN_SAMPLES or not (pools or blanks):
+        stated, stated_columns = _stated_controls(table.sample_annotations)
+        specimens = table.values.index.difference([*pools, *blanks, *stated], sort=False)
+        if len(specimens) < MIN_SAMPLES or not (pools or blanks or stated):
             return cls((), (), ())
         values = table.source.values.iloc[:, :: max(1, table.source.values.shape[1] // 2000)]
         lowest = values.loc[specimens].min()
         blanks = [name for name in blanks if name in table.values.index and _is_low(values.loc[name], lowest)]
+        blanks = list(dict.fromkeys([*blanks, *stated]))
         pools = [name for name in pools if name not in blanks]
         pools = pools if _are_alike(values.loc[pools], values.loc[specimens]) else []
-        if scale_of(table.values.to_numpy(), table.source.are_proteins) != "unlogged":
+        if scale_of(table) != "unlogged":
             pools = [name for name in pools if name in table.values.index]  # the others would give no RSD
-        columns = [*(pool_columns if pools else ()), *(blank_columns if blanks else ())]
+        columns = [*(pool_columns if pools else ()), *(blank_columns if blanks else ()), *stated_columns]
         return cls(tuple(pools), tuple(blanks), tuple(dict.fromkeys(columns)))
 
     @property
@@ -88,7 +93,7 @@ class DropControls(Step):
     def _rsd(self, table: WorkingTable) -> pd.Series:
         """Each gene's relative standard deviation among the pools, in percent. It means nothing for logs or counts."""
         source = table.source
-        if len(self.pools) < _POOLS_FOR_RSD or scale_of(table.values.to_numpy(), source.are_proteins) != "unlogged":
+        if len(self.pools) < _POOLS_FOR_RSD or scale_of(table) != "unlogged":
             return pd.Series(dtype=float)
         pools = source.values.loc[list(self.pools)]
         pools = pools.where(pools > 0)
@@ -134,6 +139,15 @@ def _named(samples: pd.DataFrame, words: str) -> tuple[list[str], list[str]]:
             is_named |= matches
             columns.append(name)
     return samples.index[is_named].tolist(), columns
+
+
+def _stated_controls(samples: pd.DataFrame) -> tuple[list[str], list[str]]:
+    """The wells that an instrument's own column marks as calibrators, standards or empty, and those columns."""
+    marks = {name: samples[name].str.fullmatch(_STATED).to_numpy(bool) for name in filter(_TYPE.fullmatch, samples)}
+    columns = [name for name, is_control in marks.items() if 0 < is_control.mean() < 0.5]
+    return samples.index[
+        np.any([marks[name] for name in columns] or np.zeros((1, len(samples))), axis=0)
+    ].tolist(), columns
 
 
 def _is_low(sample: pd.Series, lowest: pd.Series) -> bool:

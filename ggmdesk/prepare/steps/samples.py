@@ -10,9 +10,9 @@ import pandas as pd
 from ggmdesk.prepare.annotations import annotation_name, known_values
 from ggmdesk.prepare.dataset import POOLED, check_samples
 from ggmdesk.prepare.matching import find_name
-from ggmdesk.prepare.settings import CHOOSE_GROUP, Preparation
+from ggmdesk.prepare.settings import Preparation
 from ggmdesk.prepare.step import Log, Step, WorkingTable, stored_as
-from ggmdesk.problems import Notice, Refusal, counted, listed
+from ggmdesk.problems import Notice, Refusal, Remedy, counted, listed
 
 
 @dataclass(frozen=True)
@@ -36,15 +36,13 @@ class SelectSamples(Step):
                 wanted = [name for name in wanted if name.strip().casefold() in present]
             return {name: find_name(names, name, kind) for name in wanted}
 
+        _refuse_genes_as_annotations(table, settings)
         left_out = tuple(find_all(table.values.index, settings.leave_out, "sample").values())
         if settings.group is None:
             return cls(left_out, settings.adjust, None, {}, ())
         labels = known_values(table.sample_annotations, settings.group)
         if (labels == "").all():
-            raise Refusal(
-                f"No sample has a {settings.group}: that column is empty. Fill it in, or group by another.",
-                CHOOSE_GROUP,
-            )
+            raise _empty_column(settings.group)
         found = find_all(labels.unique(), settings.rename_groups, "group")
         renamed = {label: settings.rename_groups[typed].strip() for typed, label in found.items()}
         groups = list(filter(None, _renamed(labels, renamed).unique()))
@@ -93,6 +91,26 @@ class SelectSamples(Step):
         if self.renamed:
             log.did("renamed groups", [f"{old} as {new}" for old, new in self.renamed.items()])
         return groups
+
+
+def _empty_column(name: str) -> Refusal:
+    return Refusal(f"No sample has a {name}: that column is empty. Fill it in, or choose another.")
+
+
+def _refuse_genes_as_annotations(table: WorkingTable, settings: Preparation) -> None:
+    """A column without text can have been taken for a gene."""
+    known = {name.casefold() for name in table.source.samples}
+    for name in settings.sample_annotations:
+        if name.casefold() not in known and name in table.values:
+            if table.values[name].isna().all():
+                raise _empty_column(name)
+            remedy = Remedy(
+                f"Take {name} as an annotation", {"roles": {**getattr(settings, "roles", {}), name: "annotation"}}
+            )
+            is_column = table.source.genes_in == "columns"
+            raise Refusal(
+                f"{name} holds numbers, and was taken for a gene. Make it an annotation.", remedy if is_column else None
+            )
 
 
 def _renamed(labels: pd.Series, new_names: dict[str, str]) -> pd.Series:

@@ -11,7 +11,6 @@ from ggmdesk.prepare.step import Log, Scale, Step, WorkingTable, stored_as
 from ggmdesk.problems import Notice, Refusal, Remedy, counted
 from ggmdesk.stats.quantiles import quantiles
 from ggmdesk.tables.guesses import choice, decision
-from ggmdesk.tables.table import Holds
 
 _FITTING: dict[Scale, Transform] = {
     "ready": "none",
@@ -42,7 +41,7 @@ class ChooseTransform(Step):
 
     @classmethod
     def learn(cls, table: WorkingTable, settings: Preparation, log: Log) -> Self:
-        scale = scale_of(table.values.to_numpy(), "intensities" if table.source.are_proteins else table.source.holds)
+        scale = scale_of(table)
         if scale == "counts" and settings.transform == "auto" and table.source.holds is None:
             _ask_if_counts_or_scores(table)
         return cls(scale, _FITTING[scale] if settings.transform == "auto" else settings.transform)
@@ -81,8 +80,12 @@ def on_log_like_scale(table: WorkingTable) -> pd.DataFrame:
     return pd.DataFrame(np.log2(np.maximum(matrix, -np.median(matrix[matrix < 0]))), values.index, values.columns)
 
 
-def scale_of(matrix: np.ndarray, holds: Holds | None) -> Scale:
-    """What a samples × genes matrix holds. It goes by most of the genes, so that one in other units changes nothing."""
+def scale_of(table: WorkingTable) -> Scale:
+    """What the values are. It goes by most of the genes, so that one in other units changes nothing."""
+    matrix, holds = (
+        table.values.to_numpy(),
+        table.source.holds or ("intensities" if table.source.are_proteins else None),
+    )
     some = matrix[:: max(1, len(matrix) // 500), :: max(1, matrix.shape[1] // _GENES_LOOKED_AT)]
     some = some[:, (np.abs(some) > 0).any(axis=0)]
     positive, has_negatives = some[some > 0], bool((some < 0).any())
@@ -108,6 +111,9 @@ def scale_of(matrix: np.ndarray, holds: Holds | None) -> Scale:
     is_large = n_high >= max(0.02 * len(typical), min(3, len(typical))) and (most > 10 * least or lopsided > 1.25)
     if has_negatives:
         return "unlogged and negative" if is_large else "ready"
+    # No log is so large, nor do logs lie so many times apart.
+    if holds == "intensities" and (np.median(typical) > _ABOVE_ANY_LOG or most > 20 * least):
+        return "unlogged"
     is_skewed = lopsided > 1.8 and ((some != 0).all() or positive.max() > _ABOVE_ANY_LOG)
     return "unlogged" if is_large or is_skewed or _scatter_in_proportion(low, typical, high) else "ready"
 

@@ -48,9 +48,9 @@ class GridModel(QAbstractTableModel):
 class Grid(QTableView):
     """Shows a read-only table whose cells come from a function."""
 
-    def __init__(self) -> None:
+    def __init__(self, model: GridModel | None = None) -> None:
         super().__init__()
-        self.cells = GridModel(self)
+        self.cells = model or GridModel(self)
         self.setModel(self.cells)
         style_table(self)
         header = self.horizontalHeader()

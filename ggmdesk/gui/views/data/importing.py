@@ -1,19 +1,20 @@
 """How the file was read, with the means to read it otherwise."""
 
+from collections.abc import Sequence
 from functools import partial
 
 from PySide6.QtCore import QPoint
-from PySide6.QtWidgets import QMenu
+from PySide6.QtWidgets import QMenu, QPushButton, QWidget
 
 from ggmdesk.gui.model.session import Session
 from ggmdesk.gui.views.data.grid import Grid
 from ggmdesk.gui.views.linked import LinkedView
 from ggmdesk.gui.views.setup.attachments import Attachment
-from ggmdesk.gui.widgets.basic import STRETCH, Picker, column, label, link, row, short_label, show_text
+from ggmdesk.gui.widgets.basic import STRETCH, Picker, column, label, link, menu_text, row, short_label, show_text
 from ggmdesk.gui.widgets.theme import Theme
 from ggmdesk.prepare.settings import REPEATS
 from ggmdesk.prepare.steps.labels import OWN_NAMES, label_column, repeats_rule
-from ggmdesk.problems import Refusal, listed
+from ggmdesk.problems import Notice, Refusal, listed
 from ggmdesk.tables import Table
 from ggmdesk.tables.table import Role
 
@@ -23,8 +24,43 @@ _ABOUT_ANNOTATION = "A table that gives each probe or id its symbol, such as the
 
 def role_names(table: Table) -> dict[Role, str]:
     """Return what each role of a column is called, which depends on whether genes are in rows."""
+    if table.preview and "samples" in table.preview.roles:
+        return {
+            "samples": "sample names",
+            "names": "gene names",
+            "values": "values",
+            "annotation": "other",
+            "ignored": "ignored",
+        }
     down, across = ("gene", "sample") if table.genes_in == "rows" else ("sample", "gene")
-    return {"names": f"{down} names", "values": across, "annotation": f"about {down}s", "ignored": "ignored"}
+    return {
+        "names": f"{down} names",
+        "values": across,
+        "annotation": f"about {down}s",
+        "ignored": "ignored",
+        "samples": "sample names, in long form",
+    }
+
+
+class DecisionList(QWidget):
+    """Says what was decided about the file, with a menu of the next most likely readings."""
+
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session, self.text, self.menu = session, label(role="muted", wrap=True), QMenu(self)
+        self.otherwise = QPushButton("Read otherwise")
+        self.otherwise.setProperty("role", "field")
+        self.otherwise.setMenu(self.menu)
+        row(self.text, self.otherwise, parent=self).setStretch(0, 1)
+
+    def show_decisions(self, decisions: Sequence[Notice]) -> None:
+        """Show just these."""
+        self.text.setText(" ".join(decision.message for decision in decisions))
+        self.menu.clear()
+        for remedy in filter(None, (decision.remedy for decision in decisions)):
+            self.menu.addAction(menu_text(remedy.label), partial(self._session.edit, **remedy.changes))
+        self.otherwise.setVisible(not self.menu.isEmpty())
+        self.setVisible(bool(decisions))
 
 
 class ImportPage(LinkedView):
@@ -34,6 +70,7 @@ class ImportPage(LinkedView):
         super().__init__(session, theme, "card")
         self.summary = label(role="lead", wrap=True)
         self.genes, self.samples, self.annotations = short_label(), short_label(), short_label()
+        self.decisions = DecisionList(session)
         self.sheet = Picker("Sheet", partial(session.set, "sheet"))
         self.decimal = Picker("Decimals", partial(session.set, "decimal"))
         self.label_by = Picker("Label genes by", partial(session.set, "label_by"))
@@ -49,6 +86,7 @@ class ImportPage(LinkedView):
         layout = column(
             self.summary,
             column(self.genes, self.samples, self.annotations, gap=2),
+            self.decisions,
             row(self.sheet, self.decimal, self.label_by, self.repeats, STRETCH, gap=14),
             row(self.annotation, STRETCH),
             row(self.hint, self.reset, STRETCH),
@@ -69,6 +107,9 @@ class ImportPage(LinkedView):
         show_text(self.samples, f"Samples: {listed(table.values.index, 12)}" if table else "")
         known = table.samples.columns if table else ()
         show_text(self.annotations, f"Known about the samples: {listed(known, 12)}" if len(known) else "")
+        self.decisions.show_decisions(
+            [*(table.decisions if table else ()), *(session.data.decisions if session.data else ())]
+        )
         self.sheet.offer(
             {name: name for name in sheets},
             table.sheet if table else recipe.sheet,
@@ -91,6 +132,7 @@ class ImportPage(LinkedView):
             names, palette = role_names(table), self.theme.palette
             colours = {
                 "names": palette.accent,
+                "samples": palette.accent,
                 "values": palette.ink,
                 "annotation": palette.found,
                 "ignored": palette.muted,
@@ -122,8 +164,14 @@ class ImportPage(LinkedView):
         self.menu.popup(header.mapToGlobal(QPoint(header.sectionViewportPosition(section), header.height())))
 
     def _set_role(self, heading: str, role: Role) -> None:
+        is_long = bool(
+            self.session.table and self.session.table.preview and "samples" in self.session.table.preview.roles
+        )
+        single = ("names", "samples", "values") if is_long else ("names", "samples")
         others = {
-            key: assigned for key, assigned in self.session.recipe.roles.items() if not assigned == role == "names"
+            key: assigned
+            for key, assigned in self.session.recipe.roles.items()
+            if assigned != role or role not in single
         }
         # The orientation has been seen and accepted, so a changed role must not flip it.
         genes_in = self.session.table.genes_in if self.session.table else None

@@ -6,6 +6,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QMenu, QPushButton, QTabWidget
 
 from ggmdesk.gui.model.session import Session
+from ggmdesk.gui.views.data.annotations import AnnotationsPage
 from ggmdesk.gui.views.data.checks import ChecksPage
 from ggmdesk.gui.views.data.grid import Grid
 from ggmdesk.gui.views.data.importing import ImportPage
@@ -35,7 +36,7 @@ class ValuesPage(LinkedView):
         if source is None:
             self.grid.fill([], [], lambda *_: "")
             return
-        values = source.values.to_numpy()
+        values = table.sparse if table and source is table and table.sparse is not None else source.values.to_numpy()
 
         def text(gene: int, sample: int) -> str:
             return "" if values[sample, gene] != values[sample, gene] else f"{values[sample, gene]:.6g}"
@@ -48,7 +49,7 @@ class ValuesPage(LinkedView):
 
 
 class DataView(LinkedView):
-    """The Data tab holds the File, Samples, Checks and Values pages, above what the preparation did."""
+    """The Data tab holds the File, Annotations, Samples, Checks and Values pages, above what the preparation did."""
 
     def __init__(self, session: Session, theme: Theme) -> None:
         super().__init__(session, theme)
@@ -56,7 +57,14 @@ class DataView(LinkedView):
         self.checks, self.values = ChecksPage(session, theme), ValuesPage(session, theme)
         self.pages = QTabWidget()
         self.pages.tabBar().setProperty("role", "modes")
-        pages = {"File": self.importing, "Samples": self.samples, "Checks": self.checks, "Values": self.values}
+        self.annotations = AnnotationsPage(session, theme)
+        pages = {
+            "File": self.importing,
+            "Annotations": self.annotations,
+            "Samples": self.samples,
+            "Checks": self.checks,
+            "Values": self.values,
+        }
         for name, page in pages.items():
             self.pages.addTab(page, name)
         self.title, self.steps = label(role="heading"), label(wrap=True)
