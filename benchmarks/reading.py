@@ -1,4 +1,4 @@
-"""Opening large text tables, beside ``pandas.read_csv``. Each is timed in a process of its own."""
+"""Opening large text tables, beside pandas and Arrow on one thread. Each is timed in a process of its own."""
 
 import gzip
 import tempfile
@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from pyarrow import csv
 
 import ggmdesk
 from benchmarks.common import apart, best_time, peak_megabytes, print_table
@@ -32,6 +33,12 @@ def measure(work: Callable[[Path], Any], path: Path) -> tuple[float, float]:
     return best_time(lambda: bool(work(path) is None), 2)[0], rise
 
 
+def with_arrow(path: Path) -> np.ndarray:
+    """As far as one matrix, which is what the others give."""
+    table = csv.read_csv(path, csv.ReadOptions(use_threads=False, block_size=2**24))
+    return np.column_stack([column.to_numpy() for column in table.columns[1:]])
+
+
 def prepare(path: Path) -> None:
     load(ggmdesk.Recipe(file=path))
 
@@ -52,11 +59,15 @@ def main() -> None:
         kinds = ("Four decimals", "All digits", "Counts", "Genes in columns")
         for kind, n_genes in (("Four decimals", 2000), *((kind, 20_000) for kind in kinds)):
             apart(write, path, kind, n_genes, 500)
-            readers = (pd.read_csv, ggmdesk.read_table, prepare)
-            (theirs, _), (ours, peak), (whole, _) = (apart(measure, reader, path) for reader in readers)
-            figures = (f"{theirs:.2f}", f"{ours:.2f}", f"{ours / theirs:.2f}×", f"{peak / (n_genes * 4000):.1f}×")
+            readers = (pd.read_csv, with_arrow, ggmdesk.read_table, prepare)
+            (pandas, _), (arrow, _), (ours, peak), (whole, _) = (apart(measure, reader, path) for reader in readers)
+            figures = [f"{seconds:.2f}" for seconds in (pandas, arrow, ours)]
+            figures += [f"{ours / min(pandas, arrow):.2f}×", f"{peak / (n_genes * 4000):.1f}×"]
             rows.append((f"{kind}, {n_genes:,} × 500", *figures, f"{whole:.2f}"))
-        print_table(["Table", "pandas, s", "ggmdesk, s", "Ratio", "Peak ÷ matrix", "With preparation, s"], rows)
+        print_table(
+            ["Table", "pandas, s", "Arrow, s", "ggmdesk, s", "÷ the faster", "Peak ÷ matrix", "With preparation, s"],
+            rows,
+        )
         path.write_bytes(gzip.compress((b"1," * 5000 + b"1\n") * 10_000) * 100)
         seconds, peak = apart(measure, refuse, path)
         print(f"10 GB of packed text is refused in {seconds:.2f} s, using {peak / 1e6:.0f} MB.")

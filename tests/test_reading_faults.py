@@ -122,7 +122,7 @@ def test_small_whole_numbers_are_asked_about():
 
 
 def test_infinities_and_errors_are_missing_values_with_a_notice():
-    text = VALUES.astype(object).mask(VALUES == VALUES.iloc[3, 2], "#DIV/0!").to_csv()
+    text = VALUES.astype(object).mask(VALUES.iloc[3, 2] == VALUES, "#DIV/0!").to_csv()
     for table in (read_table(FIXTURES / "objects/minus_infinity.csv"), loaded(text).table):
         assert table.values.isna().any(axis=None)
         assert [notice.kind for notice in table.notices] == ["unmeasured"]

@@ -41,10 +41,10 @@ class Rule(NamedTuple):
 
 def useful_rules(names: pd.Series, source: str) -> Iterator[tuple[Rule, pd.Series]]:
     """The rules that put these names into sets, each with what it gives. No two give the same sets."""
-    spans = [(k, k) for k in (-1, 1, 2, 3, -2, 4, 5, 6)]
+    spans = [(1, -2), *((k, k) for k in (-1, 1, 2, 3, -2, 4, 5, 6))]
     spans += [span for k in range(2, _MAX_PARTS) for span in ((1, -k), (k, -1), (1, k))]
     seen = set[bytes]()
-    for rule in (Rule(source, by_words, *span) for by_words in (True, False) for span in spans):
+    for rule in (Rule(source, by_words, *span) for span in spans for by_words in (True, False)):
         made = names.map(rule.taken_from)
         sets = pd.factorize(made)[0].tobytes()
         if 1 < made.nunique() < names.nunique() and (made != "").mean() > 0.8 and sets not in seen:

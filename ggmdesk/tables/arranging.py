@@ -11,7 +11,7 @@ from ggmdesk.tables.checks import refuse_one_sample, refuse_symmetry, refuse_tex
 from ggmdesk.tables.columns import assign_roles
 from ggmdesk.tables.delimited import no_numbers
 from ggmdesk.tables.guesses import decision
-from ggmdesk.tables.headings import DECOY, OF_PEAKS
+from ggmdesk.tables.headings import DECOY, OF_PEAKS, SUMMARY
 from ggmdesk.tables.layouts import GCT, GEO_SERIES, MWTAB, PERSEUS, Layout, matching
 from ggmdesk.tables.measures import measure_in_notes
 from ggmdesk.tables.notes import Notes, as_frame, note_rows, notes_above, notes_in, with_better_names
@@ -71,6 +71,13 @@ def arrange(
 
     annotations = {keys[k]: cells.column_text(k, rows) for k in np.flatnonzero(roles == "annotation").tolist()}
     names = [str(k + 1) for k in range(len(rows))] if name_column is None else cells.column_text(name_column, rows)
+    # A row of totals is labelled in its first cell, whichever column has the names.
+    firsts = {k: cells.text(rows[k], 0) for k in range(max(0, len(rows) - 5), len(rows)) if not names[k]}
+    names = (
+        [firsts[k] if SUMMARY.fullmatch(firsts.get(k, "")) else each for k, each in enumerate(names)]
+        if firsts
+        else names
+    )
     row_side = Side.of(names, pd.DataFrame(annotations, range(len(rows)), dtype="str"))
     headings, is_chosen = [cells.header[k] for k in columns], [keys[k] in reading.roles for k in columns]
     column_side = Side.of(headings, as_frame([*(known or ()), *notes], columns), columns, is_chosen)

@@ -47,7 +47,7 @@ def assign_roles(
     are_proteins = bool(layout and layout.are_proteins)
     if stated is None and layout:
         stated = _declared_values(
-            cells.header, layout, (n_texts <= np.maximum(n_numbers, len(sampled_rows) / 5)) & ~is_unused
+            cells.source, cells.header, layout, (n_texts <= np.maximum(n_numbers, len(sampled_rows) / 5)) & ~is_unused
         )
     if (is_value := stated) is None:
         is_value = ~is_text & ~_are_ids_or_positions(cells, sampled_rows, is_text | is_unused)
@@ -103,11 +103,16 @@ def _are_labels(cells: Cells, rows: np.ndarray, is_candidate: np.ndarray) -> np.
     return found
 
 
-def _declared_values(header: list[str], layout: Layout, may_be: np.ndarray) -> np.ndarray | None:
+def _declared_values(name: str, header: list[str], layout: Layout, may_be: np.ndarray) -> np.ndarray | None:
     indices = np.arange(len(header))
     if layout.values:
         return np.isin(indices, matching(header, [layout.values]))
     if last := matching(header, [layout.values_after]):
+        if max(matching(header, layout.has), default=0) > last[0]:
+            raise Refusal(
+                f"{name} is {layout.name}, but its columns are in another order, so its values cannot be told from the "
+                "rest. Export it again, or delete the other columns."
+            )
         return may_be & (indices > last[0])
     if layout.values_unheaded:
         return may_be & (indices > max(k for k, heading in enumerate(header) if heading))

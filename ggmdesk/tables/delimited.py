@@ -17,7 +17,7 @@ from ggmdesk.tables.records import MAX_LINE_CHARACTERS
 from ggmdesk.tables.scanner import COLUMN, ROW, START, scan
 from ggmdesk.tables.source import check_cells, check_lines
 
-_CHARACTERS_AT_A_TIME = 2**22
+_CHARACTERS_AT_A_TIME = 2**21
 _MAX_WORDS = 255
 
 
@@ -103,10 +103,11 @@ def _store_spans(
     rows, columns = spans[:, ROW] + first_row, spans[:, COLUMN]
     codes, distinct = pd.factorize(np.array([content[start:stop] for start, stop in spans[:, START:].tolist()], object))
     texts = np.array([_unquoted(cell.decode().strip()) for cell in distinct], object)
-    is_missing = np.array([text in MISSING_WORDS or bool(UNMEASURED.fullmatch(text)) for text in texts], bool)
+    is_missing = np.array([text in MISSING_WORDS or UNMEASURED.fullmatch(text) is not None for text in texts], bool)
     may_be_number = np.array([text[:1] in "0123456789+-−.," for text in texts], bool) & ~is_missing
     parsed, word_codes = np.full(len(texts), np.nan), np.zeros(len(texts), np.uint8)
-    parsed[may_be_number] = head.notation.parse(pd.Series(texts[may_be_number], dtype="str"))
+    if may_be_number.any():
+        parsed[may_be_number] = head.notation.parse(pd.Series(texts[may_be_number], dtype="str"))
     for k in np.flatnonzero(is_missing).tolist():
         if texts[k] not in cells.words and len(cells.words) < _MAX_WORDS:
             cells.words.append(texts[k])

@@ -8,7 +8,7 @@ from ggmdesk.problems import Notice, Refusal
 from ggmdesk.tables.cells import MISSING_WORDS
 from ggmdesk.tables.guesses import choice, decision
 from ggmdesk.tables.headings import ABOUT_GENES, ABOUT_SAMPLES, GENE_NAME, NUMBER_AS_NAME, ROW_NAME
-from ggmdesk.tables.layouts import GCT, PERSEUS, Layout, find_layout, matching
+from ggmdesk.tables.layouts import GCT, GEO_SERIES, PERSEUS, Layout, find_layout, matching
 from ggmdesk.tables.notation import NUMBER, Notation
 from ggmdesk.tables.records import MARKS, count_numbers, find_separator, first_lines, split
 from ggmdesk.tables.sections import Section
@@ -95,7 +95,7 @@ def _find_header(rows: list[list[str]], section: Section, all_text: bool) -> tup
     width, modal_filled = mode(len(rows[k]) for k in body), mode(filled[k] for k in body)
     if not all_text and (found := find_layout(rows)):
         return found[1], max(width, len(rows[found[1]])), found[0]
-    if section.layout or (section.preamble and all_text):
+    if section.layout is GEO_SERIES or (section.preamble and all_text):
         return used[0], len(rows[used[0]]), section.layout
     wide = [k for k in used if filled[k] > modal_filled / 2 and len(rows[k]) >= width - 1] or used
     # A comment can have as many words as the table has columns. Only the last one can be the header.
@@ -106,7 +106,7 @@ def _find_header(rows: list[list[str]], section: Section, all_text: bool) -> tup
         and (len(comments) > 1 if all_text else not count_numbers([rows[wide[1]]]))
     ):
         wide.pop(0)
-    return wide[0] if all_text else _under_any_notes(rows, wide[0], rows[used[-1]], used), width, None
+    return wide[0] if all_text else _under_any_notes(rows, wide[0], rows[used[-1]], used), width, section.layout
 
 
 def _under_any_notes(rows: list[list[str]], index: int, last_row: list[str], used: list[int]) -> int:

@@ -56,9 +56,9 @@ LAYOUTS: tuple[Layout, ...] = (
     ),
     Layout(
         "Olink's NPX values",
-        has=("SampleID", "OlinkID", "NPX"),
-        samples=("SampleID",),
-        names=("OlinkID",),
+        has=("Sample ?ID", "Olink ?ID", "NPX"),
+        samples=("Sample ?ID",),
+        names=("Olink ?ID",),
         measures=("NPX",),
         holds="logs",
     ),
@@ -123,7 +123,7 @@ LAYOUTS: tuple[Layout, ...] = (
     Layout(
         "Olink's NPX values",
         has=("Assay",),
-        above_or_below="OlinkID",
+        above_or_below="Olink ?ID",
         names=("Assay",),
         genes_in="columns",
         annotations="QC .*|Plate ?ID|.*(Inc|Det|Ext|Amp)\\w* Ctrl.*",
@@ -194,10 +194,15 @@ def find_layout(rows: Sequence[Sequence[str]]) -> tuple[Layout, int] | None:
 
 
 def _has(lines: str, patterns: Iterable[str]) -> bool:
-    return all(re.search(f"^(?:{pattern})$", lines, re.I | re.M) for pattern in patterns)
+    return all(re.search(f"^(?:{_loosely(pattern)})$", lines, re.I | re.M) for pattern in patterns)
+
+
+def _loosely(pattern: str) -> str:
+    """R and people turn blanks, points and underscores into each other."""
+    return pattern if "[ " in pattern else re.sub(r"\\\.|[ _]", "[ ._]", pattern)
 
 
 def matching(headings: Sequence[str], patterns: Iterable[str]) -> list[int]:
     """The indices of the headings that match, in the order of the patterns."""
-    compiled = [re.compile(pattern, re.I) for pattern in patterns if pattern]
+    compiled = [re.compile(_loosely(pattern), re.I) for pattern in patterns if pattern]
     return [k for pattern in compiled for k, heading in enumerate(headings) if pattern.fullmatch(heading)]

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import NamedTuple
+from unicodedata import normalize
 
 import numpy as np
 import pandas as pd
@@ -220,7 +221,16 @@ def _part_of_names(frame: pd.DataFrame, keys: list[str], columns: tuple[int, int
 
 def _notes(frame: pd.DataFrame, codes: np.ndarray) -> pd.DataFrame:
     """The columns that have one value for each code, and are not empty."""
-    firsts = np.unique(codes, return_index=True)[1]
-    column_codes = {k: pd.factorize(column)[0] for k, column in frame.items()}
-    kept = [k for k, own in column_codes.items() if (own == own[firsts][codes]).all() and (frame[k] != "").any()]
-    return frame[kept].iloc[firsts]
+    found = {}
+    for k, column in frame.items():
+        cells, distinct = pd.factorize(column)
+        # Another spelling, or a cell left empty, is no other value.
+        plain = pd.factorize(
+            np.array([" ".join(normalize("NFKC", text).casefold().split()).rstrip(".") for text in distinct])
+        )[0]
+        rows = np.flatnonzero((distinct != "")[cells])
+        first_rows = np.full(codes.max() + 1, -1)
+        first_rows[codes[rows[::-1]]] = rows[::-1]
+        if len(rows) and (plain[cells[rows]] == plain[cells[first_rows[codes[rows]]]]).all():
+            found[k] = np.where(first_rows < 0, "", distinct.to_numpy(object)[cells[first_rows]])
+    return pd.DataFrame(found, range(codes.max() + 1), dtype="str")

@@ -110,11 +110,16 @@ class Source:
 
     def content(self, cancel: CancelToken) -> bytes:
         """Return all of the decompressed bytes."""
+        with self._opened() as (raw, _), _refusing_read_errors(self.name):
+            if not raw.read(8).startswith(tuple(_DECOMPRESSORS)):  # in one piece, which spares a copy
+                check_bytes(self.name, size := raw.seek(0, io.SEEK_END))
+                raw.seek(0)
+                return raw.read(size)
         return b"".join(self.chunks(cancel))
 
     def text(self, cancel: CancelToken) -> str:
         """Return the content as text, with each line ending in a line feed."""
-        text = UnicodeDammit(self.content(cancel), user_encodings=_ENCODINGS).unicode_markup or ""
+        text = UnicodeDammit(self.content(cancel) or b"\n", user_encodings=_ENCODINGS).unicode_markup or ""
         if "\0" in text:
             raise Refusal(f"{self.name} is not a table in a format that ggmdesk reads. Save it as CSV or xlsx.")
         return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text

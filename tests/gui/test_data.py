@@ -200,3 +200,38 @@ def test_a_correction_is_shown_and_can_be_undone_and_made_again(qtbot, window, t
     settle(qtbot, window)
     assert "not checked" in page.verdict.text()
     assert len(space.session.data.values) == 60
+
+
+def test_a_close_call_is_asked_with_a_preview_of_each_answer(qtbot, window, tmp_path):
+    values = frame(correlated(12, 9)).set_axis(list("abcdefghijkl")).set_axis(list("mnopqrstu"), axis=1)
+    values.rename_axis(None).to_csv(tmp_path / "t.csv")
+    window.open_file(tmp_path / "t.csv")
+    settle(qtbot, window)
+    question = window.workspace.question
+    assert [grid.cells.text(0, 0) for grid in question.grids[:2]] == ["Gene a", "Gene m"]
+    click(question.buttons[1])
+    settle(qtbot, window)
+    assert not question.isVisible()
+    assert window.workspace.session.data.summary() == "12 samples × 9 genes"
+
+
+def test_annotations_are_made_from_names_and_typed_in(qtbot, window, tmp_path, answer_dialogs):
+    (tmp_path / "run").mkdir()
+    for k, counts in enumerate(np.random.default_rng(0).poisson(200, (20, 12))):
+        lines = (f"g{gene}\t{count}\n" for gene, count in enumerate(counts))
+        (tmp_path / f"run/03-{200 + k // 2}{'AB'[k % 2]}.txt").write_text("".join(lines))
+    answer_dialogs(tmp_path / "run")
+    click(window.start_page.folder_button)
+    settle(qtbot, window)
+    page, session = window.workspace.data.annotations, window.workspace.session
+    window.workspace.data.pages.setCurrentWidget(page)
+    click(page.split)
+    dialog = QApplication.activeModalWidget()
+    dialog.name.setText("patient")
+    dialog.accept()
+    settle(qtbot, window)
+    assert session.table.samples.patient.iloc[:3].tolist() == ["03-200", "03-200", "03-201"]
+    page.grid.model().setData(page.grid.model().index(1, 0), "someone else")
+    qtbot.waitUntil(lambda: bool(session.recipe.edits))
+    settle(qtbot, window)
+    assert session.table.samples.patient["03-200B"] == "someone else"

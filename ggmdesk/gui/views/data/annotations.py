@@ -64,11 +64,16 @@ class AnnotationsPage(LinkedView):
         self.reset.setVisible(bool(session.recipe.edits or session.recipe.derive))
         if table is None or self.is_up_to_date(table):
             return
-        before, self._shown = self._shown, table.samples
-        if before.index.equals(table.samples.index) and before.columns.equals(table.samples.columns):
+        before, known = self._shown, table.samples
+        # A column that is typed into keeps its place, and what the file had in it is not shown.
+        names = known.columns.difference([f"{name} (in the table)" for name in session.recipe.edits], sort=False)
+        self._shown = known[
+            [*names.difference(before.columns, sort=False), *before.columns.intersection(names, sort=False)]
+        ]
+        if before.index.equals(known.index) and before.columns.equals(self._shown.columns):
             self.grid.viewport().update()  # which keeps the user's place
         else:
-            self.grid.fill(table.samples.columns.tolist(), table.samples.index.tolist(), self._text)
+            self.grid.fill(self._shown.columns.tolist(), known.index.tolist(), self._text)
 
     def _text(self, row: int, column: int) -> str:
         return str(self._shown.iat[row, column])

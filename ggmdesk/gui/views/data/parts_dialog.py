@@ -36,7 +36,9 @@ class PartsDialog(RecipeDialog):
         what = "Choose the part to keep." if found else "No part of these puts the samples into sets."
         self.example.setText(f"These are {listed(names.tolist(), 3)}. {what}")
         self.parts.clear()
-        self.parts.addItems([f"{made.nunique():,} values: {listed(made.unique(), 5)}" for _, made in found])
+        for _, made in found:
+            values = made[made != ""].unique()
+            self.parts.addItem(f"{len(values):,} values: {listed(values, 5)}")
         self.parts.setCurrentRow(0)
 
     def changes(self) -> dict[str, Any]:
