@@ -8,7 +8,7 @@ from itertools import islice
 import numpy as np
 
 from ggmdesk.estimators.method import BY_HAND, EXPENSIVE_WORK, Criterion, Method, TuningResult
-from ggmdesk.estimators.standardised import StandardisedData
+from ggmdesk.estimators.standardised import StandardisedData, on_common_genes
 from ggmdesk.jobs import CancelToken, JobGroup
 from ggmdesk.network import Network
 from ggmdesk.network.estimate import Estimate
@@ -94,6 +94,8 @@ def fit(
     """
     seed = settled_seed(seed)
     standardised = {group: standardised_for(method, dataset, jobs.pool.cancel) for group, dataset in datasets.items()}
+    if len(standardised) > 1:
+        standardised = dict(zip(standardised, on_common_genes(list(standardised.values())), strict=True))
     tunings = method.choose_together(standardised, seed, jobs)
 
     def stored_fit(data: StandardisedData, tuning: TuningResult, cancel: CancelToken) -> Fit:

@@ -14,7 +14,7 @@ from ggmdesk.estimators.posterior import Posterior
 from ggmdesk.estimators.standardised import StandardisedData
 from ggmdesk.jobs import CancelToken, JobGroup
 from ggmdesk.network.estimate import Estimate
-from ggmdesk.prepare.dataset import MAX_GENES, WORKING_BYTES
+from ggmdesk.prepare.dataset import MAX_GENES, POOLED, WORKING_BYTES
 from ggmdesk.problems import Notice, too_many_genes
 from ggmdesk.settings import Option, Settings
 from ggmdesk.stats.ranks import CorrelationKind
@@ -57,6 +57,12 @@ class TuningResult:
     tests: PairTests | None = None
 
 
+def groups_together(groups: Sequence[str]) -> list[tuple[str, ...]]:
+    """One fit for all the groups, and another for the pooled samples."""
+    own = tuple(group for group in groups if group != POOLED)
+    return [own, (POOLED,)] if own else [(POOLED,)]
+
+
 class Method(Settings):
     """A way to estimate networks along a path. Whatever number moves along it is called the penalty."""
 
@@ -74,6 +80,7 @@ class Method(Settings):
     is_log_scaled: ClassVar[bool] = True
     rises: ClassVar[bool] = False  # whether a higher penalty gives more edges
     refits: ClassVar[bool] = False  # whether it finds edges only, so that its precision matrix is refitted to them
+    leans: ClassVar[bool] = False  # whether it makes use of known pairs
     quick_genes: ClassVar[float] = np.inf  # with more genes than this it takes over a minute
     most_genes: ClassVar[int] = MAX_GENES
     # Memory, in bytes for each cell of the genes × genes matrix: of one job, and of a finished fit.

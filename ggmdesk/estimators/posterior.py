@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from scipy.special import ndtr, ndtri
@@ -20,6 +21,26 @@ class Posterior:
     deviations: PairValues  # and its SD
     n_sweeps: int  # kept, in each chain
     disagreement: float
+    gene_draws: np.ndarray | None = None  # (n_draws, 2, n_genes): each gene's degree and strength
+    # With known pairs: how many times the odds of an edge they have, and what each pair's log odds owe to the list.
+    trust: float | None = None
+    prior_offsets: PairValues | None = None
+    # With other groups: the share of a group's edges that another has too, and that a pair is an edge in only some.
+    shared: float | None = None
+    differing: PairValues | None = None
+
+    def least_probability(self, fdr: float) -> float:
+        """That of the last pair that can be taken with an expected false share of at most ``fdr``, or else infinity.
+
+        No pair is taken that is more likely false than true, however sure the others are (Newton et al. 2004).
+        """
+        n_taken = np.searchsorted(self._false_shares[1], fdr, "right")
+        return float(self._false_shares[0][n_taken - 1]) if n_taken else np.inf
+
+    @cached_property
+    def _false_shares(self) -> tuple[np.ndarray, np.ndarray]:
+        falling = -np.sort(-self.probabilities.values[self.probabilities.values > 0.5])
+        return falling, np.cumsum(1 - falling) / np.arange(1, len(falling) + 1)
 
     @property
     def converged(self) -> bool:

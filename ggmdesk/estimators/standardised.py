@@ -1,6 +1,6 @@
 """A dataset as the methods see it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
@@ -12,6 +12,7 @@ from ggmdesk.network import Network
 from ggmdesk.network.estimate import Estimate
 from ggmdesk.network.pairs import PairValues
 from ggmdesk.prepare import Dataset
+from ggmdesk.prepare.dataset import KnownPairs
 from ggmdesk.prepare.screening import gene_notices
 from ggmdesk.problems import Notice, Refusal
 from ggmdesk.stats.adjustment import basis, independent_rows, unused_directions
@@ -35,6 +36,7 @@ class StandardisedData:
     columns: np.ndarray  # where each column of the values stands among those
     directions: np.ndarray | None = None  # those that adjustment or centring has taken out of the samples
     sets: np.ndarray | None = None  # a code for each row, shared by those that are resampled together
+    known: KnownPairs | None = None
 
     @classmethod
     def of(cls, dataset: Dataset, kind: CorrelationKind, cancel: CancelToken) -> Self:
@@ -51,7 +53,7 @@ class StandardisedData:
                 unused_directions(data.values, dataset.n_adjusted) if known is None else known[data.rows]
             )
         columns, sets = data.columns.astype(np.int32), None if dataset.sets is None else dataset.sets[data.rows]
-        return cls(data.values, correlation, kind, dataset.n_effective, dataset.genes, columns, directions, sets)
+        return cls(data.values, correlation, kind, dataset.n_effective, dataset.genes, columns, directions, sets, dataset.known)
 
     @classmethod
     def exchangeable(cls, dataset: Dataset, rows: np.ndarray, columns: np.ndarray, on_ranks: bool) -> Self:
@@ -67,6 +69,22 @@ class StandardisedData:
     def n_genes(self) -> int:
         """p, the number of genes that vary."""
         return len(self.columns)
+
+    def known_matrix(self) -> np.ndarray | None:
+        """The (p, p) scores of the known pairs, with 0 for the rest, or None if no pair of these genes is known."""
+        if self.known is None:
+            return None
+        ends, matrix = self.column_of_each_gene()[self.known.edge_index], np.zeros((self.n_genes + 1,) * 2)
+        matrix[*ends.T] = matrix[*ends.T[::-1]] = self.known.scores
+        return matrix[:-1, :-1] if matrix[:-1, :-1].any() else None
+
+    def on_genes(self, columns: np.ndarray) -> Self:
+        """With these of the dataset's genes, in this order. One that does not vary here is uncorrelated."""
+        own = self.column_of_each_gene()[columns]
+        correlation = np.pad(self.correlation, (0, 1))[np.ix_(own, own)]
+        np.fill_diagonal(correlation, 1)
+        values = np.pad(self.values, ((0, 0), (0, 1)))[:, own]
+        return replace(self, values=values, correlation=correlation, columns=columns.astype(np.int32))
 
     def independent(self) -> Self:
         """With rows that can be resampled. Among adjusted ones, held-out samples would bear out edges in noise."""
@@ -106,6 +124,12 @@ class StandardisedData:
 
     def _itself(self) -> Self:
         return self
+
+
+def on_common_genes(groups: Sequence[StandardisedData]) -> list[StandardisedData]:
+    """The groups with one order of all the genes that vary in any."""
+    columns = np.array(list(dict.fromkeys(gene for data in groups for gene in data.columns.tolist())))
+    return [data.on_genes(columns) for data in groups]
 
 
 def _ranked(dataset: Dataset) -> np.ndarray:

@@ -32,6 +32,11 @@ def upper_triangle(matrix: np.ndarray) -> np.ndarray:
     return squareform(matrix, "tovector", checks=False)
 
 
+def as_square(triangle: np.ndarray) -> np.ndarray:
+    """Undo `upper_triangle`, with 0 on the diagonal."""
+    return squareform(triangle, "tomatrix", checks=False)
+
+
 def triangle_edge_index(entries: np.ndarray, p: int) -> np.ndarray:
     """Convert indices into `upper_triangle` of a (p, p) matrix to (len(entries), 2) rows and columns."""
     starts = np.append(0, np.arange(p - 1, 1, -1).cumsum())

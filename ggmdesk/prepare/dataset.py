@@ -3,7 +3,7 @@
 import hashlib
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -16,6 +16,13 @@ MAX_GENES = 5000
 _SECONDS_AT_2000 = 30  # genes, for a tuned fit
 WORKING_BYTES = 50  # that a usual fit takes, for each cell of the genes × genes matrix
 POOLED = "pooled"
+
+
+class KnownPairs(NamedTuple):
+    """The pairs that a fit may lean on."""
+
+    edge_index: np.ndarray  # (n_pairs, 2) among the dataset's genes
+    scores: np.ndarray  # above 0, and at most 1
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,6 +40,7 @@ class Dataset:
     covariates: np.ndarray | None = None  # the columns that it was adjusted for
     n_redundant: int = 0  # samples' worth that is lost because they still resemble each other
     sets: np.ndarray | None = None  # a code for each sample, shared by those that are resampled together
+    known: KnownPairs | None = None
 
     @classmethod
     def of(cls, X: Any, n_adjusted: int = 0) -> "Dataset":
@@ -59,7 +67,7 @@ class Dataset:
         """A hash of all that a fit sees, so that preparing the same values in another way outdates no network."""
         described = self.genes, self.samples, self.n_adjusted, self.n_redundant, self.sample_groups, self.is_centred
         digest = hashlib.sha256(repr(described).encode())
-        for array in (self.values, self.covariates, self.sets):
+        for array in (self.values, self.covariates, self.sets, *(self.known or ())):
             if array is not None:
                 digest.update(np.ascontiguousarray(array).data)
         return digest.hexdigest()

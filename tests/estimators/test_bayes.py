@@ -3,7 +3,8 @@ import pytest
 from scipy.special import expit
 
 from ggmdesk import Refusal, Simulation, SpikeSlab
-from ggmdesk.estimators.solvers.bayes.chains import Chain, Posterior
+from ggmdesk.estimators.posterior import Posterior
+from ggmdesk.estimators.solvers.bayes.chains import Chain
 from ggmdesk.estimators.solvers.bayes.sampler import DRAWS, PROBABILITY, STRENGTH, Prior
 from ggmdesk.jobs import CancelToken
 from ggmdesk.network.pairs import PairValues

@@ -1,16 +1,16 @@
 """The Bayesian spike-and-slab estimator."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Literal
 
 import numpy as np
 from pydantic import Field
 
 from ggmdesk.citations import Work
-from ggmdesk.estimators.method import Criterion, Method, TuningResult
+from ggmdesk.estimators.method import Criterion, Method, TuningResult, groups_together
 from ggmdesk.estimators.posterior import Posterior
-from ggmdesk.estimators.solvers.bayes.chains import STAGE, USUAL_STAGES, Chain, sample_posterior
-from ggmdesk.estimators.solvers.bayes.learning import LearntPrior
+from ggmdesk.estimators.solvers.bayes.chains import Chain
+from ggmdesk.estimators.solvers.bayes.sampling import STAGE, USUAL_STAGES, sample_posteriors
 from ggmdesk.estimators.standardised import StandardisedData
 from ggmdesk.jobs import CancelToken, JobGroup, Pool
 from ggmdesk.network.estimate import Estimate
@@ -39,6 +39,7 @@ class BayesMethod(Method):
     is_log_scaled = False
     refits = True
     is_recommended = True
+    leans = True
     quick_genes = 400
     most_genes = 2000
     working_bytes = 90
@@ -54,15 +55,31 @@ class BayesMethod(Method):
         description="Chains stop here even if they disagree. Automatic: 8,000, or fewer for hundreds of genes.",
     )
 
+    joint: bool = Field(
+        True, title="Fit groups together", description="Groups lend each other evidence, as far as they prove alike."
+    )
+
     def expected_jobs(self, n_samples: int, n_genes: int) -> int:
         return self.chains * USUAL_STAGES
 
-    def _posterior(self, data: StandardisedData, seed: int, jobs: JobGroup) -> Posterior:
-        most_sweeps = self.max_sweeps or int(np.clip(8000 * (300 / data.n_genes) ** 2, 2000, 8000))
-        return sample_posterior(data, self.chains, most_sweeps, seed, jobs)
+    def fitted_together(self, groups: Sequence[str]) -> list[tuple[str, ...]]:
+        return groups_together(groups) if self.joint else super().fitted_together(groups)
+
+    def _posteriors(self, groups: Sequence[StandardisedData], seed: int, jobs: JobGroup) -> list[Posterior]:
+        most_sweeps = self.max_sweeps or int(np.clip(8000 * (300 / groups[0].n_genes) ** 2, 2000, 8000))
+        return sample_posteriors(groups, self.chains, most_sweeps, seed, jobs)
 
     def choose(self, data: StandardisedData, seed: int, jobs: JobGroup) -> TuningResult:
-        posterior, cut_offs = self._posterior(data, seed, jobs), sorted({*_CUT_OFFS, self.cutoff}, reverse=True)
+        return self._cut(data, *self._posteriors([data], seed, jobs))
+
+    def choose_together(
+        self, datasets: Mapping[str, StandardisedData], seed: int, jobs: JobGroup
+    ) -> dict[str, TuningResult]:
+        posteriors = self._posteriors(list(datasets.values()), seed, jobs)
+        return {name: self._cut(datasets[name], each) for name, each in zip(datasets, posteriors, strict=True)}
+
+    def _cut(self, data: StandardisedData, posterior: Posterior) -> TuningResult:
+        cut_offs = sorted({*_CUT_OFFS, self.cutoff}, reverse=True)
         chances = posterior.probabilities.values
         curve = Criterion("Expected false", np.array([(1 - chances[chances > cut]).sum() for cut in cut_offs]))
         text = (
@@ -78,12 +95,12 @@ class BayesMethod(Method):
     def estimates(
         self, data: StandardisedData, penalties: Sequence[float], seed: int, cancel: CancelToken
     ) -> Iterator[Estimate]:
-        yield from _above(penalties, self._posterior(data, seed, Pool(1, cancel).job_group()), data.n_genes)
+        yield from _above(penalties, self._posteriors([data], seed, Pool(1, cancel).job_group())[0], data.n_genes)
 
     def warm_up(self, data: StandardisedData, cancel: CancelToken) -> None:
         chain = Chain(data.correlation, data.n_effective, np.random.SeedSequence(0))
         chain.gaussian.refresh()
-        chain.run(LearntPrior(data.n_genes, data.n_effective).current(), 1, cancel)
+        chain.run(chain.prior.current(), 1, cancel)
 
     def for_subsamples(self) -> Method:
         # The average over subsamples smooths out what one short run leaves.

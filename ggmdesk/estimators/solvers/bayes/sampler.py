@@ -17,13 +17,17 @@ from ggmdesk.kernels import as_index, f32, inlined, kernel
 from ggmdesk.kernels.exponential import fast_exp
 from ggmdesk.kernels.rows import dot_row, padded
 
-# The kinds of entry. The slab has two narrow parts, one for each sign, and a broad one around zero.
-NO_EDGE, ABOVE, BELOW, BROAD = range(4)
+# The kinds of entry. The slab has two narrow parts, one for each sign, and a broad one around zero. A tied edge is
+# one that other groups have too, and has a normal prior of its own.
+NO_EDGE, ABOVE, BELOW, BROAD, TIED = range(5)
 # What the prior odds of an edge depend on; then the slab's parameters. These are the rows of the scores.
 DENSITY, HUBS, ANY_SHARED, OVERLAP, SIGN_SHARE, BROAD_SHARE, SIZE, NARROW_SD, BROAD_SD = range(9)
 N_EFFECTS, N_PARAMETERS = 4, 9
 # What is summed for each pair: the conditional probability, and the count and moments of drawn strengths.
 PROBABILITY, DRAWS, STRENGTH, SQUARED_STRENGTH = range(4)
+# What a pair's prior takes from elsewhere, and what is reported of the pair in return.
+OFFSET, LOG_OWN, LOG_TIED, TIED_MEAN, TIED_VARIANCE = range(5)
+CURVATURE, SLOPE, EXPECTED, CHANCE = range(4)
 
 _ODDS_AT_A_TIME = 32  # and no more, since a changed edge invalidates the odds after it
 
@@ -51,6 +55,9 @@ class Graph(NamedTuple):
     other_logs: np.ndarray
     odds: np.ndarray  # of each kind of entry against no edge
     scores: np.ndarray  # derivatives of the log evidence; then the effects' features, weighted by prior SD
+    # Empty unless there are known pairs or other groups:
+    leaning: np.ndarray  # (5, p, p)
+    reports: np.ndarray  # (4, p, p)
 
     @classmethod
     def empty(cls, p: int) -> "Graph":
@@ -58,8 +65,8 @@ class Graph(NamedTuple):
         shared, other_degrees, other_logs = padded(3, p, f32)
         return cls(
             np.zeros((p, p), np.uint8), np.zeros(p, np.int32), np.zeros(p, np.uint32),
-            np.log1p(np.arange(p), dtype=f32), shared, other_degrees, other_logs, padded(4, p, f32),
-            padded(N_PARAMETERS + N_EFFECTS, p, f32),
+            np.log1p(np.arange(p), dtype=f32), shared, other_degrees, other_logs, padded(5, p, f32),
+            padded(N_PARAMETERS + N_EFFECTS, p, f32), np.empty((5, 0, 0), f32), np.empty((4, 0, 0), f32),
         )  # fmt: skip
 
 
@@ -116,6 +123,21 @@ def _edge_odds(
         graph.odds[ABOVE, i] = of_narrow * fast_exp(above - excess)
         graph.odds[BELOW, i] = of_narrow * fast_exp(below - excess)
         graph.odds[BROAD, i] = of_broad * fast_exp(wide - excess)
+        graph.odds[NO_EDGE, i] = log_odds - excess
+
+
+@inlined
+def _lean_odds(g: Gaussian, graph: Graph, prior: Prior, j: int, start: int, stop: int) -> None:
+    """Change those odds by what known pairs and other groups say, and add the odds of a tied edge."""
+    odds, leaning, unit, half = graph.odds, graph.leaning, prior.units[j], f32(0.5)
+    for i in range(np.uint32(start), np.uint32(stop)):
+        curvature, slope = evidence(g, i, unit * prior.units[i])
+        offset, mean, variance = leaning[OFFSET, j, i], leaning[TIED_MEAN, j, i], leaning[TIED_VARIANCE, j, i]
+        own, shrinkage = fast_exp(offset + leaning[LOG_OWN, j, i]), f32(1) / (f32(1) + variance * curvature)
+        odds[ABOVE, i], odds[BELOW, i], odds[BROAD, i] = own * odds[ABOVE, i], own * odds[BELOW, i], own * odds[BROAD, i]
+        log_evidence = (half * (variance * slope * slope - mean * mean * curvature) + mean * slope) * shrinkage
+        log_odds = odds[NO_EDGE, i] + offset + leaning[LOG_TIED, j, i] + log_evidence
+        odds[TIED, i] = np.sqrt(shrinkage) * fast_exp(min(max(log_odds, f32(-80)), f32(45)))
 
 
 @inlined
@@ -134,6 +156,12 @@ def _score(
     scores, odds, effects = graph.scores, graph.odds, prior.effects
     hubs, any_shared, overlap = _features(g, graph, degree, i)
     log_odds = base + effects[HUBS] * hubs + effects[ANY_SHARED] * any_shared + effects[OVERLAP] * overlap
+    if graph.leaning.size:
+        log_odds += graph.leaning[OFFSET, j, i]
+        # A tied edge tells of the slab as much as any other.
+        own = odds[ABOVE, i] + odds[BELOW, i] + odds[BROAD, i] + f32(1e-30)
+        for kind in (ABOVE, BELOW, BROAD):
+            odds[kind, i] += odds[TIED, i] * (odds[kind, i] / own)
     expected = 1 / (1 + fast_exp(f32(-log_odds)))
     share = 1 / (1.0 + odds[ABOVE, i] + odds[BELOW, i] + odds[BROAD, i])
     deviation = np.sqrt(expected * (1 - expected))
@@ -141,6 +169,9 @@ def _score(
         scores[row, i], scores[N_PARAMETERS + row, i] = feature * (1 - share - expected), feature * deviation
         gradient.expected[row] += feature * expected
     curvature, slope = evidence(g, i, prior.units[j] * prior.units[i])
+    if graph.leaning.size:
+        graph.reports[CURVATURE, j, i], graph.reports[SLOPE, j, i] = curvature, slope
+        graph.reports[EXPECTED, j, i], graph.reports[CHANCE, j, i] = expected, 1 - share
     scores[SIZE, i] = scores[NARROW_SD, i] = scores[BROAD_SD, i] = 0
     for kind in (ABOVE, BELOW, BROAD):
         mean, variance, weight = prior.means[kind], prior.variances[kind], odds[kind, i] * share
@@ -180,7 +211,11 @@ def _add_scores(scores: np.ndarray, j: int, p: int, gradient: PriorGradient) -> 
 def _set_kind(g: Gaussian, graph: Graph, prior: Prior, n: float, j: int, i: int, kind: int, n_terms: int) -> int:
     """Change the kind of entry (j, i), and return the change in gene j's degree."""
     unit, change = prior.units[j] * prior.units[i], int(kind != NO_EDGE) - int(g.prior_variances[i] > 0)
-    change_prior(g, n, i, prior.means[kind] * unit, prior.variances[kind] * unit * unit, n_terms)
+    if kind == TIED:
+        mean, variance = np.float64(graph.leaning[TIED_MEAN, j, i]), np.float64(graph.leaning[TIED_VARIANCE, j, i])
+    else:
+        mean, variance = prior.means[kind], prior.variances[kind]
+    change_prior(g, n, i, mean * unit, variance * unit * unit, n_terms)
     graph.kinds[j, i] = kind
     if change:
         theirs = graph.kinds[i]
@@ -230,9 +265,13 @@ def _redraw_edges(
         if i >= ready:
             ready = min(p, i + _ODDS_AT_A_TIME)
             _edge_odds(g, graph, prior, j, degree, base, i, ready)
+            if graph.leaning.size:
+                _lean_odds(g, graph, prior, j, i, ready)
         if i == j:
             continue
-        total = np.float64(odds[ABOVE, i] + odds[BELOW, i] + odds[BROAD, i])
+        above, narrow = odds[ABOVE, i], odds[ABOVE, i] + odds[BELOW, i]
+        own = np.float64(narrow + odds[BROAD, i])
+        total = own + odds[TIED, i]
         against = 1 / (1 + total)
         probabilities[i] += total * against
         if learns:
@@ -244,8 +283,8 @@ def _redraw_edges(
             survival, threshold, draw = 1.0, rng.random(), rng.random() * total
         else:
             draw = rng.random() * (1 + total)
-        narrow = odds[ABOVE, i] + odds[BELOW, i]
-        kind = ABOVE if draw < odds[ABOVE, i] else BELOW if draw < narrow else BROAD if draw < total else NO_EDGE
+        kind = ABOVE if draw < above else BELOW if draw < narrow else BROAD if draw < own else NO_EDGE
+        kind = TIED if own <= draw < total else kind
         if kind != kinds[i]:
             degree += _set_kind(g, graph, prior, n, j, i, kind, n_terms)
             n_terms, ready = n_terms + 1, 0
@@ -261,15 +300,16 @@ def _redraw_edges(
 
 @kernel
 def sweep(
-    S: np.ndarray, n: float, g: Gaussian, graph: Graph, prior: Prior, n_sweeps: int, sums: np.ndarray,
+    S: np.ndarray, n: float, g: Gaussian, graph: Graph, prior: Prior, sums: np.ndarray, gene_draws: np.ndarray,
     gradient: PriorGradient, learns: bool, rng: np.random.Generator, cancelled: np.ndarray,
 ) -> None:  # fmt: skip
-    """Run ``n_sweeps`` of the column-wise Gibbs sampler, after Wang (2015), on (p, p) correlations S.
+    """Run sweeps of the column-wise Gibbs sampler, after Wang (2015), on (p, p) correlations S.
 
-    ``n`` is their degrees of freedom. Each sweep adds to ``sums`` (4, p, p), from both ends of each pair. If it
-    ``learns``, the last sweep also adds to ``gradient``.
+    ``n`` is their degrees of freedom. Each sweep adds to ``sums`` (4, p, p), from both ends of each pair, and
+    writes each gene's degree and strength to ``gene_draws`` (n_sweeps, 2, p). If it ``learns``, the last
+    sweep also adds to ``gradient``.
     """
-    p, n_pending = len(S), 0
+    p, n_pending, n_sweeps = len(S), 0, len(gene_draws)
     for count in range(n_sweeps):
         adds_gradient = learns and count == n_sweeps - 1
         for j in range(p):
@@ -286,8 +326,10 @@ def sweep(
                 n_pending = 0
             if adds_gradient:
                 _add_scores(graph.scores, j, p, gradient)
+            gene_draws[count, 0, j] = degree
             for i in graph.neighbours[:degree]:
                 strength = -g.precision[j, i] / np.sqrt(g.precision[j, j] * g.precision[i, i])
+                gene_draws[count, 1, j] += abs(strength)
                 sums[DRAWS, j, i] += 1
                 sums[STRENGTH, j, i] += strength
                 sums[SQUARED_STRENGTH, j, i] += strength * strength
