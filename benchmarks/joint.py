@@ -1,6 +1,6 @@
 """Groups fitted together, and known pairs: ``python -m benchmarks.joint [--draws COUNT] [--seed FIRST]``.
 
-100 genes have 120 edges of size 0.2 to 0.4 with either sign, and a diagonal 0.1 above the least that is positive definite.
+100 genes have 120 edges of size 0.2 to 0.4 with either sign, and a diagonal 0.1 above the least possible.
 """
 
 import argparse
@@ -12,7 +12,7 @@ import pandas as pd
 from sklearn.metrics import matthews_corrcoef
 
 from benchmarks.common import in_parallel, print_frame
-from ggmdesk.estimators.fitting import fit
+from ggmdesk.estimators.fitting import Fit, fit
 from ggmdesk.estimators.registry import method_from
 from ggmdesk.jobs import Pool
 from ggmdesk.prepare import Dataset
@@ -33,7 +33,8 @@ def drawn(edges: np.ndarray, weights: np.ndarray, n: int, rng: np.random.Generat
 
 def scored(method: dict, datasets: list[Dataset], truths: list[np.ndarray]) -> tuple[float, float]:
     """The mean MCC, and the false share of the edges that hold."""
-    chosen, named, fits = method_from(method), {f"g{k}": each for k, each in enumerate(datasets)}, {}
+    chosen, named = method_from(method), {f"g{k}": each for k, each in enumerate(datasets)}
+    fits: dict[str, Fit] = {}
     for together in chosen.fitted_together([*named, "pooled"])[:-1]:
         fits |= fit(chosen, {name: named[name] for name in together}, 0, Pool(1).job_group())
     mccs, is_false = [], []

@@ -15,6 +15,7 @@ from ggmdesk.problems import Refusal, listed
 from ggmdesk.stats.ranks import CorrelationKind
 
 MEASURES = ("degree", "strength", "betweenness", "variance_explained", "module")
+LEVEL = "level_difference"
 _measured: WeakKeyDictionary[Network, pd.DataFrame] = WeakKeyDictionary()
 
 
@@ -42,14 +43,22 @@ def measures(network: Network, dataset: Dataset, kind: CorrelationKind, cancel: 
 
 
 def annotation_columns(data: Prepared) -> pd.DataFrame:
-    """The genes' annotations, as numbers where they all are, and under names that no export has a use for."""
-    taken, columns = {*MEASURES, "id", "label", "name", "gene", "method", "group", "viz", "pid", "start", "end"}, {}
+    """The genes' annotations, as numbers where they all are, and under names that no export has a use for.
+
+    With groups, each gene's difference in level is one more.
+    """
+    taken, columns = (
+        {*MEASURES, LEVEL, "id", "label", "name", "gene", "method", "group", "viz", "pid", "start", "end"},
+        {},
+    )
     for name, texts in data.gene_annotations.items():
         texts = texts.mask(texts == "")
         numbers = pd.to_numeric(texts, errors="coerce")
         is_measure = np.isfinite(numbers[texts.notna() & (texts != "NA")]).all() and numbers.notna().any()
         is_measure &= "id" not in name.casefold().replace("_", " ").split() and "entrez" not in name.casefold()
         columns[f"{name} (annotation)" if name.casefold() in taken else name] = numbers if is_measure else texts
+    if len(data.groups) > 1:
+        columns[LEVEL] = data.levels_between(data.groups)[LEVEL]
     return pd.DataFrame(columns, data.gene_annotations.index)
 
 

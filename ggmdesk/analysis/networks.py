@@ -18,7 +18,7 @@ from ggmdesk.estimators.method import BY_HAND
 from ggmdesk.estimators.pair_tests import PairTests
 from ggmdesk.evidence.differences import Differences
 from ggmdesk.evidence.edges import Evidence
-from ggmdesk.evidence.stability import Stability
+from ggmdesk.evidence.stability import Stability, beyond_chance
 from ggmdesk.network import Network
 from ggmdesk.prepare import POOLED, Prepared
 from ggmdesk.problems import Notice, Refusal, listed
@@ -61,10 +61,14 @@ class ShownNetworks:
         """The stability of the networks that have been resampled."""
         return self.outputs.stability
 
-    @property
+    @cached_property
     def differences(self) -> Differences | None:
         """The test between groups, if it was made."""
-        return self.outputs.differences
+        if (found := self.outputs.differences) is None:
+            return None
+        # A pooled network's modules owe nothing to which sample is in which group.
+        modules = self.shown(self.main_key).modules if self.fits and self.main_key.group == POOLED else None
+        return replace(found, levels=self.data.levels_between(found.groups), module_labels=modules)
 
     @property
     def methods(self) -> list[str]:
@@ -210,6 +214,11 @@ class ShownNetworks:
     def frequencies(self, key: NetworkKey) -> np.ndarray | None:
         """The stability of a network's edges, if it was asked for."""
         return self.stability[key].frequencies[self.step(key)] if key in self.stability else None
+
+    def beyond_chance(self, key: NetworkKey) -> np.ndarray | None:
+        """The same from 0, for what a random network of this density would show, up to 1."""
+        frequencies = self.frequencies(key)
+        return None if frequencies is None else beyond_chance(frequencies, self.network(*key).density)
 
     # What is laid over them
 

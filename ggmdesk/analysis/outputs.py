@@ -8,12 +8,25 @@ from platform import python_version
 from typing import Any, Self
 
 from ggmdesk.analysis.inputs import InputFile, JoinedTable, SourceTable
-from ggmdesk.analysis.plan import COMPARE, JOIN, LOADING, PREPARE, READ, NetworkKey, Plan, TaskKind, TaskName, make_plan
+from ggmdesk.analysis.plan import (
+    COMPARE,
+    JOIN,
+    LOADING,
+    PREPARE,
+    READ,
+    VALIDATE,
+    NetworkKey,
+    Plan,
+    TaskKind,
+    TaskName,
+    make_plan,
+)
 from ggmdesk.analysis.recipe import Recipe
 from ggmdesk.estimators.fitting import Fit
 from ggmdesk.estimators.pair_tests import PairTests
 from ggmdesk.evidence.differences import Differences
 from ggmdesk.evidence.stability import Stability
+from ggmdesk.evidence.validation import Validation
 from ggmdesk.prepare import Prepared
 from ggmdesk.problems import Notice
 from ggmdesk.tables import Table
@@ -124,6 +137,11 @@ class Outputs:
     def differences(self) -> Differences | None:
         """The test between groups."""
         return self.done.get(COMPARE)
+
+    @property
+    def validation(self) -> Validation | None:
+        """The other samples, on which networks can be checked."""
+        return self.done.get(VALIDATE)
 
     def _of_kind(self, kind: TaskKind) -> list[tuple[TaskName, Any]]:
         """In the plan's order, whichever finished first."""

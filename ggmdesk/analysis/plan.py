@@ -12,6 +12,7 @@ from typing import Any, Literal, NamedTuple
 from pydantic_core import to_json
 
 from ggmdesk import defaults
+from ggmdesk.analysis.cohorts import validation_of
 from ggmdesk.analysis.inputs import JoinedTable, Reader
 from ggmdesk.analysis.recipe import Recipe
 from ggmdesk.estimators.ensemble import check_ensembles
@@ -22,16 +23,18 @@ from ggmdesk.estimators.warming import warm_up
 from ggmdesk.evidence import differences
 from ggmdesk.evidence.edges import gather_tests, tests_for
 from ggmdesk.evidence.stability import Stability, selection_frequencies
+from ggmdesk.evidence.validation import Validation
 from ggmdesk.jobs import JobGroup
 from ggmdesk.prepare import Dataset, Preparation, Prepared, prepare
 from ggmdesk.prepare.dataset import MIN_SAMPLES, POOLED
+from ggmdesk.prepare.known_pairs import with_known_pairs
 from ggmdesk.prepare.settings import Joining
 from ggmdesk.problems import Refusal, listed
 from ggmdesk.tables import Reading
 
-TaskKind = Literal["open", "read", "join", "prepare", "test", "fit", "compare", "resample"]
+TaskKind = Literal["open", "read", "join", "prepare", "test", "fit", "compare", "resample", "validate"]
 LOADING: tuple[TaskKind, ...] = ("open", "read", "join", "prepare")
-TABLE_FILES = ("file", "samples", "annotation")  # the recipe's fields that name them
+TABLE_FILES = ("file", "samples", "annotation", "prior", "validate")  # the recipe's fields that name them
 
 
 class NetworkKey(NamedTuple):
@@ -55,6 +58,7 @@ class TaskName(NamedTuple):
 
 
 READ, JOIN, PREPARE, COMPARE = TaskName("read"), TaskName("join"), TaskName("prepare"), TaskName("compare")
+VALIDATE = TaskName("validate")
 
 
 class Context(NamedTuple):
@@ -98,6 +102,7 @@ def make_plan(recipe: Recipe, done: Mapping[TaskName, Any]) -> Plan:
     methods = affordable(recipe.methods, len(data.genes))
     fits = list(_fit_tasks(methods, data, recipe.seed))
     later = [*_test_tasks(recipe, data), *fits, *_comparison_task(recipe, data), *_resample_tasks(recipe, data, fits)]
+    later += _validation_task(recipe, data, tasks)
     return Plan(tasks | {task.name: task for task in later}, methods)
 
 
@@ -163,10 +168,11 @@ def _loading_tasks(recipe: Recipe, done: Mapping[TaskName, Any]) -> Iterator[Tas
     def join_sheets(context: Context, source: Any, *_: Any) -> JoinedTable:
         return context.reader.join(recipe, source)
 
-    def prepare_table(context: Context, joined: JoinedTable) -> Prepared:
+    def prepare_table(context: Context, joined: JoinedTable, *_: Any) -> Prepared:
         # Simulated samples are scored against a truth on all their genes, as they were drawn.
         preparation = recipe.but(transform="none", top=0) if recipe.simulation else recipe
-        return prepare(joined.table, preparation, context.jobs.pool.cancel)
+        data = prepare(joined.table, preparation, context.jobs.pool.cancel)
+        return with_known_pairs(data, recipe.prior, context.jobs.pool.cancel) if recipe.prior else data
 
     yield from (own_file := list(opening("file")))
     if any(task.name not in done for task in own_file):
@@ -177,7 +183,9 @@ def _loading_tasks(recipe: Recipe, done: Mapping[TaskName, Any]) -> Iterator[Tas
     if any(task.name not in done for task in sheets):
         return
     yield (join := _task(JOIN, join_sheets, [contents(sheets), settings(Joining)], [read, *sheets]))
-    yield _task(PREPARE, prepare_table, settings(Preparation), [join])
+    yield from (others := [*(prior := list(opening("prior"))), *opening("validate")])
+    if all(task.name in done for task in others):
+        yield _task(PREPARE, prepare_table, [settings(Preparation), contents(prior)], [join, *prior])
 
 
 def _test_tasks(recipe: Recipe, data: Prepared) -> Iterator[Task]:
@@ -225,6 +233,19 @@ def _comparison_task(recipe: Recipe, data: Prepared) -> Iterator[Task]:
         datasets=datasets,
         expected_jobs=differences.expected_jobs(count),
     )
+
+
+def _validation_task(recipe: Recipe, data: Prepared, loading: Mapping[TaskName, Task]) -> Iterator[Task]:
+    def run(context: Context, _: Prepared, given: Any) -> Validation:
+        cancel = context.jobs.pool.cancel
+        if recipe.validate is None:
+            return validation_of(recipe, data, given.table, "the held-out samples", cancel)
+        table = context.reader.read(Recipe(file=recipe.validate), given).table
+        return validation_of(recipe, data, table, recipe.validate.name, cancel)
+
+    if recipe.validate or recipe.hold_out:
+        source = loading[TaskName("open", "validate") if recipe.validate else JOIN]
+        yield _task(VALIDATE, run, None, [loading[PREPARE], source])
 
 
 def _resample_tasks(recipe: Recipe, data: Prepared, fits: Sequence[Task]) -> Iterator[Task]:

@@ -1,5 +1,6 @@
 """What is computed. How it is shown is a `View`."""
 
+import warnings
 from pathlib import Path
 from typing import Self
 
@@ -13,6 +14,9 @@ from ggmdesk.prepare.settings import CHOOSE_GROUP
 from ggmdesk.problems import Refusal
 from ggmdesk.simulation.sampling import Simulation
 from ggmdesk.tables import Reading
+
+# The manual's name for a second cohort is also that of a method which pydantic has given up.
+warnings.filterwarnings("ignore", 'Field name "validate" in "Recipe" shadows')
 
 
 class Recipe(Reading, Preparation):
@@ -31,6 +35,8 @@ class Recipe(Reading, Preparation):
     differences: bool | None = None
     compare: tuple[str, ...] = ()
     permutations: int | None = Field(None, ge=9, le=1_000_000)
+    prior: Path | None = None
+    validate: Path | None = None  # type: ignore[assignment]
 
     @model_validator(mode="after")
     def _has_one_source(self) -> Self:
@@ -38,6 +44,8 @@ class Recipe(Reading, Preparation):
             raise Refusal("A recipe needs one of a file, a simulation or a pasted table.")
         if self.group is None and (self.differences or self.compare):
             raise Refusal("Only groups can be compared. Choose a column to group by.", CHOOSE_GROUP)
+        if self.validate and self.hold_out:
+            raise Refusal("Networks are checked on a second cohort or on held-out samples. Choose one of the two.")
         return self
 
     def method(self, name: str) -> Method:

@@ -1,7 +1,6 @@
 """What the user knows already: a reference network, and sets of genes to look for in the modules."""
 
 from dataclasses import dataclass, field
-from itertools import product
 from pathlib import Path
 from weakref import WeakKeyDictionary
 
@@ -13,6 +12,7 @@ from ggmdesk.network import Network
 from ggmdesk.network.estimate import Estimate
 from ggmdesk.prepare import Prepared
 from ggmdesk.prepare.gene_lists import find_genes, read_gene_sets, read_pairs
+from ggmdesk.prepare.known_pairs import pairs_on
 from ggmdesk.problems import Notice, Refusal, counted, listed
 
 LEAST_GENES = 3  # in a module, and analysed ones in a set, for the two to be tested
@@ -65,16 +65,9 @@ class ReferenceData:
 
 
 def _as_network(pairs: pd.DataFrame, data: Prepared) -> tuple[Network, tuple[Notice, ...]]:
-    numbers = _gene_numbers(pd.unique(pairs.to_numpy().ravel()).tolist(), data.gene_annotations)
-    edges = {
-        (min(pair), max(pair))
-        for first, second in pairs[pairs.isin(numbers.keys()).all(axis=1)].to_numpy()
-        for pair in product(numbers[first], numbers[second])
-        if pair[0] != pair[1]
-    }
+    edges, named = pairs_on(pairs, data.gene_annotations)
     edge_index, p, ones = np.array(sorted(edges), np.int32).reshape(-1, 2), len(data.genes), np.ones(len(edges))
     network = Network(data.genes, p, 0.0, Estimate.of_strengths(edge_index, ones, p), ones)
-    named = {number for found in numbers.values() for number in found}
     if not (unnamed := tuple(gene for number, gene in enumerate(data.genes) if number not in named)):
         return network, ()
     text = (

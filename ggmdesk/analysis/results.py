@@ -8,15 +8,21 @@ import pandas as pd
 
 from ggmdesk.analysis.enrichment import over_representation
 from ggmdesk.analysis.genes import annotation_columns, measures
+from ggmdesk.analysis.leaning import leaning_notices
+from ggmdesk.analysis.modules import module_associations, module_values
 from ggmdesk.analysis.networks import ShownNetworks
-from ggmdesk.analysis.plan import COMPARE, NetworkKey, TaskName
+from ggmdesk.analysis.plan import COMPARE, VALIDATE, NetworkKey, TaskName
+from ggmdesk.analysis.replication import module_validation_table, validation_table
 from ggmdesk.analysis.tables import edge_table, ranking_table, summary_table
+from ggmdesk.evidence.edges import tests_for
+from ggmdesk.evidence.hubs import centralities, module_certainties
 from ggmdesk.jobs import CancelToken, Job
 from ggmdesk.prepare import POOLED
 from ggmdesk.problems import Notice, Refusal, Remedy, listed, merged
 from ggmdesk.simulation.design import Design
 from ggmdesk.simulation.enough import design_around, generic_model
 from ggmdesk.simulation.models import GraphModel
+from ggmdesk.simulation.plausible import plausible_model
 
 
 class Results(ShownNetworks):
@@ -47,6 +53,45 @@ class Results(ShownNetworks):
         network, kind = self.shown(key), self.recipe.method(key.method).correlation
         return partial(measures, network, self.data.datasets[key.group], kind)
 
+    def hubs(self, group: str = POOLED) -> pd.DataFrame:
+        """Each gene's degree, strength and rank with 90% intervals, and its chance of being among the top ten."""
+        posterior = self.evidence(group).posterior if group in self.tests else None
+        if posterior is None or posterior.gene_draws is None:
+            raise Refusal(
+                "How sure the hubs are comes from the Bayesian method. Add that to the methods, and run again."
+            )
+        table = centralities(posterior.gene_draws).set_axis(pd.Index(self.data.genes, name="gene"))
+        return table.sort_values("expected_rank", kind="stable")
+
+    def module_members(self, method: str, group: str = POOLED) -> pd.DataFrame:
+        """Each gene's module and, if the Bayesian method has run, how surely it belongs there."""
+        modules, posterior = self.shown(NetworkKey(method, group)).modules, self.evidence(group).posterior
+        certainties = module_certainties(posterior, modules) if posterior else np.nan
+        table = pd.DataFrame({"gene": self.data.genes, "module": modules, "module_certainty": certainties})
+        return table[modules > 0].sort_values(
+            ["module", "module_certainty"], ascending=[True, False], ignore_index=True
+        )
+
+    def module_values(self, method: str, group: str = POOLED) -> pd.DataFrame:
+        """One value for each sample and module: the first principal component of its genes."""
+        return module_values(self.data, self.shown(NetworkKey(method, group)).modules)
+
+    def module_associations(self, method: str, group: str = POOLED) -> pd.DataFrame:
+        """Those values set against each of the samples' annotations, the clearest first."""
+        table = self.outputs.table
+        annotations = table.samples if table else pd.DataFrame()
+        return module_associations(self.data, self.shown(NetworkKey(method, group)).modules, annotations)
+
+    def validation(self, method: str | None = None, group: str = POOLED) -> pd.DataFrame:
+        """Whether each edge replicates in the second cohort or the held-out samples. By default, of every network."""
+        checked = self.outputs.validation.cohorts if self.outputs.validation else [POOLED]
+        keys = [NetworkKey(method, group)] if method else [key for key in self.networks if key.group in checked]
+        return validation_table(self, keys)
+
+    def module_validation(self, method: str, group: str = POOLED) -> pd.DataFrame:
+        """Whether each module's genes go together there too, more than random sets do."""
+        return module_validation_table(self, NetworkKey(method, group))
+
     def enrichment(self, method: str, group: str = POOLED) -> pd.DataFrame:
         """The gene sets in a network's modules, the clearest first."""
         if (gene_sets := self.references.gene_sets) is None:
@@ -59,7 +104,11 @@ class Results(ShownNetworks):
         if group not in self.groups:
             raise Refusal(f"There is no group called ‘{group}’. Choose from {listed(self.groups)}.")
         dataset, p = self.data.datasets[group], len(self.data.genes)
-        model = generic_model(p) if generic else GraphModel.fitted(self.network(method, group), dataset, cancel)
+        model = generic_model(p)
+        if not generic:
+            network, evidence = self.network(method, group), self.evidence(group)
+            refitted = GraphModel.fitted(network, dataset, cancel)
+            model = plausible_model(refitted, evidence.chances, dataset.n_effective, self.recipe.seed)
         return design_around(model, p, len(dataset.values), self.outputs.plan.methods, self.recipe.seed)
 
     @property
@@ -74,7 +123,7 @@ class Results(ShownNetworks):
 
     def fit_notices(self) -> list[Notice]:
         """The notices that did not come from reading or preparing."""
-        return [*merged(self._notices_with_subjects()), *self.references.notices]
+        return [*merged(self._notices_with_subjects()), *self.references.notices, *leaning_notices(self)]
 
     def _notices_with_subjects(self) -> Iterator[tuple[str, Notice]]:
         failed = self.outputs.failed
@@ -88,8 +137,16 @@ class Results(ShownNetworks):
                     yield f"Stability of {key.title}", reason
         if COMPARE in failed:
             yield "Differences", failed[COMPARE]
-        for notice in self.differences.notices if self.differences else ():
+        for notice in self.outputs.differences.notices if self.outputs.differences else ():
             yield "Differences", notice
+        if VALIDATE in failed:
+            yield "Replication", failed[VALIDATE]
+        for notice in self.outputs.validation.notices if self.outputs.validation else ():
+            yield "Replication", notice
+        for group, tests in self.tests.items():
+            if tests_for(self.recipe.methods).test == "exact" and not tests.partial_correlations:
+                text = "The exact test is not possible here, so the q-values are from the high-dimensional one."
+                yield group, Notice("other_test", text)
         for method in self.recipe.methods:
             if method.name not in self.methods:
                 text = f"Left out, because it takes minutes with over {method.quick_genes:g} genes. You can ask for it."

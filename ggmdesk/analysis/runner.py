@@ -13,7 +13,7 @@ from ggmdesk.jobs import Cancelled, CancelToken, Pool
 from ggmdesk.problems import Notice, is_fault
 
 # A task needs only tasks of earlier waves. The networks come first, since the user is waiting to see them.
-WAVES: tuple[tuple[TaskKind, ...], ...] = (("test", "fit"), ("compare", "resample"))
+WAVES: tuple[tuple[TaskKind, ...], ...] = (("test", "fit"), ("compare", "validate", "resample"))
 OnOutput = Callable[[Outputs], None]
 
 _log = logging.getLogger(__name__)

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from ggmdesk.analysis.leaning import prior_columns
 from ggmdesk.analysis.networks import ShownNetworks
 from ggmdesk.analysis.plan import NetworkKey
 from ggmdesk.problems import Refusal, listed
@@ -12,7 +13,9 @@ from ggmdesk.simulation.scores import score_table
 
 _N_PLAIN_COLUMNS = 9
 _CERTAIN, _RANKED_FOR_EACH = 0.99, 10
+# New columns go last, so that each of the others keeps its place.
 _EVIDENCE_COLUMNS = ("ci_low", "ci_high", "q_value", "probability", "stability", "mutual_information", "interval")
+_LAST_COLUMNS = ("holds", "probability_differs", "stability_beyond_chance", "in_prior", "needs_prior")
 
 
 def summary_table(results: ShownNetworks) -> pd.DataFrame:
@@ -32,6 +35,7 @@ def summary_table(results: ShownNetworks) -> pd.DataFrame:
                 "edges_supported": results.holds(key).sum(),
                 "edges_shown": results.is_shown(key).sum(),
                 "expected_false": results.expected_false(key),
+                "holds_by": "probability" if results.evidence(key.group).posterior else "q_value",
             }
             for key, network in results.networks.items()
         ]
@@ -44,7 +48,9 @@ def summary_table(results: ShownNetworks) -> pd.DataFrame:
 def edge_table(results: ShownNetworks, keys: list[NetworkKey], pairs: np.ndarray | None) -> pd.DataFrame:
     """The shown edges of these networks with their evidence, or only those of them that are among ``pairs``."""
     table = pd.concat([_edges_of(results, k, pairs) for k in keys], ignore_index=True)
-    table = table[[*table.columns[:_N_PLAIN_COLUMNS], *(name for name in _EVIDENCE_COLUMNS if name in table)]]
+    table = table[
+        [*table.columns[:_N_PLAIN_COLUMNS], *(name for name in (*_EVIDENCE_COLUMNS, *_LAST_COLUMNS) if name in table)]
+    ]
     if results.truth:
         found, true = (pd.MultiIndex.from_frame(t[["Source", "Target"]]) for t in (table, results.truth.edges()))
         table["truth"] = np.where(
@@ -84,8 +90,9 @@ def _edges_of(results: ShownNetworks, key: NetworkKey, pairs: np.ndarray | None)
     is_wanted = np.ones(network.n_edges, bool) if pairs is None else np.isin(network.pairs, pairs)
     network = network.subset(is_wanted)
     columns: dict[str, Any] = {"method": key.method, "group": key.group, **evidence.on(network.edge_index)}
-    if (frequencies := results.frequencies(key)) is not None:
-        columns["stability"] = frequencies[results.is_shown(key)][is_wanted]
+    on_all = {"stability": results.frequencies(key), "stability_beyond_chance": results.beyond_chance(key)}
+    on_all |= {"holds": results.holds(key), **prior_columns(results, key)}
+    columns |= {name: each[results.is_shown(key)][is_wanted] for name, each in on_all.items() if each is not None}
     if evidence.interval_kind:
         columns["interval"] = evidence.interval_kind
     return network.edges(**columns)

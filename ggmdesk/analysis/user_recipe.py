@@ -60,6 +60,8 @@ class Recipe(ViewSettings, computed.Recipe):
         Use this gene and those most correlated with it, ``top`` in all (by default 30).
     top : int, optional
         Use this many of the most variable genes; 0 for all. By default 100 if there are over 1,000.
+    top_by : {"variability", "difference"}
+        Whether those are the most variable genes, or the ones whose levels differ most clearly between the groups.
     adjust : sequence of str
         Sample annotations to regress out, such as the batch.
     adjust_as : dict
@@ -93,6 +95,12 @@ class Recipe(ViewSettings, computed.Recipe):
         The sample annotation that names each sample's subject, if each subject is in every group.
     permutations : int, optional
         By default 999, or 199 with over 150 genes.
+    prior : path, optional
+        Known pairs, with or without scores, that the fits may lean on.
+    validate : path, optional
+        A second cohort, in which the edges and modules are looked for again.
+    hold_out : float
+        Or the share of the samples to set aside for that, such as 0.33.
     fdr : float
         The false discovery rate at which an edge, or a difference, is said to hold.
     supported_only : bool
@@ -114,6 +122,7 @@ class Recipe(ViewSettings, computed.Recipe):
     """
 
     stored_in: Path | None = None
+    validate: Path | None = None
 
     @model_validator(mode="after")
     def _has_one_truth(self) -> Self:
@@ -140,6 +149,7 @@ class Recipe(ViewSettings, computed.Recipe):
         )
         # A recipe that ggmdesk wrote has every setting of its day, and replays as it was fitted.
         if recipe.model_fields_set >= _ALWAYS_WRITTEN and "structure" not in recipe.model_fields_set:
-            recipe = recipe.but(structure="none")
+            alone = [method.but(joint=False) if method.name == "bayes" else method for method in recipe.methods]
+            recipe = recipe.but(structure="none", methods=alone)
         found = recipe.with_paths(partial(located, folder=folder))
         return found.but(stored_in=recipe.stored_in and folder / recipe.stored_in)

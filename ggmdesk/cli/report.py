@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from ggmdesk.tables import Table
 
 
-_UNPRINTED = ["penalty_chosen_by", "converged", "edges_shown", "tp", "fp", "fn", "tn"]
+_UNPRINTED = ["penalty_chosen_by", "holds_by", "converged", "edges_shown", "tp", "fp", "fn", "tn"]
 
 
 def worded(notice: Notice) -> str:
@@ -100,6 +100,7 @@ def run_and_report(
     """Run an analysis, and print its edges or write its folder. The exit status is 1 if part of it failed."""
     from ggmdesk.api import run
     from ggmdesk.export.files import csv_text
+    from ggmdesk.export.sentences import closing_sentences
     from ggmdesk.figures.difference_plots import difference_verdict
     from ggmdesk.project import Project
 
@@ -122,6 +123,8 @@ def run_and_report(
         _compare_with_saved(results, saved)
     if results.differences:
         print(difference_verdict(results), file=sys.stderr)
+    if results.fits:
+        print(*closing_sentences(results), sep="\n", file=sys.stderr)
     if out is None:
         sys.stdout.buffer.write(csv_text(results.edges()).encode())
     else:

@@ -172,10 +172,9 @@ def enough(
     jobs: Jobs = None,
 ) -> None:
     """Are my samples enough? Simulate from a table's fitted network at several sample sizes."""
-    from ggmdesk.analysis import NetworkKey
     from ggmdesk.analysis.user_recipe import Recipe
     from ggmdesk.api import Study, run
-    from ggmdesk.simulation.enough import advice, assumption, verdicts
+    from ggmdesk.simulation.enough import advice, assumption, power_to_differ, verdicts
 
     methods = method_settings(method, settings, correlation=correlation, tuning=tuning)
     recipe = Recipe(**table, methods=methods, seed=seed)
@@ -189,6 +188,9 @@ def enough(
             out, formats=format_list(formats), n_jobs=jobs, on_progress=on_progress
         )
     report.notify(results.notices)
-    n_holding = 0 if truth == "generic" else fitted.holds(NetworkKey(truth, within)).sum()
-    basis = assumption(design.models[0], f"{truth}, {within}", n_holding)
-    print(*verdicts(results, own_n), advice(results), basis, sep="\n")
+    sizes = [len(fitted.data.datasets[group].values) for group in fitted.data.groups or ["pooled"]]
+    power, basis = (
+        power_to_differ(design.models[0], design.p, sizes),
+        assumption(design.models[0], f"{truth}, {within}"),
+    )
+    print(*verdicts(results, own_n), advice(results), power, basis, sep="\n")

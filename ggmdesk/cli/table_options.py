@@ -74,6 +74,9 @@ def table_options(
     gene_set: Annotated[Text, Option(help="The set to take from the GMT file.")] = None,
     neighbors_of: Annotated[Text, Option(metavar="GENE", help="Use it and the genes most correlated with it.")] = None,
     top: Annotated[int | None, Option(help=_ABOUT_TOP)] = None,
+    top_by: Annotated[
+        Literal["variability", "difference"], Option(help="Or take the genes that differ most between the groups.")
+    ] = "variability",
 ) -> dict[str, Any]:
     """The options as fields of a recipe."""
     fields = dict(locals())

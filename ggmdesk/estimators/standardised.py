@@ -53,7 +53,9 @@ class StandardisedData:
                 unused_directions(data.values, dataset.n_adjusted) if known is None else known[data.rows]
             )
         columns, sets = data.columns.astype(np.int32), None if dataset.sets is None else dataset.sets[data.rows]
-        return cls(data.values, correlation, kind, dataset.n_effective, dataset.genes, columns, directions, sets, dataset.known)
+        return cls(
+            data.values, correlation, kind, dataset.n_effective, dataset.genes, columns, directions, sets, dataset.known
+        )
 
     @classmethod
     def exchangeable(cls, dataset: Dataset, rows: np.ndarray, columns: np.ndarray, on_ranks: bool) -> Self:

@@ -14,12 +14,15 @@ from ggmdesk.estimators.pair_tests import (
     lasso_regressions,
     sample_partial_correlations,
 )
+from ggmdesk.evidence import rewiring
 from ggmdesk.evidence.permutation import LabelPermutation
+from ggmdesk.evidence.rewiring import Rewiring
 from ggmdesk.jobs import CancelToken, JobGroup
 from ggmdesk.network.pairs import PairValues, triangle_edge_index
 from ggmdesk.prepare import Dataset
-from ggmdesk.problems import Notice, Remedy
+from ggmdesk.problems import Notice, Refusal, Remedy
 from ggmdesk.stats.correlation import from_products
+from ggmdesk.stats.multiplicity import permutation_q_values
 from ggmdesk.stats.ranks import ranks_of
 
 _PILOTS = 100  # shuffles that set each pair's scale, and are not counted
@@ -39,7 +42,7 @@ class Differences:
     n_permutations : int
     """
 
-    genes: tuple[str, ...]
+    gene_names: tuple[str, ...]
     groups: tuple[str, ...]
     n_permutations: int
     is_paired: bool
@@ -49,19 +52,59 @@ class Differences:
     edge_index: np.ndarray  # of the pairs that differ most clearly, best first
     strengths: np.ndarray  # those pairs × groups
     notices: tuple[Notice, ...]
+    rewiring: Rewiring | None = None  # a project from before there were such tests has none
+    # `Results` adds these two, since the second follows the view.
+    levels: pd.DataFrame | None = None
+    module_labels: np.ndarray | None = None
 
     def n_found(self, fdr: float) -> int:
         """Count the pairs that differ at a false discovery rate."""
         return int((self.q_values.values <= fdr).sum())
 
+    @property
+    def apart(self) -> tuple[np.ndarray, np.ndarray]:
+        """For each listed pair, the group that lies furthest from the others, and whether it is higher than those.
+
+        Of two groups, it is the higher.
+        """
+        if len(self.groups) == 2:
+            return self.strengths.argmax(axis=1), np.ones(len(self.strengths), bool)
+        deviations = self.strengths - self.strengths.mean(axis=1, keepdims=True)
+        furthest = np.abs(deviations).argmax(axis=1)
+        return furthest, deviations[np.arange(len(furthest)), furthest] > 0
+
+    def genes(self) -> pd.DataFrame:
+        """Test whether each gene's edges differ, clearest first. Beside that is its plain difference in level."""
+        table = self._rewiring().of_genes().assign(gene=self.gene_names)[["gene", "p_value", "q_value"]]
+        table = table if self.levels is None else table.join(self.levels, on="gene")
+        return table.sort_values(["q_value", "p_value"], kind="stable", ignore_index=True)
+
+    def modules(self) -> pd.DataFrame:
+        """The same for each module of the main pooled network, by the edges of all its genes."""
+        labels = np.zeros(len(self.gene_names), int) if self.module_labels is None else self.module_labels
+        table, names = self._rewiring().of_sets(labels), np.array(self.gene_names, dtype=object)
+        table.insert(0, "module", table.index + 1)
+        table["n_genes"] = np.bincount(labels)[1:]
+        table["genes"] = pd.array([", ".join(names[labels == module]) for module in table.module], dtype="str")
+        return table.sort_values(["q_value", "p_value"], kind="stable", ignore_index=True)
+
+    def _rewiring(self) -> Rewiring:
+        if self.rewiring is None:
+            remedy = Remedy("Test again", {"permutations": self.n_permutations + 1})
+            raise Refusal("These results were saved without tests of genes and modules. Test again.", remedy)
+        return self.rewiring
+
     def table(self) -> pd.DataFrame:
         """List the pairs with q ≤ 0.5, and at least the 50 best. ``Weight`` is their partial correlations' range."""
-        names = np.sort(np.array(self.genes, dtype=object)[self.edge_index], axis=1)
+        names = np.sort(np.array(self.gene_names, dtype=object)[self.edge_index], axis=1)
         return pd.DataFrame(
             {
                 "Source": pd.array(names[:, 0], dtype="str"),
                 "Target": pd.array(names[:, 1], dtype="str"),
-                "Interaction": [f"higher in {self.groups[k]}" for k in self.strengths.argmax(axis=1)],
+                "Interaction": [
+                    f"{'higher' if is_up else 'lower'} in {self.groups[k]}"
+                    for k, is_up in zip(*self.apart, strict=True)
+                ],
                 "Type": "Undirected",
                 "Weight": np.ptp(self.strengths, axis=1),
                 "p_value": self.p_values.at(self.edge_index),
@@ -98,21 +141,20 @@ def compare_groups(
         permutation, statistic.is_exact, centre, np.maximum(squares - (centre**2).sum(axis=0), 1e-12)
     )
 
-    scores = statistic.scores(observed, cancel)
+    scores, of_genes = statistic.scores(observed, cancel)
     order = np.argsort(-scores, kind="stable")
-    tally_jobs = [
-        partial(_tally, statistic, scores, scores[order], *batch) for batch in _batches(n_permutations, test_seeds)
-    ]
+    batches = _batches(n_permutations, test_seeds)
+    tally_jobs = [partial(_tally, statistic, scores, scores[order], *batch) for batch in batches]
     per_pair, pooled, overall = np.zeros(len(scores)), np.zeros(len(scores)), [(scores.sum(), scores.max())]
-    for _, (per_pair_part, pooled_part, overall_part) in jobs.as_finished(tally_jobs):
+    gene_rows = {-1: [of_genes]}
+    for number, (per_pair_part, pooled_part, overall_part, gene_part) in jobs.as_finished(tally_jobs):
+        gene_rows[number] = gene_part
         per_pair += per_pair_part
         pooled += pooled_part
         overall += overall_part
-    # A pair's own p-value stops at 1/(B + 1), which no correction for thousands of pairs would pass. The FDR
-    # instead sets the pairs found against how many pairs of any kind a shuffle puts as high.
-    n_found, q_values = np.arange(1, len(scores) + 1), np.empty(len(scores))
-    rates = (pooled + n_found) / (n_permutations + 1) / n_found
-    q_values[order] = np.minimum.accumulate(rates[::-1])[::-1].clip(max=1)
+    q_values = permutation_q_values(scores, pooled, n_permutations)
+    gene_scores = np.full((1 + n_permutations, len(datasets[0].genes)), np.nan, np.float32)
+    gene_scores[:, permutation.columns] = [row for number in sorted(gene_rows) for row in gene_rows[number]]
     # Many small differences raise the sum, and one large one the maximum. Each labelling counts by its better rank.
     best_ranks = ranks_of(-np.array(overall), "max").min(axis=1)
 
@@ -132,6 +174,7 @@ def compare_groups(
             [statistic.strengths(S, n, edge_index, cancel) for S, n in zip(observed, permutation.sizes, strict=True)]
         ),
         (*permutation.notices, *_resolution_notices(permutation, n_permutations)),
+        Rewiring(gene_scores),
     )
 
 
@@ -144,8 +187,8 @@ class _Statistic:
     centre: np.ndarray | float = 0.0  # unequal groups are biased unequally
     scale: np.ndarray | float = 1.0
 
-    def contrasts(self, correlations: list[np.ndarray], cancel: CancelToken) -> np.ndarray:
-        """Groups × pairs."""
+    def contrasts(self, correlations: list[np.ndarray], cancel: CancelToken) -> tuple[np.ndarray, np.ndarray]:
+        """Groups × pairs; and for each pair, the square of the z score that the groups give together."""
         sizes = self.permutation.sizes
         if self.is_exact:
             ridge = 1e-9 * np.eye(len(correlations[0]))  # a shuffle can make sparse genes collinear
@@ -153,11 +196,15 @@ class _Statistic:
             sizes = sizes - len(ridge)
         else:
             values = np.array([debiased_statistics(S, n, cancel) for S, n in zip(correlations, sizes, strict=True)])
-        return (values - sizes @ values / sizes.sum()) * np.sqrt(sizes)[:, None]
+        means = sizes @ values / sizes.sum()
+        return (values - means) * np.sqrt(sizes)[:, None], means**2 * sizes.sum()
 
-    def scores(self, correlations: list[np.ndarray], cancel: CancelToken) -> np.ndarray:
+    def scores(self, correlations: list[np.ndarray], cancel: CancelToken) -> tuple[np.ndarray, np.ndarray]:
+        """Of each pair, and of each gene."""
+        contrasts, pooled = self.contrasts(correlations, cancel)
         # Rounding makes a shuffle that only reorders the real groups tie with them.
-        return (((self.contrasts(correlations, cancel) - self.centre) ** 2).sum(axis=0) / self.scale).round(7)
+        scores = (((contrasts - self.centre) ** 2).sum(axis=0) / self.scale).round(7)
+        return scores, rewiring.gene_scores(scores, pooled, len(self.permutation.rows), len(correlations[0]))
 
     def strengths(self, S: np.ndarray, n: int, edge_index: np.ndarray, cancel: CancelToken) -> np.ndarray:
         """Partial correlations given all other genes or, with too few samples for that, the pair's neighbours."""
@@ -189,7 +236,7 @@ def _shuffles(
 def _moments(statistic: _Statistic, count: int, seed: np.random.SeedSequence, cancel: CancelToken) -> tuple:
     sums = squares = np.zeros(1)
     for correlations in _shuffles(statistic.permutation, count, seed, cancel):
-        contrasts = statistic.contrasts(correlations, cancel)
+        contrasts, _ = statistic.contrasts(correlations, cancel)
         sums, squares = sums + contrasts, squares + (contrasts**2).sum(axis=0)
     return sums, squares
 
@@ -197,15 +244,19 @@ def _moments(statistic: _Statistic, count: int, seed: np.random.SeedSequence, ca
 def _tally(
     statistic: _Statistic, observed: np.ndarray, descending: np.ndarray, count: int, seed: np.random.SeedSequence,
     cancel: CancelToken,
-) -> tuple[np.ndarray, np.ndarray, list[tuple[float, float]]]:  # fmt: skip
-    """How often shuffles reach each observed score: at the same pair, and at any. Then their sums and maxima."""
-    per_pair, pooled, overall = np.zeros(len(observed)), np.zeros(len(observed)), []
+) -> tuple[np.ndarray, np.ndarray, list[tuple[float, float]], list[np.ndarray]]:  # fmt: skip
+    """How often shuffles reach each observed score: at the same pair, and at any.
+
+    Then each shuffle's sum and maximum, and its scores of the genes.
+    """
+    per_pair, pooled, overall, gene_rows = np.zeros(len(observed)), np.zeros(len(observed)), [], []
     for correlations in _shuffles(statistic.permutation, count, seed, cancel):
-        scores = statistic.scores(correlations, cancel)
+        scores, of_genes = statistic.scores(correlations, cancel)
+        gene_rows.append(of_genes)
         per_pair += scores >= observed
         pooled += len(scores) - np.searchsorted(np.sort(scores), descending)
         overall.append((scores.sum(), scores.max()))
-    return per_pair, pooled, overall
+    return per_pair, pooled, overall, gene_rows
 
 
 def _resolution_notices(permutation: LabelPermutation, n_permutations: int) -> list[Notice]:

@@ -29,8 +29,21 @@ class Evidence:
         return "exact" if self.tests.partial_correlations else "Bayesian" if self.posterior else None
 
     def holds(self, edge_index: np.ndarray, fdr: float) -> np.ndarray:
-        """Which of the (n_edges, 2) pairs hold at a false discovery rate."""
+        """Which of the (n_edges, 2) pairs hold at a false discovery rate: by their probabilities, or else the tests."""
+        if self.posterior:
+            return self.posterior.probabilities.at(edge_index) >= self.posterior.least_probability(fdr)
         return self.tests.q_values.at(edge_index) <= fdr
+
+    def chances(self, edge_index: np.ndarray) -> np.ndarray:
+        """The probability that each pair is an edge or, from the tests alone, a rough stand-in for it."""
+        if self.posterior:
+            return self.posterior.probabilities.at(edge_index)
+        return (1 - 2 * self.tests.q_values.at(edge_index)).clip(0)
+
+    @property
+    def basis(self) -> str:
+        """What the verdict goes by, in words that can follow "by"."""
+        return "the Bayesian probabilities" if self.posterior else "the q-values of the tests"
 
     def on(self, edge_index: np.ndarray) -> dict[str, np.ndarray]:
         """The columns of an edge table that are known."""
@@ -42,6 +55,8 @@ class Evidence:
         columns["q_value"] = self.tests.q_values.at(edge_index)
         if self.posterior:
             columns["probability"] = self.posterior.probabilities.at(edge_index)
+        if self.posterior and self.posterior.differing:
+            columns["probability_differs"] = self.posterior.differing.at(edge_index)
         return columns
 
 

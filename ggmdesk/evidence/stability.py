@@ -23,6 +23,11 @@ class Stability:
     notices: tuple[Notice, ...]
 
 
+def beyond_chance(frequencies: np.ndarray, density: float) -> np.ndarray:
+    """0 for an edge found again as often as one of a random network of that density would be, and 1 for always."""
+    return (frequencies - density) / max(1 - density, 1e-9) if density < 1 else np.zeros_like(frequencies)
+
+
 def selection_frequencies(fit: Fit, dataset: Dataset, count: int, seed: int, jobs: JobGroup) -> Stability:
     """Each subsample is fitted at the path's own penalties, without tuning again."""
     data = StandardisedData.of(dataset, fit.method.input_kind, jobs.pool.cancel).independent()

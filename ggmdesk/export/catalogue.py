@@ -4,13 +4,15 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from ggmdesk.analysis import NetworkKey, Results
+from ggmdesk.analysis.plan import VALIDATE
 from ggmdesk.analysis.viewport import Viewport
 from ggmdesk.export.graphs import Graph
-from ggmdesk.export.tables import matrix_table, prepared_table
+from ggmdesk.export.tables import hub_table, matrix_table, module_validation_table, prepared_table
 from ggmdesk.figures.check_plots import check_figure
 from ggmdesk.figures.curve_plots import curve_figure
 from ggmdesk.figures.difference_plots import difference_figure
 from ggmdesk.figures.figure import Figure
+from ggmdesk.figures.hub_plots import centrality_figure
 from ggmdesk.figures.interval_plots import interval_figure
 from ggmdesk.figures.matrix_plots import precision_figure
 from ggmdesk.figures.network_plots import grid_figure, network_figure
@@ -41,6 +43,27 @@ def _is_compared(results: Results, _: NetworkKey) -> bool:
     return results.differences is not None
 
 
+def _is_rewired(results: Results, _: NetworkKey) -> bool:
+    return bool(results.outputs.differences and results.outputs.differences.rewiring)
+
+
+def _is_bayesian(results: Results) -> bool:
+    return "bayes" in results.methods
+
+
+def _has_hubs(results: Results, key: NetworkKey) -> bool:
+    posterior = results.evidence(key.group).posterior if key.group in results.tests else None
+    return posterior is not None and posterior.gene_draws is not None
+
+
+def _is_validated(results: Results) -> bool:
+    return VALIDATE in results.outputs.plan.tasks
+
+
+def _has_validation(results: Results, _: NetworkKey) -> bool:
+    return results.outputs.validation is not None
+
+
 def _has_path(results: Results, key: NetworkKey) -> bool:
     return len(results.fits[key].path) > 1
 
@@ -60,6 +83,10 @@ FIGURES = {
     "intervals": Item("Its strongest edges, with intervals", lambda results, key, _: interval_figure(results, key)),
     "precision": Item(
         "Its precision matrix", lambda results, key, _: precision_figure(results, key), is_in_folder=False
+    ),
+    "centrality": Item(
+        "Its group's hubs, with intervals", lambda results, key, _: centrality_figure(results, key.group),
+        is_planned=_is_bayesian, is_there=_has_hubs, is_in_folder=False,
     ),
     "checks": Item("The samples, before and after correction", _checks, False, is_in_folder=False),
     "recovery": Item(
@@ -87,6 +114,36 @@ TABLES = {
     "differences": Item(
         "Differences between groups", lambda results, *_: results.differences and results.differences.table(), False,
         _has_groups, _is_compared,
+    ),
+    "differences_genes": Item(
+        "Rewired genes", lambda results, *_: results.differences and results.differences.genes(), False, _has_groups,
+        _is_rewired,
+    ),
+    "differences_modules": Item(
+        "Rewired modules", lambda results, *_: results.differences and results.differences.modules(), False,
+        _has_groups, _is_rewired,
+    ),
+    "hubs": Item(
+        "Hubs, with intervals", lambda results, *_: hub_table(results), False, _is_bayesian,
+        lambda results, _: any(_has_hubs(results, key) for key in results.fits),
+    ),
+    "modules": Item(
+        "Its modules' genes", lambda results, key, _: results.module_members(*key), is_in_folder=False
+    ),
+    "module_values": Item(
+        "Its modules' values in each sample", lambda results, key, _: results.module_values(*key).reset_index(),
+        is_in_folder=False,
+    ),
+    "module_associations": Item(
+        "Its modules against the annotations", lambda results, key, _: results.module_associations(*key),
+        is_in_folder=False,
+    ),
+    "validation": Item(
+        "Edges that replicate", lambda results, *_: results.validation(), False, _is_validated, _has_validation
+    ),
+    "validation_modules": Item(
+        "Modules that replicate", lambda results, *_: module_validation_table(results), False, _is_validated,
+        _has_validation,
     ),
     "prepared": Item(
         "The prepared values", lambda results, *_: prepared_table(results), False,

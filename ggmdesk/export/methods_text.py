@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 
 from ggmdesk.analysis import NetworkKey, Results
+from ggmdesk.analysis.leaning import leaning_notices, prior_sentence, sharing_sentence
 from ggmdesk.citations import WORKS, Work
 from ggmdesk.estimators.ensemble import Ensemble
 from ggmdesk.estimators.fitting import Fit
@@ -22,6 +23,7 @@ _SAID_IN_WORDS = {
     "gamma",
     "instability",
     "n_edges",
+    "joint",
 }
 
 
@@ -146,10 +148,23 @@ class _Writer:
         )
         on_ranks = ", on normal scores" if tests_for(recipe.methods).input_kind != "pearson" else ""
         fate = "were left out" if self.view.supported_only else "are drawn faint"
-        yield (
-            f"Every pair of genes was given {how}{on_ranks}, and edges that do not hold at a false discovery rate of "
-            f"{level} {self.cite('fdr')} {fate}."
-        )
+        yield f"Every pair of genes was given {how}{on_ranks}."
+        if results.fits and results.evidence(results.main_key.group).posterior:
+            yield (
+                "An edge was said to hold if it was among the most probable pairs, each more likely than not, whose "
+                f"expected false discovery rate was at most {level} {self.cite('bayesian-fdr')}. The others {fate}."
+            )
+        else:
+            yield f"Edges that do not hold at a false discovery rate of {level} {self.cite('fdr')} {fate}."
+        yield sharing_sentence(results)
+        if recipe.prior:
+            yield f"The pairs in {recipe.prior.name} served as prior knowledge. {prior_sentence(results)}"
+        if validation := results.outputs.validation:
+            yield (
+                f"An edge was said to replicate in {validation.source} (n = {validation.n_samples:,}, prepared in the "
+                "same way) if its partial correlation there, given its two genes' neighbours, had the same sign at a "
+                "one-sided p ≤ 0.05."
+            )
         if self.view.min_strength:
             yield f"Edges with an absolute partial correlation under {self.view.min_strength:g} were left out."
         if results.stability:
@@ -157,9 +172,9 @@ class _Writer:
         if found := results.differences:
             paired = f" within {recipe.paired_by}" if found.is_paired else ""
             yield (
-                f"Differences between {_joined(found.groups)} were tested, overall and for each pair, with "
-                f"{found.n_permutations:,} permutations of the labels{paired} {self.cite('permutations')}, and pairs "
-                f"were called at a false discovery rate of {level}."
+                f"Differences between {_joined(found.groups)} were tested, overall and for each pair, gene and "
+                f"module, with {found.n_permutations:,} permutations of the labels{paired} "
+                f"{self.cite('permutations')}, and each was called at a false discovery rate of {level}."
             )
 
     def reading(self) -> Iterator[str]:
@@ -173,6 +188,7 @@ class _Writer:
             )
         if view.reference:
             yield f"Networks were scored against the edges in {view.reference.name}, without their directions."
+            yield from (each.message for each in leaning_notices(self.results) if each.kind == "scored_against_prior")
 
     def software(self) -> str:
         own, *others = (f"{name} {version}" for name, version in self.results.outputs.versions.items())

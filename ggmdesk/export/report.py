@@ -9,6 +9,7 @@ from ggmdesk.analysis import Results
 from ggmdesk.analysis.genes import MEASURES
 from ggmdesk.estimators.registry import METHODS
 from ggmdesk.export.methods_text import methods_text
+from ggmdesk.export.sentences import closing_sentences
 from ggmdesk.figures.difference_plots import difference_figure, difference_verdict
 from ggmdesk.figures.figure import Figure
 from ggmdesk.figures.glossary import TERMS, about, cell_text, heading
@@ -23,6 +24,7 @@ _SCORES = ["tp", "fp", "fn", "sensitivity", "mcc"]
 _EDGES = [
     "Source",
     "Target",
+    "holds",
     "partial_correlation",
     "mutual_information",
     "ci_low",
@@ -75,6 +77,7 @@ def report_html(results: Results, with_figures: bool = True) -> str:
     )
     return template.render(
         title=results.recipe.source_name,
+        findings=closing_sentences(results),
         size=results.data.summary(),
         notices=[notice.message for notice in results.notices],
         figure=with_figures and picture(grid_figure(results)),

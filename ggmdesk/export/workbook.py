@@ -8,7 +8,7 @@ from xlsxwriter import Workbook
 
 from ggmdesk.analysis import Results
 from ggmdesk.export.methods_text import methods_text
-from ggmdesk.export.tables import enrichment_table, gene_table
+from ggmdesk.export.tables import enrichment_table, gene_table, hub_table, module_validation_table
 from ggmdesk.figures.glossary import TERMS
 
 _MAX_ROWS = 1_048_575  # Excel's limit, under the header
@@ -20,6 +20,12 @@ def workbook_bytes(results: Results) -> bytes:
     tables = {"Summary": results.summary(), "Edges": results.edges(), "Genes": gene_table(results)}
     if results.differences:
         tables["Differences"] = results.differences.table()
+    if results.differences and results.differences.rewiring:
+        tables |= {"Rewired genes": results.differences.genes(), "Rewired modules": results.differences.modules()}
+    if len(hubs := hub_table(results)):
+        tables["Hubs"] = hubs
+    if results.outputs.validation:
+        tables |= {"Replication": results.validation(), "Replication of modules": module_validation_table(results)}
     if results.references.gene_sets is not None:
         tables["Gene sets"] = enrichment_table(results)
     used = {column for table in tables.values() for column in table}
@@ -44,7 +50,7 @@ def _add_table(book: Any, title: str, table: pd.DataFrame) -> None:
     for index, (name, column) in enumerate(table.items()):
         kind = column.dtype.kind if column.dtype.kind in "bif" else "text"
         alignment = {"align": "left", "indent": int(index > 0)} if kind == "text" else {"align": "right", "indent": 2}
-        number_format = "[<0.001]0.0E+00;0.000" if name in ("p_value", "q_value") else _NUMBER_FORMATS[kind]
+        number_format = "[<0.001]0.0E+00;0.000" if name.endswith(("p_value", "q_value")) else _NUMBER_FORMATS[kind]
         longest = max(map(len, [name, *(column.head(2000).dropna() if kind == "text" else ["−0.000"])]))
         sheet.set_column(
             index, index, min(longest + 5, 110), book.add_format(alignment | {"num_format": number_format})

@@ -18,23 +18,21 @@ _NEAREST = 10
 
 
 def difference_network(results: Results) -> tuple[Network, np.ndarray]:
-    """Return the pairs that differ at the view's FDR, and the index of the group in which each is highest.
+    """Return the pairs that differ at the view's FDR, and the index of the group that is apart in each.
 
     An edge's strength is the range of its partial correlations. If no pair differs, those that come nearest are given.
     """
     differences = results.differences
     assert differences is not None
-    differs, p = differences.q_values.at(differences.edge_index) <= results.view.fdr, len(differences.genes)
+    differs, p = differences.q_values.at(differences.edge_index) <= results.view.fdr, len(differences.gene_names)
     differs[:_NEAREST] |= not differs.any()
     edge_index, ranges = differences.edge_index[differs], np.ptp(differences.strengths[differs], axis=1)
     estimate = Estimate.of_strengths(edge_index, ranges, p)._replace(partial_correlations=ranges)
-    return Network(differences.genes, p, results.view.fdr, estimate, ranges), differences.strengths[differs].argmax(
-        axis=1
-    )
+    return Network(differences.gene_names, p, results.view.fdr, estimate, ranges), differences.apart[0][differs]
 
 
 def difference_verdict(results: Results) -> str:
-    """State in two sentences whether the networks differ overall, at the 5% level, and how many pairs do."""
+    """State whether the networks differ overall, at the 5% level, and which pairs, genes and modules do."""
     differences = results.differences
     assert differences is not None
     groups = " and ".join(differences.groups) if len(differences.groups) == 2 else listed(differences.groups)
@@ -43,18 +41,31 @@ def difference_verdict(results: Results) -> str:
     pairs = f"{counted(count, 'pair')} {'differs' if count == 1 else 'differ'}" if count else "No single pair differs"
     how = f"{differences.n_permutations:,} {'paired ' if differences.is_paired else ''}permutations"
     level = fdr_text(results.view.fdr)
-    return f"The networks of {groups} {overall} (p = {differences.p_value:.2g}, {how}). {pairs} at {level}."
+    whole = f"The networks of {groups} {overall} (p = {differences.p_value:.2g}, {how})."
+    return f"{whole} {pairs} at {level}.{_rewired(results)}"
+
+
+def _rewired(results: Results) -> str:
+    if (differences := results.differences) is None or differences.rewiring is None:
+        return ""
+    genes, modules = (
+        table[table.q_value <= results.view.fdr] for table in (differences.genes(), differences.modules())
+    )
+    found = [listed(genes.gene.tolist(), 6)] if len(genes) else []
+    found += [f"module {listed(modules.module.tolist(), 6)}"] if len(modules) else []
+    return f" Rewired: {'; '.join(found)}." if found else " No gene or module is clearly rewired."
 
 
 def difference_figure(
     results: Results, palette: Palette = LIGHT, focus: Focus = NO_FOCUS, scale: float = 1.3
 ) -> Figure:
-    """Draw each differing pair in the colour of its highest group or, if none differs, the nearest ones faintly."""
+    """Draw each differing pair in the colour of the group that is apart or, if none does, the nearest faintly."""
     differences = results.differences
     assert differences is not None
     network, highest = difference_network(results)
     colours = palette.of_groups(results.groups)
-    pens = [Pen(f"Higher in {group}", colours[group], k % 2 == 1) for k, group in enumerate(differences.groups)]
+    how = "Higher" if len(differences.groups) == 2 else "Apart"
+    pens = [Pen(f"{how} in {group}", colours[group], k % 2 == 1) for k, group in enumerate(differences.groups)]
     n_found, fdr = differences.n_found(results.view.fdr), results.view.fdr
     style = NetworkStyle(
         palette,

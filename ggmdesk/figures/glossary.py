@@ -21,13 +21,48 @@ TERMS = {
     ),
     "p_value": Option("p", "The chance of a result at least this striking if there were nothing to find."),
     "probability": Option("Probability", "The Bayesian probability that two genes depend on each other directly."),
+    "holds": Option(
+        "Holds",
+        "The verdict on a pair, the same for every method. Among all that hold, at most the false discovery rate is "
+        "expected to be false. It goes by the Bayesian probabilities if that method has run, and otherwise by q.",
+    ),
+    "probability_differs": Option("Differs", "The Bayesian probability that only some of the groups have this edge."),
+    "stability_beyond_chance": Option(
+        "Beyond chance", "Stability from 0, for a random network with as many edges, up to 1 for an edge always found."
+    ),
+    "in_prior": Option("In prior", "Whether the list of known pairs has this one."),
+    "needs_prior": Option("Needs prior", "Whether it is drawn, or holds, only because the list of known pairs has it."),
+    "level_difference": Option(
+        "Level", "The second group's mean less the first's, or the range of several. For logs, the log fold change."
+    ),
+    "level_p_value": Option("p of level", "From an F test of the groups' means. It says nothing about edges."),
+    "level_q_value": Option("q of level", "The q-value of that test, among the analysed genes."),
+    "expected_degree": Option("Neighbours", "The mean number over all the networks that the samples allow."),
+    "degree_low": Option("From", "The lower end of the 90% interval for the number of neighbours."),
+    "degree_high": Option("To", "The upper end of that interval."),
+    "rank_low": Option("Rank from", "The best end of the 90% interval for the gene's rank by its neighbours."),
+    "rank_high": Option("Rank to", "The worst end of that interval."),
+    "top_ten": Option("Top ten", "The probability that the gene is among the ten with the most neighbours."),
+    "is_hub": Option("Stands out", "Whether it surely has at least three neighbours, and half as many again as usual."),
+    "module_certainty": Option("Certainty", "The probability that a gene's edges lead mostly to its own module."),
+    "replicates": Option(
+        "Replicates", "Whether the other samples show the edge with the same sign, as 5% of false edges would."
+    ),
+    "validation_strength": Option(
+        "There", "The partial correlation in the other samples, given the pair's neighbours."
+    ),
+    "validation_p_value": Option("p there", "From a one-sided test of that partial correlation."),
+    "coherence": Option(
+        "Coherence", "The mean correlation of a module's genes in the other samples, in the same direction."
+    ),
+    "by_chance": Option("By chance", "The same for random sets of as many genes."),
     "stability": Option("Stability", "The share of half-samples in which the method finds the edge again."),
     "mutual_information": Option(
         "Mutual information", "How much one gene tells about the other, in nats. It has no sign."
     ),
     "density": Option("Density", "The share of gene pairs that are joined."),
     "penalty": Option("Penalty", "The penalty, threshold or cut-off at which the network was taken."),
-    "edges_supported": Option("Edges that hold", "The edges whose q-value is within the false discovery rate."),
+    "edges_supported": Option("Edges that hold", "The edges that hold at the false discovery rate."),
     "expected_false": Option("Expected false", "How many of the edges the Bayesian method expects to be false."),
     "degree": Option("Degree", "The number of genes that a gene is joined to. Those with the most are hubs."),
     "strength": Option("Strength", "The sum of a gene's partial correlations, without their signs."),
@@ -55,6 +90,7 @@ _HEADINGS = {
     "Source": "Gene",
     "Target": "Gene",
     "n_samples": "Samples",
+    "n_genes": "Size",
     "gene_set": "Gene set",
     "module_size": "Module size",
 }
@@ -79,6 +115,8 @@ def heading(column: str) -> str:
 
 def cell_text(value: object) -> str:
     """Format a value for reading: floats are rounded, tiny positive ones are “<0.001”, and None is empty."""
+    if isinstance(value, bool):
+        return "yes" if value else "no"
     if isinstance(value, float) and 0 < value < 0.001:
         return "<0.001"
     if isinstance(value, float):

@@ -107,7 +107,7 @@ class NetworkStyle:
             entries.append(LegendEntry("Missed", palette.muted, 0.6 * self.scale))
         if self.faint_above:
             faint = blend(palette.paper, pens[0].colour, FAINT)
-            entries.append(LegendEntry(f"Faint: q > {self.faint_above:g}", faint, middle))
+            entries.append(LegendEntry("Faint: does not hold", faint, middle))
         entries += [
             LegendEntry(f"{measure} {self.strongest / 4:.2g}", palette.muted, self.width(self.strongest / 4)),
             LegendEntry(f"{self.strongest:.2g}", palette.muted, self.width(self.strongest)),

@@ -46,16 +46,19 @@ def read_gene_sets(path: Path) -> dict[str, list[str]]:
     return sets
 
 
-def read_pairs(path: Path, genes: pd.DataFrame, cancel: CancelToken) -> pd.DataFrame:
-    """Read an edge list's two columns of names. Of a workbook's sheets, the one with the most edges counts."""
+def read_pairs(path: Path, genes: pd.DataFrame, cancel: CancelToken, with_scores: bool = False) -> pd.DataFrame:
+    """Read an edge list's two columns of names, and perhaps its scores, which are NaN if it has none.
+
+    Of a workbook's sheets, the one with the most edges counts.
+    """
     found = [_pairs_in(_cells(rows), genes) for rows in _sheets(path, cancel)]
-    n_edges, pairs = max(found, key=lambda candidate: candidate[0], default=(0, None))
+    n_edges, pairs = max(found, key=lambda candidate: candidate[0], default=(0, pd.DataFrame()))
     if not n_edges:
         raise Refusal(
             f"{path.name} is not a list of edges between the analysed genes ({listed(genes.index, 3)}). It needs a row "
             "for each edge, with its two genes in two columns and no third."
         )
-    return pairs
+    return pairs if with_scores else pairs.drop(columns="score").drop_duplicates(ignore_index=True)
 
 
 def _pairs_in(cells: pd.DataFrame, genes: pd.DataFrame) -> tuple[int, pd.DataFrame]:
@@ -82,7 +85,19 @@ def _pairs_in(cells: pd.DataFrame, genes: pd.DataFrame) -> tuple[int, pd.DataFra
         seen, heading = set(flags[hits.index]), flags.iloc[0]
         if seen & _YES and seen <= _NO | _YES and (heading in _NO | _YES or _EDGE_OR_NOT.fullmatch(heading)):
             cells = cells[~flags.isin(_NO)]
-    return len(hits), cells[columns].set_axis(["first", "second"], axis=1).drop_duplicates(ignore_index=True)
+    return len(hits), cells[columns].set_axis(["first", "second"], axis=1).assign(score=_scores(cells, columns[1]))
+
+
+def _scores(cells: pd.DataFrame, last_name: int) -> pd.Series | float:
+    """The last column that is headed as a score, as STRING's combined one is; or else the only one of numbers."""
+    later = {
+        k: pd.to_numeric(cells[k].str.replace(",", "."), errors="coerce").abs()
+        for k in cells.columns[cells.columns > last_name]
+    }
+    numeric = [k for k, numbers in later.items() if numbers.notna().mean() > 0.5]
+    headed = [k for k in numeric if re.search(r"(?i)score|weight|confidence|probability", cells[k].iloc[0])]
+    is_unheaded = len(numeric) == 1 and pd.notna(later[numeric[0]].iloc[0])
+    return later[headed[-1]] if headed else later[numeric[0]] if is_unheaded else np.nan
 
 
 def _sheets(path: Path, cancel: CancelToken) -> Iterator[list[list[str]]]:

@@ -1,8 +1,8 @@
 """Running the preparation steps in their order, and what comes of it."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -15,11 +15,13 @@ from ggmdesk.prepare.screening import gene_notices, power_notices
 from ggmdesk.prepare.settings import Preparation, Transform
 from ggmdesk.prepare.step import Log, Step, WorkingTable
 from ggmdesk.prepare.steps import STEPS
+from ggmdesk.prepare.steps.holding_out import HoldOutSamples
 from ggmdesk.prepare.steps.labels import LabelGenes
 from ggmdesk.prepare.steps.scale import ChooseTransform
 from ggmdesk.prepare.steps.shortlist import ShortlistGenes
 from ggmdesk.problems import Action, Notice, Refusal, Remedy, counted, merged
 from ggmdesk.stats.correlation import CanonicalData, correlate
+from ggmdesk.stats.levels import level_differences
 from ggmdesk.tables import Table
 
 
@@ -88,6 +90,25 @@ class Prepared:
     def used_samples(self) -> set[str]:
         """Those that are fitted, and those that were merged into them or left out for what they are."""
         return {*self.values.index, *(name for step, _ in self.records if step for name in step.used_samples)}
+
+    @property
+    def held_out(self) -> tuple[str, ...]:
+        """The samples that were set aside, to check the networks on."""
+        return next((step.samples for step, _ in self.records if isinstance(step, HoldOutSamples)), ())
+
+    def levels_between(self, names: Sequence[str]) -> pd.DataFrame:
+        """Each gene's plain difference between two or more of the groups."""
+        if (key := tuple(names)) not in self._levels:
+            pooled = self.datasets[POOLED]
+            groups = np.array(pooled.sample_groups)
+            rows = np.concatenate([np.flatnonzero(groups == name) for name in names])
+            subjects = None if pooled.sets is None else pooled.sets[rows]
+            self._levels[key] = level_differences(self.values.iloc[rows], groups[rows], subjects)
+        return self._levels[key]
+
+    @cached_property
+    def _levels(self) -> dict[tuple[str, ...], pd.DataFrame]:
+        return {}
 
     @property
     def used_annotations(self) -> list[str]:

@@ -94,11 +94,19 @@ class Preparation(Joining):
     gene_set: str | None = None
     neighbors_of: str | None = None
     top: int | None = Field(None, ge=0)
+    top_by: Literal["variability", "difference"] = "variability"
+    hold_out: float = Field(0, ge=0, le=0.5)
 
     @model_validator(mode="after")
     def _groups_need_a_column(self) -> Self:
         if self.group is None and (self.paired_by or self.keep_groups or self.rename_groups):
             raise Refusal("Only groups can be paired, chosen or renamed. Choose a column to group by.", CHOOSE_GROUP)
+        return self
+
+    @model_validator(mode="after")
+    def _a_difference_needs_groups(self) -> Self:
+        if self.group is None and self.top_by == "difference":
+            raise Refusal("Genes can differ only between groups. Choose a column to group by.", CHOOSE_GROUP)
         return self
 
     @model_validator(mode="after")
@@ -120,4 +128,4 @@ class Preparation(Joining):
 
 def without_groups() -> dict[str, Any]:
     """The changes that take away the grouping, and all that depends on it."""
-    return {"group": None, "rename_groups": {}, "keep_groups": (), "paired_by": None}
+    return {"group": None, "rename_groups": {}, "keep_groups": (), "paired_by": None, "top_by": "variability"}

@@ -13,7 +13,7 @@ from scipy.sparse import csc_array
 from ggmdesk.analysis import Analysis, NetworkKey, Outputs, Recipe, View
 from ggmdesk.analysis.inputs import InputFile, JoinedTable, SourceTable
 from ggmdesk.analysis.paths import located
-from ggmdesk.analysis.plan import COMPARE, JOIN, PREPARE, READ, TaskName
+from ggmdesk.analysis.plan import COMPARE, JOIN, PREPARE, READ, VALIDATE, TaskName
 from ggmdesk.analysis.references import ReferenceData
 from ggmdesk.analysis.view import Arrangement, ViewSettings
 from ggmdesk.analysis.viewport import Focus, Viewport
@@ -24,12 +24,14 @@ from ggmdesk.estimators.posterior import Posterior
 from ggmdesk.estimators.registry import METHODS
 from ggmdesk.estimators.standardised import Deferred, Refit
 from ggmdesk.evidence.differences import Differences
+from ggmdesk.evidence.rewiring import Rewiring
 from ggmdesk.evidence.stability import Stability
+from ggmdesk.evidence.validation import Cohort, Validation
 from ggmdesk.network import Network
 from ggmdesk.network.estimate import Estimate
 from ggmdesk.network.pairs import PairValues
 from ggmdesk.prepare import POOLED, Dataset, Prepared
-from ggmdesk.prepare.dataset import MIN_SAMPLES
+from ggmdesk.prepare.dataset import MIN_SAMPLES, KnownPairs
 from ggmdesk.prepare.joining import Annotations
 from ggmdesk.prepare.overview import SHARES, Overview
 from ggmdesk.prepare.pipeline import StepRecord
@@ -68,6 +70,8 @@ class ProjectReader:
         known = {name: value for name, value in stored.items() if name in kind.model_fields}
         if kind is Recipe:
             known.setdefault("structure", "none")  # as it was fitted, before there was such a setting
+        if kind is METHODS["bayes"]:
+            known.setdefault("joint", False)
         if known.get("simulation"):
             known["simulation"] = self._settings(Simulation, known["simulation"])
         if "methods" in known:
@@ -108,6 +112,8 @@ class ProjectReader:
         done |= {TaskName("test", groups=(tests["group"],)): _tests(tests, data) for tests in stored["tests"]}
         if stored["differences"]:
             done[COMPARE] = _differences(stored["differences"], data)
+        if validation := stored.get("validation"):
+            done[VALIDATE] = _validation(validation, data)
         plan, fits = Outputs(recipe, done).plan, {(fit["method"], fit["group"]): fit for fit in stored["fits"]}
         _require(PREPARE in plan.tasks, "inputs")
         for name in plan.tasks:
@@ -255,6 +261,10 @@ def _dataset(stored: schema.Dataset, prepared: pd.DataFrame) -> Dataset:
     _require(values.shape == (len(rows), prepared.shape[1]), "datasets")
     _require({len(stored["sample_groups"]), len(stored["subjects"])} <= {0, len(rows)}, "groups")
     _require(covariates is None or len(covariates) == len(rows), "covariates")
+    pairs, scores, known = stored.get("known_pairs"), stored.get("known_scores"), None
+    if pairs is not None and scores is not None:
+        _require(len(pairs) == len(scores) and (scores > 0).all(), "known pairs")
+        known = KnownPairs(_gene_numbers(pairs, prepared.shape[1]), scores)
     dataset = Dataset(
         values,
         tuple(prepared.columns.tolist()),
@@ -267,6 +277,7 @@ def _dataset(stored: schema.Dataset, prepared: pd.DataFrame) -> Dataset:
         covariates,
         stored.get("n_redundant", 0),
         stored.get("sets"),
+        known,
     )
     _require(dataset.sets is None or len(dataset.sets) == len(rows), "sets")
     dataset.check()
@@ -354,12 +365,34 @@ def _tests(stored: schema.Tests, data: Prepared) -> PairTests:
 def _posterior(stored: schema.Posterior, data: Prepared) -> Posterior:
     pairs = partial(_pair_values, gene_order=stored["gene_order"], data=data)
     summaries = pairs(stored["probabilities"], absent=0), pairs(stored["means"]), pairs(stored["deviations"])
-    return Posterior(*summaries, stored["n_sweeps"], stored["disagreement"])
+    degrees, strengths, gene_draws = stored.get("degree_draws"), stored.get("strength_draws"), None
+    if degrees is not None and strengths is not None:
+        _require(len(degrees) and degrees.shape[1] == len(data.genes), "draws")
+        gene_draws = np.stack([degrees, strengths], axis=1)
+    offsets, differing = (
+        None if values is None else pairs(values, absent=0)
+        for values in (stored.get("prior_offsets"), stored.get("differing"))
+    )
+    posterior = Posterior(*summaries, stored["n_sweeps"], stored["disagreement"], gene_draws)
+    return replace(
+        posterior, trust=stored.get("trust"), prior_offsets=offsets, shared=stored.get("shared"), differing=differing
+    )
+
+
+def _validation(stored: schema.Validation, data: Prepared) -> Validation:
+    cohorts = {}
+    for each in stored["cohorts"]:
+        _require(each["correlation"].shape == (len(each["genes"]),) * 2 and each["group"] in data.datasets, "cohorts")
+        genes = _gene_numbers(each["genes"], len(data.genes))
+        cohorts[each["group"]] = Cohort(genes, each["correlation"], each["n_effective"])
+    return Validation(stored["source"], stored["n_samples"], cohorts, _notices(stored["notices"]))
 
 
 def _differences(stored: schema.Differences, data: Prepared) -> Differences:
     pairs, strengths = partial(_pair_values, gene_order=stored["gene_order"], data=data), stored["partial_correlation"]
     _require(strengths.shape == (len(stored["edges"]), len(stored["groups"])), "differences")
+    scores = stored.get("gene_scores")
+    _require(scores is None or (len(scores) > 1 and scores.shape[1] == len(data.genes)), "scores")
     return Differences(
         data.genes,
         tuple(stored["groups"]),
@@ -371,6 +404,7 @@ def _differences(stored: schema.Differences, data: Prepared) -> Differences:
         _gene_numbers(stored["edges"], len(data.genes)),
         strengths,
         _notices(stored["notices"]),
+        None if scores is None else Rewiring(scores),
     )
 
 

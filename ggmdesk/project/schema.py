@@ -135,6 +135,8 @@ class Dataset(TypedDict):
     n_adjusted: Count
     n_redundant: NotRequired[Count]
     sets: NotRequired[Integers | None]
+    known_pairs: NotRequired[IntegerMatrix | None]
+    known_scores: NotRequired[Floats | None]
     covariates: FloatMatrix | None
     sample_groups: list[str]
     centred: bool
@@ -169,6 +171,12 @@ class Posterior(TypedDict):
     deviations: Floats
     n_sweeps: Count
     disagreement: float
+    degree_draws: NotRequired[FloatMatrix | None]
+    strength_draws: NotRequired[FloatMatrix | None]
+    trust: NotRequired[float | None]
+    prior_offsets: NotRequired[Floats | None]
+    shared: NotRequired[float | None]
+    differing: NotRequired[Floats | None]
 
 
 class Criterion(TypedDict):
@@ -207,10 +215,25 @@ class Differences(TypedDict):
     edges: IntegerMatrix
     partial_correlation: FloatMatrix
     notices: list[Notice]
+    gene_scores: NotRequired[FloatMatrix | None]
+
+
+class Cohort(TypedDict):
+    group: str
+    genes: Integers
+    correlation: FloatMatrix
+    n_effective: Annotated[int, Field(ge=4)]
+
+
+class Validation(TypedDict):
+    source: str
+    n_samples: Count
+    cohorts: list[Cohort]
+    notices: list[Notice]
 
 
 class Failure(TypedDict):
-    task: Literal["test", "fit", "compare", "resample"]
+    task: Literal["test", "fit", "compare", "resample", "validate"]
     method: str
     groups: list[str]
     reason: Notice
@@ -225,6 +248,7 @@ class Results(TypedDict):
     fits: list[Fit]
     differences: Differences | None
     failures: list[Failure]
+    validation: NotRequired[Validation | None]
 
 
 class View(TypedDict):

@@ -15,6 +15,7 @@ from ggmdesk.analysis.view import ViewSettings
 from ggmdesk.estimators.pair_tests import PairTests
 from ggmdesk.estimators.posterior import Posterior
 from ggmdesk.evidence.differences import Differences
+from ggmdesk.evidence.validation import Validation
 from ggmdesk.network import Network
 from ggmdesk.network.pairs import PairValues
 from ggmdesk.prepare import Dataset, Prepared
@@ -173,6 +174,8 @@ def _dataset(dataset: Dataset, prepared: pd.DataFrame) -> schema.Dataset:
         "n_adjusted": dataset.n_adjusted,
         "n_redundant": dataset.n_redundant,
         "sets": dataset.sets,
+        "known_pairs": dataset.known.edge_index if dataset.known else None,
+        "known_scores": dataset.known.scores if dataset.known else None,
         "covariates": dataset.covariates,
         "sample_groups": list(dataset.sample_groups),
         "centred": dataset.is_centred,
@@ -198,6 +201,19 @@ def _results(outputs: Outputs, recipe: schema.Settings) -> schema.Results:
         "fits": [_fit(outputs, key) for key in outputs.fits],
         "differences": _differences(outputs.differences) if outputs.differences else None,
         "failures": failures,
+        "validation": _validation(outputs.validation) if outputs.validation else None,
+    }
+
+
+def _validation(validation: Validation) -> schema.Validation:
+    return {
+        "source": validation.source,
+        "n_samples": validation.n_samples,
+        "cohorts": [
+            {"group": group, "genes": each.genes, "correlation": each.correlation, "n_effective": each.n_effective}
+            for group, each in validation.cohorts.items()
+        ],
+        "notices": _notices(validation.notices),
     }
 
 
@@ -267,6 +283,12 @@ def _posterior(posterior: Posterior) -> schema.Posterior:
         "deviations": posterior.deviations.values,
         "n_sweeps": posterior.n_sweeps,
         "disagreement": posterior.disagreement,
+        "degree_draws": None if posterior.gene_draws is None else posterior.gene_draws[:, 0],
+        "strength_draws": None if posterior.gene_draws is None else posterior.gene_draws[:, 1],
+        "trust": posterior.trust,
+        "prior_offsets": posterior.prior_offsets.values if posterior.prior_offsets else None,
+        "shared": posterior.shared,
+        "differing": posterior.differing.values if posterior.differing else None,
     }
 
 
@@ -282,6 +304,7 @@ def _differences(found: Differences) -> schema.Differences:
         "edges": found.edge_index,
         "partial_correlation": found.strengths,
         "notices": _notices(found.notices),
+        "gene_scores": found.rewiring.scores if found.rewiring else None,
     }
 
 

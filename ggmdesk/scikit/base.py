@@ -6,7 +6,7 @@ from typing import Any, ClassVar, Self
 import numpy as np
 import pandas as pd
 from sklearn.base import BaseEstimator
-from sklearn.utils.validation import check_array, validate_data
+from sklearn.utils.validation import check_array, check_is_fitted, validate_data
 
 from ggmdesk.estimators.fitting import fit, fit_path
 from ggmdesk.estimators.method import Method, TuningResult
@@ -14,6 +14,7 @@ from ggmdesk.jobs import Pool
 from ggmdesk.network import Network
 from ggmdesk.prepare import Dataset
 from ggmdesk.problems import Refusal
+from ggmdesk.stats.correlation import standardise
 
 
 class _WrongType(Refusal, TypeError):
@@ -76,6 +77,14 @@ class GraphEstimator(BaseEstimator):
         self.notices_ = [*result.data_notices, *result.notices(result.chosen)]
         self._keep(result.tuning)
         return self
+
+    def score(self, X: Any, y: None = None) -> float:
+        """The mean Gaussian log-likelihood under `precision_` of other samples, standardised. Higher is better."""
+        check_is_fitted(self, "precision_")
+        values = standardise(validate_data(self, X, reset=False, dtype=float))
+        sign, log_determinant = np.linalg.slogdet(self.precision_)
+        misfit = np.vdot(values @ self.precision_, values) / len(values) + values.shape[1] * np.log(2 * np.pi)
+        return float(log_determinant - misfit) / 2 if sign > 0 else -np.inf
 
     def path(self, X: Any, penalties: Sequence[float]) -> list[Network]:
         """The networks at the given penalties, in the order given."""

@@ -2,6 +2,10 @@
 
 from collections.abc import Sequence
 
+import numpy as np
+from scipy.special import ndtr, ndtri
+
+from ggmdesk import defaults
 from ggmdesk.estimators.method import Method
 from ggmdesk.estimators.penalised import PenalisedMethod
 from ggmdesk.estimators.registry import METHODS
@@ -29,20 +33,35 @@ def design_around(model: GraphModel, p: int, n: int, methods: Sequence[Method], 
     return Design(models=[model], p=p, n=sizes, methods=methods, replicates=replicates, seed=seed)
 
 
-def assumption(model: GraphModel, name: str, n_holding: int) -> str:
-    """Say which network the study takes as true, and warn if the data support under half of its edges.
-
-    ``name`` labels the fitted network, and ``n_holding`` counts its edges that hold at the false discovery rate.
-    """
+def assumption(model: GraphModel, name: str) -> str:
+    """Say which network the study takes as true. ``name`` labels the fitted network."""
     if model.family != FITTED:
         return "This takes a generic sparse graph as true: about three neighbours to a gene. Yours may differ."
-    text = (
-        f"This takes the fitted network ({name}) as true: its {counted(len(model.edges), 'edge')}, refitted to be "
-        "positive definite. Real edges too weak to be in it are not counted, and any false ones in it are."
+    return (
+        f"This takes a network of {counted(len(model.edges), 'edge')} as true: those of {name} as far as they are "
+        "probable, and the weak ones that your samples could not have shown, guessed from the weakest that they did."
     )
-    if 2 * n_holding < len(model.edges):
-        text += f" Your samples bear out {n_holding:,} of them, so these figures are too hopeful. Try a generic graph."
-    return text
+
+
+def power_to_differ(model: GraphModel, p: int, sizes: Sequence[int]) -> str:
+    """Say how large a difference in one pair could be found between the two largest groups, by Fisher's z.
+
+    Without groups it is for two halves of the samples. The level is that at which the first pair passes a 10% FDR.
+    """
+    first, second = sorted(sizes)[-2:] if len(sizes) > 1 else (sizes[0] // 2,) * 2
+    error, needed = np.sqrt(1 / max(first - 4, 1) + 1 / max(second - 4, 1)), -ndtri(defaults.FDR / (p * (p - 1)))
+    text = (
+        f"Between groups of {first:,} and {second:,} samples, an edge that one of them lacks is found to differ 80% of "
+        f"the time if its strength is {np.tanh((needed + ndtri(0.8)) * error):.2f} or more."
+    )
+    if not model.edges:
+        return text
+    strengths = np.arctanh(np.abs([edge[2] for edge in model.edges]))
+    n_each = 4 + 2 * ((needed + ndtri(0.8)) / np.quantile(strengths, 0.9)) ** 2
+    return (
+        f"{text} For this network's edges the power is {ndtr(strengths / error - needed).mean():.0%}, and even its "
+        f"strongest tenth would take about {float(f'{n_each:.2g}'):,.0f} samples in each group."
+    )
 
 
 def advice(results: StudyResults) -> str:

@@ -11,7 +11,7 @@ import numpy as np
 
 from ggmdesk import defaults
 from ggmdesk.estimators.ensemble import Ensemble, members
-from ggmdesk.estimators.fitting import fit_network
+from ggmdesk.estimators.fitting import fit, fit_network
 from ggmdesk.estimators.method import Method
 from ggmdesk.estimators.warming import warm_up
 from ggmdesk.evidence.edges import Evidence, gather_tests, tests_for
@@ -123,13 +123,17 @@ def _run_trial(design: Design, methods: dict[str, Method], trial: Trial, cancel:
             truth = simulation.truth().network
             dataset = _dataset(simulation, design, cancel)
             fit_one = partial(fit_network, dataset=dataset, seed=design.seed, jobs=pool.job_group())
+            posterior = None
             if isinstance(method, Ensemble):
                 combined = method.combine([fit_one(other) for other in members(list(methods.values()))])
                 network = combined.path[combined.chosen]
+            elif design.supported_only:
+                [found] = fit(method, {dataset.name: dataset}, design.seed, pool.job_group()).values()
+                network, posterior = found.path[found.chosen], found.tuning.posterior
             else:
                 network = fit_one(method)
             if design.supported_only:
-                evidence = Evidence(gather_tests(tests_for([method]), dataset, cancel))
+                evidence = Evidence(gather_tests(tests_for([method]), dataset, cancel), posterior)
                 network = network.subset(evidence.holds(network.edge_index, defaults.FDR))
         return Outcome(*count(network, truth), network.penalty, network.converged)
     except Cancelled:

@@ -24,3 +24,15 @@ def holm_sidak(p_values: np.ndarray) -> np.ndarray:
     with np.errstate(divide="ignore"):
         adjusted[order] = np.maximum.accumulate(-np.expm1(np.arange(len(order), 0, -1) * np.log1p(-p_values[order])))
     return adjusted
+
+
+def permutation_q_values(scores: np.ndarray, n_higher: np.ndarray, n_permutations: int) -> np.ndarray:
+    """Set the tests found against how many of any kind a permutation puts as high.
+
+    ``n_higher`` counts those over all permutations, for each of the scores from the highest down. A test's own p-value
+    stops at 1/(B + 1), which no correction for thousands would pass.
+    """
+    n_found, q_values = np.arange(1, len(scores) + 1), np.empty(len(scores))
+    rates = (n_higher + n_found) / (n_permutations + 1) / n_found
+    q_values[np.argsort(-scores, kind="stable")] = np.minimum.accumulate(rates[::-1])[::-1].clip(max=1)
+    return q_values

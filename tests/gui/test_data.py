@@ -217,8 +217,8 @@ def test_a_close_call_is_asked_with_a_preview_of_each_answer(qtbot, window, tmp_
 
 def test_annotations_are_made_from_names_and_typed_in(qtbot, window, tmp_path, answer_dialogs):
     (tmp_path / "run").mkdir()
-    for k, counts in enumerate(np.random.default_rng(0).poisson(200, (20, 12))):
-        lines = (f"g{gene}\t{count}\n" for gene, count in enumerate(counts))
+    for k, reads in enumerate(np.random.default_rng(0).poisson(200, (20, 12))):
+        lines = (f"g{gene}\t{count}\n" for gene, count in enumerate(reads))
         (tmp_path / f"run/03-{200 + k // 2}{'AB'[k % 2]}.txt").write_text("".join(lines))
     answer_dialogs(tmp_path / "run")
     click(window.start_page.folder_button)

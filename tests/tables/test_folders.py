@@ -147,7 +147,8 @@ def test_a_geo_family_has_a_table_for_each_platform(read):
         about = (
             f"!Sample_title = t{name}\n!Sample_characteristics_ch1 = tissue: {name}\n!Sample_platform_id = {platform}"
         )
-        return f"^SAMPLE = GSM{name}\n{about}\n!sample_table_begin\nID_REF\tVALUE\np1\t{name}.5\np2\t2\n!sample_table_end\n"
+        values = f"ID_REF\tVALUE\np1\t{name}.5\np2\t2"
+        return f"^SAMPLE = GSM{name}\n{about}\n!sample_table_begin\n{values}\n!sample_table_end\n"
 
     text = "^DATABASE = GeoMiame\n^SERIES = GSE1\n^PLATFORM = GPL1\n!platform_table_begin\nID\tSymbol\np2\tB\np1\tA\n"
     text += "!platform_table_end\n^PLATFORM = GPL2\n" + "".join(sample(k, f"GPL{1 + k % 2}") for k in range(4))

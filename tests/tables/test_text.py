@@ -148,6 +148,9 @@ def test_a_disk_error_in_the_middle_of_a_file_is_refused():
         def readinto(self, buffer):
             raise OSError(errno.EIO, "Input/output error")
 
+        def read(self, size=-1):
+            return super().read(size) if size == 8 else self.readinto(None)
+
     with pytest.raises(Refusal, match="Input/output error"):
         Source("table.csv", lambda: FailingFile(CSV.encode())).text(CancelToken())
 

@@ -7,14 +7,16 @@ import numpy as np
 from pydantic import Field
 
 from ggmdesk.citations import Work
-from ggmdesk.estimators.penalised import PenalisedMethod, lasso_grid
+from ggmdesk.estimators.leaning import LeaningMethod
+from ggmdesk.estimators.penalised import lasso_grid
 from ggmdesk.estimators.solvers import glasso as solver
+from ggmdesk.estimators.solvers.weighted import glasso_path
 from ggmdesk.jobs import CancelToken
 from ggmdesk.network.estimate import Estimate
 from ggmdesk.stats.correlation import largest_correlation
 
 
-class GlassoMethod(PenalisedMethod):
+class GlassoMethod(LeaningMethod):
     """Minimises tr(SΩ) − log det Ω + λ Σ |ω_ij| over i ≠ j."""
 
     label = "Glasso"
@@ -55,4 +57,6 @@ class GlassoMethod(PenalisedMethod):
     def solve_path(
         self, correlation: np.ndarray, n_samples: int, penalties: Sequence[float], cancel: CancelToken
     ) -> Iterator[Estimate]:
+        if self.weights is not None:
+            return glasso_path(correlation, self.weights, penalties, cancel)
         return solver.solve_path(correlation, penalties, cancel, self.tolerance)

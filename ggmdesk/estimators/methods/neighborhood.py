@@ -7,15 +7,17 @@ import numpy as np
 from pydantic import Field
 
 from ggmdesk.citations import Work
+from ggmdesk.estimators.leaning import LeaningMethod
 from ggmdesk.estimators.penalised import PenalisedMethod, lasso_grid
 from ggmdesk.estimators.solvers import neighborhood as solver
 from ggmdesk.estimators.solvers.losses import prediction_loss
+from ggmdesk.estimators.solvers.weighted import neighborhood_path
 from ggmdesk.jobs import CancelToken
 from ggmdesk.network.estimate import Estimate
 from ggmdesk.settings import Option
 
 
-class NeighborhoodMethod(PenalisedMethod):
+class NeighborhoodMethod(LeaningMethod):
     """A lasso of each gene on the rest."""
 
     label = "Neighbourhood"
@@ -60,6 +62,8 @@ class NeighborhoodMethod(PenalisedMethod):
     def solve_path(
         self, correlation: np.ndarray, n_samples: int, penalties: Sequence[float], cancel: CancelToken
     ) -> Iterator[Estimate]:
+        if self.weights is not None:
+            return neighborhood_path(correlation, self.weights, penalties, cancel, self.rule == "and")
         return solver.solve_path(correlation, penalties, cancel, self.rule == "and", self.tolerance)
 
     def loss(self, estimate: Estimate, held_out: np.ndarray, n_samples: int) -> float:

@@ -153,7 +153,8 @@ _NAMES = {
     "zero_is_missing": "missing values", "missing": "missing values", "normalise": "normalising",
     "structure": "correcting the samples", "uncorrected": "the corrections",
     "edits": "the annotations", "derive": "the annotations", "samples_key": "the sample sheet",
-    "adjust_as": "the adjustment",
+    "adjust_as": "the adjustment", "prior": "the known pairs", "validate": "the replication",
+    "hold_out": "the replication",
 }  # fmt: skip
 
 

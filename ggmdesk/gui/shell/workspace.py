@@ -19,9 +19,11 @@ from ggmdesk.gui.views.evidence import EvidenceView
 from ggmdesk.gui.views.exports.menu import Exporter
 from ggmdesk.gui.views.exports.saver import Saver
 from ggmdesk.gui.views.genes import GeneTable
+from ggmdesk.gui.views.hubs import HubsView
 from ggmdesk.gui.views.inspector import Inspector
 from ggmdesk.gui.views.modules import ModulesView
 from ggmdesk.gui.views.networks.grid import NetworkGrid
+from ggmdesk.gui.views.replication import ReplicationView
 from ggmdesk.gui.views.setup.notices import RemedyButton
 from ggmdesk.gui.views.setup.panel import SetupPanel
 from ggmdesk.gui.views.study.enough import EnoughDialog
@@ -63,9 +65,12 @@ class Workspace(QWidget):
         self.evidence, self.differences = EvidenceView(session, theme), DifferencesView(session, theme)
         self.tabs.addTab(self.evidence, "Evidence")
         self.tabs.addTab(self.differences, "Differences")
+        self.hubs, self.replication = HubsView(session, theme), ReplicationView(session, theme)
+        self.tabs.addTab(self.hubs, "Hubs")
         self.tabs.addTab(self.modules, "Modules")
+        self.tabs.addTab(self.replication, "Replication")
         self.tabs.addTab(self.compare, "Compare")
-        self.enough_button = link("Are my samples enough?", self._ask_enough, _ABOUT_ENOUGH)
+        self.enough_button = link("Enough samples?", self._ask_enough, _ABOUT_ENOUGH)
         self.tabs.setCornerWidget(self.enough_button)
         self._details = details = _splitter(
             Qt.Orientation.Vertical, {self.curves: 258, card(self.lists, margin=5): 222, self.inspector: 210}
@@ -131,6 +136,7 @@ class Workspace(QWidget):
             self.data: "samples",
             self.evidence: "intervals",
             self.differences: "differences",
+            self.hubs: "centrality",
             self.compare: "precision",
         }
         is_single = self.session.is_enlarged or bool(self.session.results and len(self.session.results.planned) == 1)

@@ -1,10 +1,12 @@
 """Differences between groups: the verdict, the difference network, and the pairs."""
 
 import numpy as np
+import pandas as pd
 from PySide6.QtCore import QSignalBlocker
-from PySide6.QtWidgets import QComboBox, QMenu, QPushButton
+from PySide6.QtWidgets import QComboBox, QMenu, QPushButton, QTabWidget
 
 from ggmdesk.analysis import Results
+from ggmdesk.analysis.leaning import sharing_sentence
 from ggmdesk.analysis.plan import COMPARE
 from ggmdesk.figures.difference_plots import difference_figure, difference_network, difference_verdict
 from ggmdesk.figures.glossary import about
@@ -12,7 +14,8 @@ from ggmdesk.gui.model.session import Session
 from ggmdesk.gui.views.linked import LinkedView
 from ggmdesk.gui.views.networks.canvas import NetworkCanvas
 from ggmdesk.gui.views.pair_text import pair_name
-from ggmdesk.gui.widgets.basic import STRETCH, button, card, column, hinted, label, menu_text, row
+from ggmdesk.gui.widgets.basic import STRETCH, button, card, column, hinted, label, menu_text, row, show_text
+from ggmdesk.gui.widgets.frame_table import FrameTable
 from ggmdesk.gui.widgets.plots.legend import Legend
 from ggmdesk.gui.widgets.tables import SmallTable, probability_text, strength_text
 from ggmdesk.gui.widgets.theme import Theme
@@ -54,10 +57,24 @@ class DifferencesView(LinkedView):
         self.pairs = SmallTable()
         self.pairs.setSelectionBehavior(SmallTable.SelectionBehavior.SelectRows)
         self.pairs.itemSelectionChanged.connect(self._select_row)
-        content = column(self.canvas, self.legend, self.pairs, gap=4)
+        self.genes, self.modules, self.lists = (
+            FrameTable("Rewired genes"),
+            FrameTable("Rewired modules", 2000),
+            QTabWidget(),
+        )
+        self.lists.tabBar().setProperty("role", "modes")
+        self.lists.setFixedHeight(190)
+        for name, table in {"Genes": self.genes, "Modules": self.modules, "Pairs": self.pairs}.items():
+            self.lists.addTab(table, name)
+        self.genes.picked.connect(self._select_gene)
+        self.modules.picked.connect(self._select_module)
+        self.sharing = label(role="muted", wrap=True)
+        content = column(self.canvas, self.legend, self.lists, gap=4)
         content.setStretch(0, 1)
         self._outcome = card(content, margin=6)
-        layout = column(card(self.verdict, self._options, margin=6), self._outcome, parent=self, margin=2, gap=4)
+        layout = column(
+            card(self.verdict, self.sharing, self._options, margin=6), self._outcome, parent=self, margin=2, gap=4
+        )
         layout.setStretch(1, 1)
         layout.addStretch(0)
 
@@ -68,7 +85,9 @@ class DifferencesView(LinkedView):
         self._options.setVisible(len(results.data.groups) > 1)
         self._options.setEnabled(not (session.is_running or session.is_loading))
         self._outcome.setVisible(results.differences is not None)
-        if not self.is_up_to_date(results.data, results.differences, results.view.fdr):
+        show_text(self.sharing, sharing_sentence(results))
+        main = results.shown(results.main_key) if results.fits else None
+        if not self.is_up_to_date(results.data, results.outputs.differences, results.view.fdr, main):
             self._fill_options(results)
             self._fill_pairs(results)
         if results.differences is None:
@@ -115,7 +134,19 @@ class DifferencesView(LinkedView):
         with QSignalBlocker(self.pairs):
             self.pairs.fill([*found.groups, "p", "q"], [pair_name(results, pair) for pair in edge_index], cells, hints)
         self.pairs.verticalHeader().setMaximumWidth(220)
-        self.pairs.shrink_to_rows()
+        self.genes.show_frame(found.genes().drop(columns="level_p_value") if found.rewiring else pd.DataFrame())
+        self.modules.show_frame(found.modules() if found.rewiring else pd.DataFrame())
+
+    def _select_gene(self, row: int) -> None:
+        if results := self.session.results:
+            self.session.select(results.data.genes.index(self.genes.content.frame.gene[row]))
+
+    def _select_module(self, row: int) -> None:
+        """Its most clearly rewired gene stands for it."""
+        results = self.session.results
+        if results and results.differences and (labels := results.differences.module_labels) is not None:
+            numbers = results.data.values.columns.get_indexer(self.genes.content.frame.gene)
+            self.session.select(numbers[labels[numbers] == self.modules.content.frame.module[row]][0])
 
     def _select_row(self) -> None:
         results, rows = self.session.results, self.pairs.selectionModel().selectedRows()

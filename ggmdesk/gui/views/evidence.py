@@ -24,7 +24,7 @@ _ABOUT_STABILITY = (
     f"Fit every method to {_SUBSAMPLES} random halves of the samples, and count how often each edge recurs."
 )
 _SOURCES = {
-    "exact": "q-values and intervals are exact, and describe each pair given all the other genes.",
+    "exact": "The q-values and intervals are exact, and describe each pair given all the other genes.",
     "Bayesian": "Exact tests are not possible here, so q-values are approximate and intervals are Bayesian.",
     None: "Exact tests are not possible here, so q-values are approximate. For intervals, run the Bayesian method.",
 }
@@ -58,7 +58,8 @@ class EvidenceView(LinkedView):
         if not (results and key):
             return
         self.title.setText(f"Evidence · {key.group}")
-        self.source.setText(_SOURCES[results.evidence(key.group).interval_kind] if key.group in results.tests else "")
+        evidence = results.evidence(key.group) if key.group in results.tests else None
+        self.source.setText(f"Edges hold by {evidence.basis}. {_SOURCES[evidence.interval_kind]}" if evidence else "")
         self._fill_counts(results, key)
         self.intervals.setVisible(key in results.fits)
         if key in results.fits:
@@ -76,13 +77,13 @@ class EvidenceView(LinkedView):
         def cells(key: NetworkKey) -> list[str]:
             if key not in results.fits:
                 return ["–"] * 4
-            network, frequencies = results.network(*key), results.frequencies(key)
+            network, frequencies = results.network(*key), results.beyond_chance(key)
             probabilities = results.evidence(key.group).on(network.edge_index).get("probability")
             flags = (None if values is None else values > 0.5 for values in (probabilities, frequencies))
             return [f"{network.n_edges:,}", share(results.holds(key)), *map(share, flags)]
 
-        headers = ["Edges", f"Hold (q ≤ {results.view.fdr:g})", "Probability > 0.5", "Stability > 0.5"]
-        hints = ["", *map(about, ("edges_supported", "probability", "stability"))]
+        headers = ["Edges", "Hold", "Probability > 0.5", "Stable beyond chance"]
+        hints = ["", *map(about, ("edges_supported", "probability", "stability_beyond_chance"))]
         names = [METHODS[method].label for method in results.methods]
         self.counts.fill(headers, names, [cells(NetworkKey(method, active.group)) for method in results.methods], hints)
         self.counts.selectRow(results.methods.index(active.method))

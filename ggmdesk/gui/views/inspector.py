@@ -9,11 +9,11 @@ from ggmdesk.figures.glossary import about
 from ggmdesk.figures.pair_plots import pair_figure
 from ggmdesk.gui.model.session import Session
 from ggmdesk.gui.views.linked import LinkedView
-from ggmdesk.gui.views.pair_text import evidence_on, strength_of
+from ggmdesk.gui.views.pair_text import difference_in, evidence_on, strength_of
 from ggmdesk.gui.widgets.basic import column, hinted, label, row, short_label, tip
 from ggmdesk.gui.widgets.plots.legend import Legend
 from ggmdesk.gui.widgets.plots.view import PlotView
-from ggmdesk.gui.widgets.tables import SmallTable, probability_text, strength_text
+from ggmdesk.gui.widgets.tables import SmallTable, strength_text
 from ggmdesk.gui.widgets.theme import Theme
 from ggmdesk.problems import counted
 
@@ -74,13 +74,12 @@ class Inspector(LinkedView):
         texts = (
             map(strength_text, strengths) if network.is_signed else map("{:.2f}".format, -np.log1p(-(strengths**2)) / 2)
         )
-        q_values = results.evidence(key.group).on(np.column_stack([neighbours, np.full_like(neighbours, gene)]))[
-            "q_value"
-        ]
-        cells = list(zip([network.genes[k] for k in neighbours], texts, map(probability_text, q_values), strict=True))
+        pairs = np.column_stack([neighbours, np.full_like(neighbours, gene)])
+        verdicts = np.where(results.evidence(key.group).holds(pairs, results.view.fdr), "yes", "no").tolist()
+        cells = list(zip([network.genes[k] for k in neighbours], texts, verdicts, strict=True))
         measure = "Strength" if network.is_signed else "Mutual information"
-        hints = ["", about("partial_correlation" if network.is_signed else "mutual_information"), about("q_value")]
-        self.neighbours.fill(["Neighbour", measure, "q"], [""] * len(cells), cells, hints)
+        hints = ["", about("partial_correlation" if network.is_signed else "mutual_information"), about("holds")]
+        self.neighbours.fill(["Neighbour", measure, "Holds"], [""] * len(cells), cells, hints)
         self.neighbours.clearSelection()
 
     def _show_pair(self, results: Results, key: NetworkKey, pair: tuple[int, ...]) -> None:
@@ -90,8 +89,7 @@ class Inspector(LinkedView):
         by_group = has_groups and self.by_group.isChecked()
         self.by_group.setVisible(has_groups)
         if by_group and results.differences:
-            q_value = results.differences.q_values.at(np.array([pair]))[0]
-            self.evidence.setText(f"Difference between groups: q {probability_text(q_value) or 'not tested'}")
+            self.evidence.setText(difference_in(results, pair))
         figure = pair_figure(results, key, pair, self.theme.palette, by_group)
         for view, caption, plot in zip(self.scatters, self.captions, figure.rows[0], strict=True):
             view.show_plot(plot, self.theme.palette)

@@ -1,5 +1,7 @@
 """The modules of the active network, and the user's gene sets in them."""
 
+from functools import partial
+
 import pandas as pd
 
 from ggmdesk.analysis import NetworkKey, Results
@@ -10,6 +12,7 @@ from ggmdesk.gui.views.linked import LinkedView
 from ggmdesk.gui.widgets.basic import button, card, column, label, row, short_label
 from ggmdesk.gui.widgets.frame_table import FrameTable
 from ggmdesk.gui.widgets.theme import Theme
+from ggmdesk.jobs import CancelToken
 from ggmdesk.problems import counted
 
 _NO_SETS = "Choose a GMT file of pathways or other gene sets, to see which of them gather in which module."
@@ -22,6 +25,7 @@ class ModulesView(LinkedView):
     def __init__(self, session: Session, theme: Theme) -> None:
         super().__init__(session, theme)
         self._testing, self._hubs = JobSlot(session.background), list[int]()
+        self._describing = JobSlot(session.background)
         self.title, self.modules = short_label("heading"), FrameTable("Modules", longest_text=2000)
         self.modules.picked.connect(self._select_hub)
         self.draw = button("Draw by module", self._draw, hint="Colour and arrange the networks by module.")
@@ -67,6 +71,7 @@ class ModulesView(LinkedView):
         self._hubs = [int(module_genes.index[0]) for _, module_genes in members]
         table = pd.DataFrame({"size": members.size(), "genes, the most strongly joined first": members.agg(", ".join)})
         self.modules.show_frame(table.reset_index())
+        self._describing.start(partial(_with_details, results, key, table), self.modules.show_frame, self.session.fail)
 
     def _fill_sets(self, outcome: tuple[Results, pd.DataFrame]) -> None:
         results, table = outcome
@@ -86,3 +91,17 @@ class ModulesView(LinkedView):
         self.session.show_with(colour_by="module")
         self.session.arrange("modules")
         self.session.networks_wanted.emit()
+
+
+def _with_details(results: Results, key: NetworkKey, table: pd.DataFrame, _: CancelToken) -> pd.DataFrame:
+    """With how surely each module's genes belong to it, and the annotations that it goes with."""
+    found = results.module_associations(*key).query(f"q_value <= {results.view.fdr}")
+    phrases = (
+        (found.annotation.astype("str") + ": " + found.how.astype("str"))
+        .groupby(found.module)
+        .agg(lambda each: "; ".join(each[:2]))
+    )
+    table = table.copy()
+    table.insert(1, "module_certainty", results.module_members(*key).groupby("module").module_certainty.mean())
+    table.insert(2, "goes with", phrases.reindex(table.index, fill_value="").astype("str"))
+    return table.dropna(axis=1, how="all").reset_index()

@@ -17,10 +17,11 @@ def strength_of(results: Results, key: NetworkKey, pair: tuple[int, ...]) -> str
 
 
 def evidence_on(results: Results, key: NetworkKey, pair: tuple[int, ...]) -> list[str]:
-    """Return a phrase for the pair's q-value, and for its probability, interval and stability where known."""
+    """Phrases for the pair's verdict and q-value, and for its probability, interval and stability where known."""
     evidence = results.evidence(key.group)
     known = {name: values[0] for name, values in evidence.on(np.array([pair])).items()}
-    parts = [f"q {probability_text(known['q_value'])}"]
+    holds = evidence.holds(np.array([pair]), results.view.fdr)[0]
+    parts = ["Holds" if holds else "Does not hold", f"q {probability_text(known['q_value'])}"]
     if "probability" in known:
         parts.append(f"probability {known['probability']:.2f}")
     if np.isfinite(known.get("ci_low", np.nan)):
@@ -39,3 +40,16 @@ def pair_name(results: Results, pair: tuple[int, ...]) -> str:
 def describe_pair(results: Results, key: NetworkKey, pair: tuple[int, ...]) -> str:
     """Return an edge's tooltip, with a line each for its name, its strength and every piece of evidence."""
     return "\n".join([pair_name(results, pair), strength_of(results, key, pair), *evidence_on(results, key, pair)])
+
+
+def difference_in(results: Results, pair: tuple[int, ...]) -> str:
+    """The test between groups of one pair, with the numbers that it compared if they were kept."""
+    found = results.differences
+    assert found is not None
+    text = f"Difference between groups: q {probability_text(found.q_values.at(np.array([pair]))[0]) or 'not tested'}"
+    for row in np.flatnonzero(np.isin(found.edge_index, pair).all(axis=1)):
+        tested = (
+            f"{strength_text(each)} in {group}" for each, group in zip(found.strengths[row], found.groups, strict=True)
+        )
+        text += f", for {' against '.join(tested)}"
+    return text

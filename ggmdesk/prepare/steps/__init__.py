@@ -7,6 +7,7 @@ from ggmdesk.prepare.steps.extremes import CapExtremes
 from ggmdesk.prepare.steps.failed import DropFailedSamples
 from ggmdesk.prepare.steps.fixed_level import RestoreLevel
 from ggmdesk.prepare.steps.groups import SplitGroups
+from ggmdesk.prepare.steps.holding_out import HoldOutSamples
 from ggmdesk.prepare.steps.labels import LabelGenes
 from ggmdesk.prepare.steps.missing import DropIncompleteGenes, Impute, MaskCode, MaskZeros
 from ggmdesk.prepare.steps.replicates import MergeReplicates
@@ -39,6 +40,7 @@ STEPS: tuple[type[Step], ...] = (
     RemoveLevels,
     DropFailedSamples,
     MergeReplicates,
+    HoldOutSamples,
     AdjustForSex,
     RestoreLevel,
     # Up to here a step sees every gene, and from here on only the chosen ones.

@@ -5,6 +5,7 @@ from typing import Self
 
 import numpy as np
 import pandas as pd
+from scipy.special import betainc
 
 from ggmdesk import defaults
 from ggmdesk.prepare.checks import highest, most_variable
@@ -15,6 +16,8 @@ from ggmdesk.prepare.step import Log, Step, WorkingTable, stored_as, without_gen
 from ggmdesk.prepare.steps.scale import on_log_like_scale
 from ggmdesk.problems import Notice, Refusal, Remedy, counted, listed
 from ggmdesk.stats.correlation import standardise, varies
+from ggmdesk.stats.levels import level_differences
+from ggmdesk.stats.multiplicity import benjamini_hochberg
 
 
 @dataclass(frozen=True)
@@ -72,13 +75,18 @@ def _chosen(values: pd.DataFrame, table: WorkingTable, settings: Preparation, lo
         values = values[_listed(values.columns, table.gene_annotations, settings, log)]
     if settings.neighbors_of:
         count = defaults.NEIGHBOURHOOD if top is None else top
-        return _neighbours(values, table.gene_annotations, table.groups, settings.neighbors_of, count, log)
+        return _neighbours(values, table.gene_annotations, table.groups, settings, count, log)
     if top is None and (values.shape[1] > defaults.MOST_UNCHOSEN or table.is_shortlisted) and not settings.genes:
         top = defaults.TOP
         text = f"This starts from the {top} most variable of the {values.shape[1]:,} genes. You can choose others."
         log.warn("most_variable", text, remedy=Remedy("Choose genes", asks_for=("top", "genes")))
     if not top or top >= values.shape[1]:
         return values.columns
+    if settings.top_by == "difference" and table.groups.nunique() > 1:
+        # Means say nothing about the correlations within groups, so this choice adds no false evidence.
+        log.did(f"chose the {top:,} of {values.shape[1]:,} genes whose levels differ most clearly between the groups")
+        p_values = level_differences(values, table.groups.to_numpy()).level_p_value.to_numpy()
+        return values.columns[np.sort(highest(-np.log(p_values.clip(1e-300)), values.columns, top))]
     log.did(f"chose the {top:,} of {values.shape[1]:,} genes with the widest interquartile range")
     return values.columns[np.sort(most_variable(values, top))]
 
@@ -113,8 +121,9 @@ def _listed(usable: pd.Index, genes: pd.DataFrame, settings: Preparation, log: L
 
 
 def _neighbours(
-    values: pd.DataFrame, genes: pd.DataFrame, groups: pd.Series, wanted: str, count: int, log: Log
+    values: pd.DataFrame, genes: pd.DataFrame, groups: pd.Series, settings: Preparation, count: int, log: Log
 ) -> pd.Index:
+    wanted = settings.neighbors_of or ""
     matches = find_genes(genes, (wanted,))[wanted]
     if not (usable := [gene for gene in matches if gene in values]):
         why = (
@@ -129,12 +138,30 @@ def _neighbours(
         matrix[rows] = part - np.nansum(part, axis=0) / np.maximum((part == part).sum(axis=0), 1)
     standardised, column = standardise(np.nan_to_num(matrix, copy=False)), values.columns.get_loc(centre)
     closeness = np.abs(standardised[:, column] @ standardised)
-    closeness[column] = np.inf
-    chosen = values.columns[np.sort(highest(closeness, values.columns, count or len(closeness)))]
-    log.did(f"chose {centre} and the {counted(len(chosen) - 1, 'gene')} most correlated with it")
-    text = (
-        f"These genes were picked for their correlation with {centre} in the same samples, so the evidence on their "
-        "edges is too optimistic."
+    closeness[column], count = np.inf, min(count or len(closeness), len(closeness))
+    n_clear = (
+        count
+        if settings.structure == "none"
+        else min(count, _count_clear(closeness / len(matrix), len(matrix) - groups.nunique()))
     )
-    log.warn("picked_by_correlation", text, [centre])
-    return chosen
+    closest = highest(closeness, values.columns, n_clear)
+    # Genes that were picked for a chance correlation would make edges of it.
+    filling = [k for k in most_variable(values, 2 * count) if k not in closest][: count - n_clear]
+    log.did(f"chose {centre} and the {counted(n_clear - 1, 'gene')} most correlated with it")
+    if filling:
+        log.did(f"added the {counted(len(filling), 'gene')} with the widest interquartile range")
+        text = f"Beyond chance, {centre} correlates with {counted(n_clear - 1, 'gene')}. The rest vary the most."
+        log.warn("few_correlated", text, [centre])
+    if n_clear > 1:
+        text = (
+            f"These genes were picked for their correlation with {centre} in the same samples, so the evidence on "
+            "their edges is somewhat too optimistic."
+        )
+        log.warn("picked_by_correlation", text, [centre])
+    return values.columns[np.sort([*closest, *filling])]
+
+
+def _count_clear(correlations: np.ndarray, n_free: int) -> int:
+    """How many of these pass at the usual false discovery rate, with the gene's own."""
+    p_values = betainc(max(n_free - 1, 1) / 2, 0.5, 1 - correlations.clip(max=1) ** 2)
+    return 1 + int((benjamini_hochberg(np.sort(p_values)[1:]) <= defaults.FDR).sum())

@@ -53,7 +53,7 @@ class Likelihoods(NamedTuple):
 
 
 class Tie(NamedTuple):
-    """What the other groups do to one group's prior for each pair: factors on its odds, and a normal for a tied edge."""
+    """What the other groups do to a group's prior for each pair: factors on its odds, and a normal for a tied edge."""
 
     log_own: np.ndarray
     log_tied: np.ndarray

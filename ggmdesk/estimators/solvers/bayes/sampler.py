@@ -134,7 +134,11 @@ def _lean_odds(g: Gaussian, graph: Graph, prior: Prior, j: int, start: int, stop
         curvature, slope = evidence(g, i, unit * prior.units[i])
         offset, mean, variance = leaning[OFFSET, j, i], leaning[TIED_MEAN, j, i], leaning[TIED_VARIANCE, j, i]
         own, shrinkage = fast_exp(offset + leaning[LOG_OWN, j, i]), f32(1) / (f32(1) + variance * curvature)
-        odds[ABOVE, i], odds[BELOW, i], odds[BROAD, i] = own * odds[ABOVE, i], own * odds[BELOW, i], own * odds[BROAD, i]
+        odds[ABOVE, i], odds[BELOW, i], odds[BROAD, i] = (
+            own * odds[ABOVE, i],
+            own * odds[BELOW, i],
+            own * odds[BROAD, i],
+        )
         log_evidence = (half * (variance * slope * slope - mean * mean * curvature) + mean * slope) * shrinkage
         log_odds = odds[NO_EDGE, i] + offset + leaning[LOG_TIED, j, i] + log_evidence
         odds[TIED, i] = np.sqrt(shrinkage) * fast_exp(min(max(log_odds, f32(-80)), f32(45)))

@@ -50,7 +50,9 @@ class Run:
             self._n_rounds += 1
             self._learn_trust()
             if self.sharing and self._n_rounds >= _ROUNDS_ALONE and (k % 2 or not is_burning_in):
-                self._tie(self.sharing, [chain.likelihoods() for chain in self.chains], keeps=not is_burning_in and not k)
+                self._tie(
+                    self.sharing, [chain.likelihoods() for chain in self.chains], keeps=not is_burning_in and not k
+                )
         self._n_stages += 1
         for chain in self.chains if is_burning_in else ():
             chain.forget()

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ggmdesk.analysis import NetworkKey, Results
+from ggmdesk.analysis.leaning import prior_columns
 from ggmdesk.estimators.registry import METHODS
 from ggmdesk.figures.glossary import about
 from ggmdesk.gui.widgets.tables import interval_text, probability_text, strength_text
@@ -112,6 +113,13 @@ def edge_columns(results: Results, active: NetworkKey) -> EdgeColumns:
     if networks:
         evidence = results.evidence(active.group)
         known = evidence.on(edge_index)
+        holds = np.where(evidence.holds(edge_index, results.view.fdr), 1, np.nan)
+        first.append(Column("Holds", about("holds"), holds, _yes_text, widest="yes"))
+        if active in networks and (marks := prior_columns(results, active)):
+            needed = on_all_pairs(networks[active], marks["needs_prior"][results.is_shown(active)])
+            last.append(Column("Needs prior", about("needs_prior"), needed, _yes_text, widest="yes"))
+        if "probability_differs" in known:
+            last.append(Column("Differs", about("probability_differs"), known["probability_differs"], _share_text))
         first.append(
             Column("q", about("q_value"), known["q_value"], probability_text, lowest_first=True, widest="<0.001")
         )

@@ -3,7 +3,7 @@
 from typing import Any
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QComboBox, QLineEdit, QPlainTextEdit, QRadioButton, QSpinBox, QWidget
+from PySide6.QtWidgets import QCheckBox, QComboBox, QLineEdit, QPlainTextEdit, QRadioButton, QSpinBox, QWidget
 
 from ggmdesk import defaults
 from ggmdesk.gui.model.session import Session
@@ -33,7 +33,8 @@ def gene_choice_text(session: Session) -> str:
         return f"Around {recipe.neighbors_of}"
     if recipe.genes:
         return recipe.gene_set or f"A list of {len(recipe.genes):,}"
-    return f"{recipe.top or defaults.TOP:,} most variable" if _is_narrowed(session) else "All"
+    how = "most different" if recipe.top_by == "difference" else "most variable"
+    return f"{recipe.top or defaults.TOP:,} {how}" if _is_narrowed(session) else "All"
 
 
 class GeneDialog(RecipeDialog):
@@ -49,6 +50,10 @@ class GeneDialog(RecipeDialog):
         self.top, self.n_around = QSpinBox(minimum=2, maximum=MAX_GENES), QSpinBox(minimum=2, maximum=MAX_GENES)
         self.top.setValue((not recipe.neighbors_of and recipe.top) or defaults.TOP)
         self.n_around.setValue((bool(recipe.neighbors_of) and recipe.top) or defaults.NEIGHBOURHOOD)
+        self.by_difference = QCheckBox("by the difference between the groups")
+        self.by_difference.setChecked(recipe.top_by == "difference")
+        self.by_difference.setEnabled(recipe.group is not None)
+        self.by_difference.clicked.connect(self.variable.click)
         self.centre = QLineEdit(recipe.neighbors_of or "", placeholderText="A gene")
         self.names = QPlainTextEdit("\n".join(recipe.genes))
         self.names.setPlaceholderText("Paste symbols or ids: one on each line, or between commas")
@@ -64,7 +69,7 @@ class GeneDialog(RecipeDialog):
         self.lay_out(
             label(_ADVICE, "muted"),
             self.all,
-            row(self.variable, self.top, STRETCH),
+            row(self.variable, self.top, self.by_difference, STRETCH),
             row(self.around, self.centre, self.n_around),
             row(self.listed, STRETCH, self.open_list),
             self.sets,
@@ -86,6 +91,9 @@ class GeneDialog(RecipeDialog):
 
     def changes(self) -> dict[str, Any]:
         nothing: dict[str, Any] = {"top": None, "genes": (), "gene_set": None, "genes_file": None, "neighbors_of": None}
+        nothing["top_by"] = (
+            "difference" if self.variable.isChecked() and self.by_difference.isChecked() else "variability"
+        )
         if self.listed.isChecked():
             if len(names := split_names(self.names.toPlainText())) < 2:
                 raise Refusal("List at least two genes.")

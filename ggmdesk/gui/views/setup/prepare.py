@@ -11,7 +11,8 @@ from ggmdesk.gui.views.linked import LinkedView
 from ggmdesk.gui.views.setup.attachments import Attachment
 from ggmdesk.gui.views.setup.gene_dialog import GeneDialog, gene_choice_text
 from ggmdesk.gui.views.setup.group_dialog import MAX_LISTED, GroupDialog
-from ggmdesk.gui.widgets.basic import STRETCH, Picker, button, column, hinted, label, link, row, show_text
+from ggmdesk.gui.widgets.basic import STRETCH, Picker, button, column, hinted, label, link, menu_text, row, show_text
+from ggmdesk.gui.widgets.dialogs import ask_open_path
 from ggmdesk.gui.widgets.theme import Theme
 from ggmdesk.prepare.dataset import MIN_SAMPLES
 from ggmdesk.prepare.settings import TRANSFORMS
@@ -27,6 +28,7 @@ _ABOUT_CENTRING = (
 _ABOUT_ADJUSTING = "A batch, or a trait such as age, joins the genes that it shifts. Adjusting takes that out."
 _ABOUT_NORMALISING = "Take out each sample's overall level. Automatic: after a log, with 200 genes or more."
 _ABOUT_ZEROS = "In proteomics, 0 means that a protein was not detected. Automatic: missing in protein reports."
+_ABOUT_PRIOR = "An edge list, such as STRING's. The fits lean on it as far as your samples bear it out."
 _SHARES_FILLED = (0.1, 0.2, 0.3, 0.5)
 
 
@@ -46,6 +48,11 @@ class PrepareSection(LinkedView):
         self.adjust.setProperty("role", "field")
         self.adjust.setMenu(self.covariates)
         self.covariates.aboutToShow.connect(self.fill_covariates)
+        self.prior, priors = hinted(QPushButton(), _ABOUT_PRIOR), QMenu(self)
+        self.prior.setProperty("role", "field")
+        self.prior.setMenu(priors)
+        priors.addAction("Choose a file…", self.choose_prior)
+        priors.addAction("None", partial(session.set, "prior", None))
         self.centre = hinted(QCheckBox("Centre groups before pooling"), _ABOUT_CENTRING)
         self.centre.clicked.connect(self._set_centring)
         self.missing = Picker("Missing", self._set_missing, "Gaps are filled in with the gene's median.")
@@ -58,13 +65,18 @@ class PrepareSection(LinkedView):
         self._more.hide()
         rows = [
             row(label(text), field)
-            for text, field in (("Genes", self.genes), ("Adjust for", self.adjust), ("Least count", self.min_count))
+            for text, field in (
+                ("Genes", self.genes),
+                ("Adjust for", self.adjust),
+                ("Known pairs", self.prior),
+                ("Least count", self.min_count),
+            )
         ]
-        column(self.centre, self.missing, self.zeros, self.normalise, rows[2], parent=self._more, gap=4)
+        column(self.centre, self.missing, self.zeros, self.normalise, rows[3], parent=self._more, gap=4)
         sizes = row(self.sizes, self.edit_groups)
         sizes.setStretch(0, 1)
         heading = row(label("Prepare", "section"), STRETCH, self.fold)
-        column(heading, self.sheet, self.group, sizes, self.transform, *rows[:2], self._more, parent=self, gap=4)
+        column(heading, self.sheet, self.group, sizes, self.transform, *rows[:3], self._more, parent=self, gap=4)
         for title in self.findChildren(QLabel):
             if not title.property("role"):
                 title.setFixedWidth(_LABEL_WIDTH)
@@ -88,6 +100,7 @@ class PrepareSection(LinkedView):
         self.transform.offer(transforms, recipe.transform)
         self.genes.setText(shortened(gene_choice_text(self.session), 18).replace("&", "&&").rstrip("…") + "…")
         self.adjust.setText(shortened(", ".join(recipe.adjust) or "Nothing", 18).replace("&", "&&"))
+        self.prior.setText(menu_text(shortened(recipe.prior.name if recipe.prior else "None", 18)))
         self.adjust.setEnabled(bool(columns))
         self.centre.setChecked(recipe.centre_within_groups)
         self.centre.setEnabled(recipe.group is not None)
@@ -97,6 +110,11 @@ class PrepareSection(LinkedView):
         self.normalise.offer({None: "Automatic", True: "Yes", False: "No"}, recipe.normalise)
         with QSignalBlocker(self.min_count):
             self.min_count.setValue(round(min(recipe.min_count, self.min_count.maximum())))
+
+    def choose_prior(self) -> None:
+        """Ask for a list of known pairs."""
+        if path := ask_open_path(self, "Choose a list of known pairs"):
+            self.session.set("prior", path)
 
     def fill_covariates(self) -> None:
         """List the sample annotations in the menu, and tick those that are adjusted for."""

@@ -18,7 +18,7 @@ from ggmdesk.jobs import CancelToken, Progress
 from ggmdesk.palette import LIGHT
 from ggmdesk.project import StudyState
 from ggmdesk.simulation.design import Design
-from ggmdesk.simulation.enough import advice, assumption, verdicts
+from ggmdesk.simulation.enough import advice, assumption, power_to_differ, verdicts
 
 _EMPTY = "has no edges, so there is nothing in it to find. You can ask the same of a generic sparse graph."
 
@@ -109,8 +109,11 @@ class EnoughDialog(QDialog):
         answers = verdicts(results, self._n_samples) if results else []
         show_text(self.advice, advice(results) if results and len(results.outcomes) == results.design.n_fits else "")
         (analysis, key), model = self._asked, session.design and session.design.models[0]
+        if answers and model:
+            sizes = [len(analysis.data.datasets[group].values) for group in analysis.data.groups or [key.group]]
+            answers.append(power_to_differ(model, len(analysis.data.genes), sizes))
         self.answer.setText(session.problem or "\n".join(answers) or "Simulating…")
-        show_text(self.basis, assumption(model, key.title, analysis.holds(key).sum()) if model else "")
+        show_text(self.basis, assumption(model, key.title) if model else "")
         self.figure_view.setVisible(results is not None)
         if results:
             self.figure_view.show_figure(

@@ -1,0 +1,57 @@
+"""The most joined genes of the active group, with how sure that is."""
+
+from ggmdesk.figures.hub_plots import centrality_figure, hub_verdict
+from ggmdesk.gui.model.session import Session
+from ggmdesk.gui.views.linked import LinkedView
+from ggmdesk.gui.widgets.basic import card, column, label
+from ggmdesk.gui.widgets.frame_table import FrameTable
+from ggmdesk.gui.widgets.plots.figure_view import FigureView
+from ggmdesk.gui.widgets.theme import Theme
+from ggmdesk.problems import Refusal
+
+_SHOWN = ["expected_degree", "degree_low", "degree_high", "rank_low", "rank_high", "top_ten"]
+_GENES_DRAWN = 18
+
+
+class HubsView(LinkedView):
+    """The Hubs tab plots each gene's degree and strength with intervals, above a table of them all."""
+
+    def __init__(self, session: Session, theme: Theme) -> None:
+        super().__init__(session, theme)
+        self.verdict, self.plot, self.table = label(wrap=True), FigureView(self._describe), FrameTable("Hubs")
+        self._genes: list[int] = []
+        self.plot.picked.connect(self._select_target)
+        self.table.picked.connect(self._select_row)
+        self._table_card = card(self.table, margin=6)
+        layout = column(card(self.verdict, margin=6), self.plot, self._table_card, parent=self, margin=2, gap=4)
+        layout.setStretch(1, 5)
+        layout.setStretch(2, 2)
+        layout.addStretch(0)
+
+    def refresh(self) -> None:
+        results, key, palette = self.session.results, self.session.active, self.theme.palette
+        if not (results and key):
+            return
+        try:
+            self.verdict.setText(hub_verdict(results, key.group))
+        except Refusal as refusal:
+            self.verdict.setText("Fitting…" if self.session.is_running else str(refusal))
+            self.plot.hide()
+            self._table_card.hide()
+            return
+        self.plot.show()
+        self._table_card.show()
+        self.plot.show_figure(centrality_figure(results, key.group, palette, self.session.focus, _GENES_DRAWN), palette)
+        if not self.is_up_to_date(results.evidence(key.group).posterior):
+            table = results.hubs(key.group)
+            self._genes = results.data.values.columns.get_indexer(table.index).tolist()
+            self.table.show_frame(table[_SHOWN].reset_index())
+
+    def _describe(self, target: tuple[int]) -> str:
+        return self.session.results.data.genes[target[0]] if self.session.results else ""
+
+    def _select_target(self, target: tuple[int]) -> None:
+        self.session.select(*target)
+
+    def _select_row(self, row: int) -> None:
+        self.session.select(self._genes[row])
