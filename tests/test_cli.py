@@ -16,7 +16,7 @@ def test_fit_prints_the_edge_table_and_nothing_else(ggmdesk, example):
     assert "100%" in err
     assert ",".join(edges) == (
         "Source,Target,Interaction,Type,Weight,partial_correlation,correlation,method,group,"
-        "ci_low,ci_high,q_value,interval"
+        "ci_low,ci_high,q_value,interval,holds"
     )
     assert len(edges) > 10
     assert (edges.Weight == edges.partial_correlation.abs()).all()
@@ -56,7 +56,7 @@ def test_a_network_with_no_edges_is_explained_and_exported(ggmdesk, tmp_path):
     status, _, err = ggmdesk("fit", tmp_path / "noise.csv", "--method", "stepgraph", "--out", tmp_path)
     assert status == 0
     assert "has no edges" in err
-    assert pd.read_csv(tmp_path / "edges_stepgraph_pooled.csv").shape == (0, 13)
+    assert pd.read_csv(tmp_path / "edges_stepgraph_pooled.csv").shape == (0, 14)
 
 
 def test_a_repeated_method_option_adds_to_the_list(ggmdesk, example):

@@ -17,7 +17,7 @@ def module_values(data: Prepared, modules: np.ndarray) -> pd.DataFrame:
     """The first principal component of each module's genes, rising with most of them (Langfelder and Horvath 2007)."""
     found = {}
     for module in np.flatnonzero(np.bincount(modules)[1:] >= _LEAST_GENES) + 1:
-        values = standardise(data.values.to_numpy()[:, modules == module])
+        values = standardise(np.ascontiguousarray(data.values.to_numpy()[:, modules == module]))
         loadings = np.linalg.svd(values, full_matrices=False)[2][0]
         found[f"module {module}"] = standardise(values @ loadings[:, None] * np.copysign(1, loadings.sum()))[:, 0]
     return pd.DataFrame(found, data.values.index).rename_axis("sample")

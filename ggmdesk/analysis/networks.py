@@ -191,7 +191,7 @@ class ShownNetworks:
     def evidence(self, group: str) -> Evidence:
         """What is known about any pair of genes in a group."""
         posteriors = (fit.tuning.posterior for key, fit in self.fits.items() if key.group == group)
-        return Evidence(self.tests[group], next(filter(None, posteriors), None))
+        return Evidence(self.tests[group], next(filter(None, posteriors), None), self.view.holds_by == "q_value")
 
     def holds(self, key: NetworkKey) -> np.ndarray:
         """Which of a network's edges hold at the view's false discovery rate."""

@@ -106,9 +106,8 @@ class Results(ShownNetworks):
         dataset, p = self.data.datasets[group], len(self.data.genes)
         model = generic_model(p)
         if not generic:
-            network, evidence = self.network(method, group), self.evidence(group)
-            refitted = GraphModel.fitted(network, dataset, cancel)
-            model = plausible_model(refitted, evidence.chances, dataset.n_effective, self.recipe.seed)
+            refitted = GraphModel.fitted(self.network(method, group), dataset, cancel)
+            model = plausible_model(refitted, dataset, self.recipe.seed)
         return design_around(model, p, len(dataset.values), self.outputs.plan.methods, self.recipe.seed)
 
     @property

@@ -35,7 +35,7 @@ def summary_table(results: ShownNetworks) -> pd.DataFrame:
                 "edges_supported": results.holds(key).sum(),
                 "edges_shown": results.is_shown(key).sum(),
                 "expected_false": results.expected_false(key),
-                "holds_by": "probability" if results.evidence(key.group).posterior else "q_value",
+                "holds_by": "probability" if results.evidence(key.group).is_bayesian else "q_value",
             }
             for key, network in results.networks.items()
         ]

@@ -103,6 +103,8 @@ class Recipe(ViewSettings, computed.Recipe):
         Or the share of the samples to set aside for that, such as 0.33.
     fdr : float
         The false discovery rate at which an edge, or a difference, is said to hold.
+    holds_by : {"probability", "q_value"}
+        What that verdict goes by. Without the Bayesian method there are no probabilities, and it goes by the q-values.
     supported_only : bool
         Whether figures and edge tables leave out the edges that do not hold.
     min_strength : float
@@ -150,6 +152,6 @@ class Recipe(ViewSettings, computed.Recipe):
         # A recipe that ggmdesk wrote has every setting of its day, and replays as it was fitted.
         if recipe.model_fields_set >= _ALWAYS_WRITTEN and "structure" not in recipe.model_fields_set:
             alone = [method.but(joint=False) if method.name == "bayes" else method for method in recipe.methods]
-            recipe = recipe.but(structure="none", methods=alone)
+            recipe = recipe.but(structure="none", methods=alone, holds_by="q_value")
         found = recipe.with_paths(partial(located, folder=folder))
         return found.but(stored_in=recipe.stored_in and folder / recipe.stored_in)

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Literal
 
 import numpy as np
 from pydantic import Field, InstanceOf
@@ -24,6 +25,7 @@ class ViewSettings(Settings):
     """The part of a view that users can write down. `ggmdesk.Recipe` describes each field."""
 
     fdr: float = Field(defaults.FDR, gt=0, lt=1)
+    holds_by: Literal["probability", "q_value"] = "probability"
     supported_only: bool = False
     min_strength: float = Field(defaults.MIN_STRENGTH, ge=0, le=1)
     handles: tuple[Handle, ...] = ()

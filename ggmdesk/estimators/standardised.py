@@ -37,6 +37,7 @@ class StandardisedData:
     directions: np.ndarray | None = None  # those that adjustment or centring has taken out of the samples
     sets: np.ndarray | None = None  # a code for each row, shared by those that are resampled together
     known: KnownPairs | None = None
+    n_constant: int = 0  # genes that are there only because they vary in another group
 
     @classmethod
     def of(cls, dataset: Dataset, kind: CorrelationKind, cancel: CancelToken) -> Self:
@@ -86,7 +87,8 @@ class StandardisedData:
         correlation = np.pad(self.correlation, (0, 1))[np.ix_(own, own)]
         np.fill_diagonal(correlation, 1)
         values = np.pad(self.values, ((0, 0), (0, 1)))[:, own]
-        return replace(self, values=values, correlation=correlation, columns=columns.astype(np.int32))
+        n_constant, columns = int((own < 0).sum()), columns.astype(np.int32)
+        return replace(self, values=values, correlation=correlation, columns=columns, n_constant=n_constant)
 
     def independent(self) -> Self:
         """With rows that can be resampled. Among adjusted ones, held-out samples would bear out edges in noise."""
@@ -108,7 +110,14 @@ class StandardisedData:
         """The estimate on the dataset's own genes. If it ``refits``, its precision matrix is made on demand."""
         renumbered = _renumbered(estimate, self.columns, len(self.genes))
         refit = Refit(self._itself, renumbered.edge_index) if refits else None
-        return Network(self.genes, self.n_genes, penalty, renumbered, self.correlation[*estimate.edge_index.T], refit)
+        return Network(
+            self.genes,
+            self.n_genes - self.n_constant,
+            penalty,
+            renumbered,
+            self.correlation[*estimate.edge_index.T],
+            refit,
+        )
 
     def pair_values(self, upper_triangle: np.ndarray, absent: float = np.nan) -> PairValues:
         """Values for the p(p − 1)/2 pairs of these columns, to be looked up by the dataset's gene numbers."""

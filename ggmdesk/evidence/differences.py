@@ -188,7 +188,7 @@ class _Statistic:
     scale: np.ndarray | float = 1.0
 
     def contrasts(self, correlations: list[np.ndarray], cancel: CancelToken) -> tuple[np.ndarray, np.ndarray]:
-        """Groups × pairs; and for each pair, the square of the z score that the groups give together."""
+        """Groups × pairs; and for each pair, the z score that the groups give together."""
         sizes = self.permutation.sizes
         if self.is_exact:
             ridge = 1e-9 * np.eye(len(correlations[0]))  # a shuffle can make sparse genes collinear
@@ -197,14 +197,17 @@ class _Statistic:
         else:
             values = np.array([debiased_statistics(S, n, cancel) for S, n in zip(correlations, sizes, strict=True)])
         means = sizes @ values / sizes.sum()
-        return (values - means) * np.sqrt(sizes)[:, None], means**2 * sizes.sum()
+        return (values - means) * np.sqrt(sizes)[:, None], means * np.sqrt(sizes.sum())
 
     def scores(self, correlations: list[np.ndarray], cancel: CancelToken) -> tuple[np.ndarray, np.ndarray]:
         """Of each pair, and of each gene."""
         contrasts, pooled = self.contrasts(correlations, cancel)
         # Rounding makes a shuffle that only reorders the real groups tie with them.
         scores = (((contrasts - self.centre) ** 2).sum(axis=0) / self.scale).round(7)
-        return scores, rewiring.gene_scores(scores, pooled, len(self.permutation.rows), len(correlations[0]))
+        sizes = self.permutation.sizes
+        variances = np.outer((1 - sizes / sizes.sum()) / (len(sizes) - 1), self.scale)
+        apart = (contrasts - self.centre) / np.sqrt(variances)
+        return scores, rewiring.gene_scores(apart, pooled, sizes, len(correlations[0]))
 
     def strengths(self, S: np.ndarray, n: int, edge_index: np.ndarray, cancel: CancelToken) -> np.ndarray:
         """Partial correlations given all other genes or, with too few samples for that, the pair's neighbours."""

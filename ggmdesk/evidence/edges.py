@@ -22,6 +22,12 @@ class Evidence:
 
     tests: PairTests
     posterior: Posterior | None = None
+    asks_for_tests: bool = False
+
+    @property
+    def is_bayesian(self) -> bool:
+        """Whether the verdict goes by the probabilities."""
+        return self.posterior is not None and not self.asks_for_tests
 
     @property
     def interval_kind(self) -> str | None:
@@ -30,20 +36,14 @@ class Evidence:
 
     def holds(self, edge_index: np.ndarray, fdr: float) -> np.ndarray:
         """Which of the (n_edges, 2) pairs hold at a false discovery rate: by their probabilities, or else the tests."""
-        if self.posterior:
+        if self.posterior and self.is_bayesian:
             return self.posterior.probabilities.at(edge_index) >= self.posterior.least_probability(fdr)
         return self.tests.q_values.at(edge_index) <= fdr
-
-    def chances(self, edge_index: np.ndarray) -> np.ndarray:
-        """The probability that each pair is an edge or, from the tests alone, a rough stand-in for it."""
-        if self.posterior:
-            return self.posterior.probabilities.at(edge_index)
-        return (1 - 2 * self.tests.q_values.at(edge_index)).clip(0)
 
     @property
     def basis(self) -> str:
         """What the verdict goes by, in words that can follow "by"."""
-        return "the Bayesian probabilities" if self.posterior else "the q-values of the tests"
+        return "the Bayesian probabilities" if self.is_bayesian else "the q-values of the tests"
 
     def on(self, edge_index: np.ndarray) -> dict[str, np.ndarray]:
         """The columns of an edge table that are known."""

@@ -9,30 +9,42 @@ import pandas as pd
 from ggmdesk.stats.multiplicity import permutation_q_values
 
 # The statistic is a log Bayes factor under this picture of a difference. It sets the power, and not the level.
-_SIZE, _REWIRED_SHARE, _DENSITY = 0.2, 0.03, 0.05
-_MAX_EXPONENT = 30
+_SIZE, _REWIRED_SHARE, _DENSITY = 0.3, 0.05, 0.05
+_MAX_EXPONENT, _LEAST_POOLED = 30, 1.0
 
 
 @cache
-def _ends(p: int) -> tuple[np.ndarray, np.ndarray]:
-    first, second = np.triu_indices(p, 1)
-    return first, second
+def _ends(p: int) -> np.ndarray:
+    return np.array(np.triu_indices(p, 1))
 
 
-def gene_scores(pair_scores: np.ndarray, pooled_scores: np.ndarray, n_samples: int, p: int) -> np.ndarray:
-    """For each gene, the evidence that a few of its pairs differ.
+def _bayes_factors(z: np.ndarray, n_samples: float) -> np.ndarray:
+    variance = _SIZE**2 * n_samples
+    return np.exp(np.minimum(z**2 * variance / (1 + variance) / 2, _MAX_EXPONENT)) / np.sqrt(1 + variance)
 
-    Both kinds of score are about χ² with a mean of 1 for a pair that is no edge. An edge of only some groups shows in
-    the pooled samples too, so a pair that is nothing there counts for less.
+
+def gene_scores(contrasts: np.ndarray, pooled: np.ndarray, sizes: np.ndarray, p: int) -> np.ndarray:
+    """For each gene, the evidence that it has gained a few edges in one group, lost a few, or changed them otherwise.
+
+    Both arguments are z scores of the pairs: of each group against the rest, and of all the groups together.
     """
-    variance = _SIZE**2 * n_samples / 4
+    n, shares = sizes.sum(), sizes / sizes.sum()
+    is_changed = (np.abs(pooled) > _LEAST_POOLED) | (np.abs(contrasts).max(axis=0) > 2 * _LEAST_POOLED)
+    ends, contrasts, pooled = _ends(p)[:, is_changed], contrasts[:, is_changed], pooled[is_changed]
+    if_alike = 1 + _DENSITY * _bayes_factors(pooled, n)
 
-    def bayes_factors(scores: np.ndarray) -> np.ndarray:
-        return np.exp(np.minimum(scores * variance / (1 + variance) / 2, _MAX_EXPONENT)) / np.sqrt(1 + variance)
+    def of_genes(factors: np.ndarray) -> np.ndarray:
+        return np.bincount(ends.ravel(), np.tile(np.log1p(_REWIRED_SHARE * factors / if_alike), 2), p)
 
-    of_pooled = bayes_factors(pooled_scores)
-    evidence = np.log1p(_REWIRED_SHARE * bayes_factors(pair_scores) * of_pooled / (1 + _DENSITY * of_pooled))
-    return sum(np.bincount(end, evidence, p) for end in _ends(p))  # type: ignore[return-value]
+    ways, mixed = [], np.zeros(len(pooled))
+    for share, contrast in zip(shares, contrasts, strict=True):
+        # The z scores in this group alone, and in the others alone. Of two groups, the other has its own turn.
+        inside = np.sqrt(share) * pooled + np.sqrt(1 - share) * contrast
+        outside = np.sqrt(1 - share) * pooled - np.sqrt(share) * contrast
+        gained, lost = _bayes_factors(inside, n * share), _bayes_factors(outside, n * (1 - share))
+        ways += [of_genes(gained)] if len(sizes) == 2 else [of_genes(gained), of_genes(lost)]
+        mixed += (gained + lost + gained * lost * _DENSITY) / (2 * len(sizes))
+    return np.logaddexp.reduce([*ways, of_genes(mixed)])
 
 
 @dataclass(frozen=True, eq=False)

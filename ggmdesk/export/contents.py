@@ -1,5 +1,6 @@
 """What goes into one file, and into the folder of an analysis or of a study."""
 
+import csv
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
@@ -87,14 +88,22 @@ def files_of_its_project(folder: Path) -> list[str]:
             by_suffix.setdefault(Path(entry.name).suffix, []).append(entry)
 
     def is_untouched(entry: Entry, path: Path) -> bool:
+        is_old = path.stat().st_mtime < written + _SECONDS_TO_WRITE
         if path.suffix in (".csv", ".txt"):
-            return path.read_text("utf-8", "replace") == entry.make()
+            text, made = path.read_text("utf-8", "replace"), str(entry.make())
+            return text == made or (is_old and path.suffix == ".csv" and _has_its_columns(made, text))
         # Figures cannot be made again to the byte. A run writes all of them in a format, and soon after the project.
         is_complete = all((folder / other.name).exists() for other in by_suffix[path.suffix])
-        return is_complete and path.stat().st_mtime < written + _SECONDS_TO_WRITE
+        return is_complete and is_old
 
     entries = [entry for same_suffix in by_suffix.values() for entry in same_suffix]
     return [entry.name for entry in entries if (path := folder / entry.name).is_file() and is_untouched(entry, path)]
+
+
+def _has_its_columns(table: str, earlier: str) -> bool:
+    """Whether the two agree but for the columns that the table has gained."""
+    columns, earlier_columns = ({*zip(*csv.reader(text.splitlines()), strict=False)} for text in (table, earlier))
+    return bool(earlier_columns) and earlier_columns <= columns
 
 
 def file_content(

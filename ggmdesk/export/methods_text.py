@@ -148,14 +148,15 @@ class _Writer:
         )
         on_ranks = ", on normal scores" if tests_for(recipe.methods).input_kind != "pearson" else ""
         fate = "were left out" if self.view.supported_only else "are drawn faint"
-        yield f"Every pair of genes was given {how}{on_ranks}."
-        if results.fits and results.evidence(results.main_key.group).posterior:
+        tested = f"Every pair of genes was given {how}{on_ranks}"
+        if results.fits and results.evidence(results.main_key.group).is_bayesian:
             yield (
+                f"{tested}. "
                 "An edge was said to hold if it was among the most probable pairs, each more likely than not, whose "
                 f"expected false discovery rate was at most {level} {self.cite('bayesian-fdr')}. The others {fate}."
             )
         else:
-            yield f"Edges that do not hold at a false discovery rate of {level} {self.cite('fdr')} {fate}."
+            yield f"{tested}, and edges that do not hold at a false discovery rate of {level} {self.cite('fdr')} {fate}."
         yield sharing_sentence(results)
         if recipe.prior:
             yield f"The pairs in {recipe.prior.name} served as prior knowledge. {prior_sentence(results)}"
@@ -171,10 +172,11 @@ class _Writer:
             yield f"An edge's stability is the share of {recipe.subsamples:,} half-samples in which it was found again."
         if found := results.differences:
             paired = f" within {recipe.paired_by}" if found.is_paired else ""
+            units, called = ("pair, gene and module", "each was") if found.rewiring else ("pair", "pairs were")
             yield (
-                f"Differences between {_joined(found.groups)} were tested, overall and for each pair, gene and "
-                f"module, with {found.n_permutations:,} permutations of the labels{paired} "
-                f"{self.cite('permutations')}, and each was called at a false discovery rate of {level}."
+                f"Differences between {_joined(found.groups)} were tested, overall and for each {units}, with "
+                f"{found.n_permutations:,} permutations of the labels{paired} {self.cite('permutations')}, and "
+                f"{called} called at a false discovery rate of {level}."
             )
 
     def reading(self) -> Iterator[str]:

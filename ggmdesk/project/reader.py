@@ -101,7 +101,7 @@ class ProjectReader:
     def _view(self, stored: schema.View) -> View:
         pairs = stored["reference_pairs"]
         return View(
-            **dict(self._settings(ViewSettings, stored["settings"])),
+            **dict(self._settings(ViewSettings, {"holds_by": "q_value"} | stored["settings"])),
             arrangement=Arrangement(stored["positions"], stored["arranged_by_hand"]),
             references=ReferenceData(None if pairs is None else pd.DataFrame(pairs, dtype="str"), stored["gene_sets"]),
         )

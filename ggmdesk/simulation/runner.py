@@ -123,16 +123,16 @@ def _run_trial(design: Design, methods: dict[str, Method], trial: Trial, cancel:
             truth = simulation.truth().network
             dataset = _dataset(simulation, design, cancel)
             fit_one = partial(fit_network, dataset=dataset, seed=design.seed, jobs=pool.job_group())
-            posterior = None
             if isinstance(method, Ensemble):
                 combined = method.combine([fit_one(other) for other in members(list(methods.values()))])
                 network = combined.path[combined.chosen]
-            elif design.supported_only:
-                [found] = fit(method, {dataset.name: dataset}, design.seed, pool.job_group()).values()
-                network, posterior = found.path[found.chosen], found.tuning.posterior
             else:
                 network = fit_one(method)
             if design.supported_only:
+                posterior = None
+                if bayes := methods.get("bayes"):
+                    [found] = fit(bayes, {dataset.name: dataset}, design.seed, pool.job_group()).values()
+                    posterior = found.tuning.posterior
                 evidence = Evidence(gather_tests(tests_for([method]), dataset, cancel), posterior)
                 network = network.subset(evidence.holds(network.edge_index, defaults.FDR))
         return Outcome(*count(network, truth), network.penalty, network.converged)

@@ -110,6 +110,8 @@ def _rows_differ_in_level(values: np.ndarray) -> int:
         return 0
     row_step, column_step = (max(1, size // _SAMPLED_CELLS) for size in values.shape)
     subset = values[::row_step, ::column_step]
+    if 0.35 < np.mean(subset < 0) / max(np.isfinite(subset).mean(), 1e-9) < 0.65 and abs(np.nanmedian(subset)) < 0.25:
+        return 0  # centred values have lost their levels, and correlated genes give each sample one
     ranks = pd.DataFrame(pd.Series(subset.ravel()).rank(pct=True).to_numpy().reshape(subset.shape))
     # Chance alone spreads the means of short rows more than those of long ones.
     by_row, by_column = (ranks.mean(axis=axis).var() - 1 / (12 * ranks.shape[axis]) for axis in (1, 0))

@@ -42,7 +42,7 @@ def test_every_edge_carries_its_own_pairs_evidence(tmp_path, shape, kind):
 
 def test_what_is_not_known_is_left_out(tmp_path):
     results = run_on(tmp_path, correlated(25, 20), methods=["glasso", {"name": "tests", "test": "auto"}])
-    assert results.edges().columns[9:].tolist() == ["q_value"]
+    assert results.edges().columns[9:].tolist() == ["q_value", "holds"]
 
 
 @given(st.integers(2, 12), seeds)

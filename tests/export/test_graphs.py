@@ -100,7 +100,16 @@ def test_matrices_are_whole_and_named(results, tmp_path, kind):
 def test_the_workbook_holds_the_tables_and_no_formula(awkward, tmp_path):
     ggmdesk.save(awkward, tmp_path / "r.xlsx")
     book = openpyxl.load_workbook(tmp_path / "r.xlsx")
-    assert book.sheetnames == ["Summary", "Edges", "Genes", "Differences", "Columns", "Methods"]
+    assert book.sheetnames == [
+        "Summary",
+        "Edges",
+        "Genes",
+        "Differences",
+        "Rewired genes",
+        "Rewired modules",
+        "Columns",
+        "Methods",
+    ]
     assert {cell.data_type for sheet in book for row in sheet.rows for cell in row} == {"s", "n", "b"}
     sheets = pd.read_excel(tmp_path / "r.xlsx", None, engine="openpyxl")
     pd.testing.assert_frame_equal(sheets["Edges"], awkward.edges(), check_dtype=False)

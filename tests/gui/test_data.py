@@ -101,11 +101,11 @@ def test_an_unclear_workbook_asks_for_its_sheet_and_then_its_orientation(qtbot, 
     window.open_file(tmp_path / "t.xlsx")
     settle(qtbot, window)
     space = window.workspace
-    assert "Several sheets" in space.banner.text()
-    pick(space.data.importing.sheet, "Two")
+    assert ["One" in space.question.buttons[0].text(), "Two" in space.question.buttons[1].text()] == [True, True]
+    click(space.question.buttons[1])
     settle(qtbot, window)
-    assert "does not show whether its genes" in space.banner.text()
-    click(space.setup.data.orientation["rows"])
+    assert space.question.buttons[0].text() == "Genes are in rows"
+    click(space.question.buttons[0])
     settle(qtbot, window)
     assert space.banner.isHidden()
     assert space.session.table.sheet == "Two"

@@ -7,13 +7,13 @@ from ggmdesk.analysis import NetworkKey
 from ggmdesk.figures.figure import Line, Segments
 from ggmdesk.figures.network_style import FAINT
 from tests.data import correlated, frame
-from tests.gui.driving import catch_up, click, drawn_edges, settle
+from tests.gui.driving import catch_up, click, drawn_edges, pick, settle
 
 
 def test_edges_that_do_not_hold_are_faint_and_one_switch_hides_them(fitted):
     key, session = NetworkKey("glasso", "control"), fitted.session
     panel, edges = fitted.networks.panels[key], session.results.edges(key)
-    holding = edges[edges.q_value <= 0.1]
+    holding = edges[edges.holds]
     assert panel.caption.text() == f"{len(edges)} edges, {len(holding)} at 10% FDR"
     marks = [mark for mark in panel.canvas.plot.marks if isinstance(mark, Segments)]
     assert 0 < sum(len(mark.points) for mark in marks if mark.opacity > FAINT) == len(holding) < len(edges)
@@ -55,11 +55,17 @@ def test_intervals_select_their_edge_and_stability_keeps_the_arrangement(qtbot, 
     assert "stability" in fitted.inspector.evidence.text()
     assert evidence.counts.item(1, 3).text() != "–"
     evidence.fdr.setValue(1)
-    assert (
-        evidence.counts.item(1, 1)
-        .text()
-        .startswith(f"{(session.results.edges(session.active).q_value <= 0.01).sum()} (")
-    )
+    assert evidence.counts.item(1, 1).text().startswith(f"{session.results.edges(session.active).holds.sum()} (")
+
+
+def test_the_verdict_can_go_by_the_tests_instead(fitted):
+    fitted.tabs.setCurrentWidget(fitted.evidence)
+    catch_up()
+    before = fitted.session.results.edges()
+    pick(fitted.evidence.holds_by, "q-value")
+    after = fitted.session.results.edges()
+    assert after.holds.tolist() == (after.q_value <= 0.1).tolist() != before.holds.tolist()
+    assert not fitted.session.is_stale
 
 
 def test_the_planted_difference_is_drawn_inspected_and_exported(qtbot, fitted, answer_dialogs, tmp_path):
@@ -95,7 +101,7 @@ def test_every_method_and_rule_is_reached_from_the_form(qtbot, window, fitted):
     click(fitted.setup.run_bar.run_button)
     settle(qtbot, window)
     results = fitted.session.results
-    assert len(results.fits) == 24
+    assert len(results.fits) == 27
     assert results.network("glasso").n_edges == 12
     assert {method.correlation for method in results.recipe.methods[:6]} == {"normal-scores"}
     for method in results.methods:
@@ -133,7 +139,7 @@ def test_a_further_run_loses_no_evidence_and_does_not_freeze_the_layout(qtbot, w
     session.extend(subsamples=2)
     settle(qtbot, window)
     after = session.results
-    assert after.differences is before.differences
+    assert after.outputs.differences is before.outputs.differences
     assert after.stability
     assert after.positions is before.positions
     session.extend(permutations=19)

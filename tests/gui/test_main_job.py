@@ -32,7 +32,7 @@ def test_open_run_select_slide_export(qtbot, window, answer_dialogs, example, tm
     names = sorted(network.genes[gene] for gene in edge_index)
     selected = space.edges.table.selectionModel().selectedIndexes()
     assert [index.data() for index in selected[:2]] == names
-    assert float(selected[7].data().replace("−", "-")) == pytest.approx(
+    assert float(selected[8].data().replace("−", "-")) == pytest.approx(
         network.edges().partial_correlation[0], abs=1e-3
     )
     assert space.inspector.title.text() == " – ".join(names)

@@ -104,7 +104,7 @@ def test_are_my_samples_enough(qtbot, window, fitted, monkeypatch):
     click(space.enough_button)
     finish(qtbot, dialog.session)
     assert dialog.answer.text().count("With your 90 samples") == 4
-    assert "takes the fitted network (Glasso · control) as true" in dialog.basis.text()
+    assert "those of Glasso · control as far as they are probable" in dialog.basis.text()
     click(dialog.to_designer)
     assert window.study.session.design == dialog.session.design
 

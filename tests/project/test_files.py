@@ -185,7 +185,7 @@ def test_unknown_sections_settings_steps_and_members_are_all_named(tmp_path, cur
     def change(document):
         results = document["analysis"]["results"]
         document["composer"] = {"panels": []}
-        results["validation"] = None
+        results["forecast"] = None
         results["recipe"]["methods"][0]["cleverness"] = True
         results["prepared"]["steps"][0]["kind"] = "polish"
         for fit in results["fits"]:
@@ -194,7 +194,7 @@ def test_unknown_sections_settings_steps_and_members_are_all_named(tmp_path, cur
     project = opened(tmp_path, rewritten(with_document(current, change), "thumbnail.png", lambda _: b"png"))
     assert set(project.notices[0].names) == {
         "composer",
-        "analysis.results.validation",
+        "analysis.results.forecast",
         "analysis.results.fits.path.weights",
         "the setting cleverness",
         "the preparation step polish",

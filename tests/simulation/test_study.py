@@ -192,10 +192,12 @@ def test_are_my_samples_enough(results):
     study = Study.around(results, "stepgraph", "treated")
     assert study.n == (35, 70, 140, 280, 560)
     truth = study.simulation(study.models[0], 70).truth().network
-    np.testing.assert_array_equal(truth.adjacency, results.network("stepgraph", "treated").adjacency)
+    fitted = results.network("stepgraph", "treated")
+    assert truth.adjacency[*fitted.edge_index.T].mean() > 0.8
+    assert truth.n_edges > fitted.n_edges
     outcome = study.but(replicates=3).run()
     found = outcome.summary.query("method == 'stepgraph'").set_index("n").sensitivity
-    assert found[560] > 0.9 > found[35]
+    assert 0.9 > found[560] > found[35] + 0.2
     assert f"With your 70 samples, StepGraph would find {found[70]:.0%} of the edges" in verdicts(outcome, 70)[3]
 
 

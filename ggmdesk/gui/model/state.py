@@ -149,6 +149,7 @@ _NAMES = {
     "adjust": "the adjustment", "fdr": "the FDR", "supported_only": "hiding faint edges",
     "min_strength": "the least strength", "colour_by": "the genes' colours", "size_by": "the genes' sizes",
     "top": "the genes", "neighbors_of": "the genes", "label_by": "the labels", "rename_groups": "the groups",
+    "holds_by": "the verdict",
     "keep_groups": "the groups", "subsamples": "checking stability", "centre_within_groups": "centring",
     "zero_is_missing": "missing values", "missing": "missing values", "normalise": "normalising",
     "structure": "correcting the samples", "uncorrected": "the corrections",

@@ -12,7 +12,7 @@ from ggmdesk.figures.interval_plots import interval_figure
 from ggmdesk.gui.model.session import Session
 from ggmdesk.gui.views.linked import LinkedView
 from ggmdesk.gui.views.pair_text import describe_pair
-from ggmdesk.gui.widgets.basic import button, card, column, hinted, label, row, short_label
+from ggmdesk.gui.widgets.basic import Picker, button, card, column, hinted, label, row, short_label
 from ggmdesk.gui.widgets.plots.figure_view import FigureView
 from ggmdesk.gui.widgets.tables import SmallTable
 from ggmdesk.gui.widgets.theme import Theme
@@ -23,6 +23,7 @@ _ABOUT_FDR = "The false discovery rate: at most this share of the edges that hol
 _ABOUT_STABILITY = (
     f"Fit every method to {_SUBSAMPLES} random halves of the samples, and count how often each edge recurs."
 )
+_BASES = {"probability": "probability", "q_value": "q-value"}
 _SOURCES = {
     "exact": "The q-values and intervals are exact, and describe each pair given all the other genes.",
     "Bayesian": "Exact tests are not possible here, so q-values are approximate and intervals are Bayesian.",
@@ -45,7 +46,8 @@ class EvidenceView(LinkedView):
         self.counts.cellActivated.connect(self._activate)
         self.intervals = FigureView(self._describe)
         self.intervals.picked.connect(self._select)
-        heading = row(self.title, label("FDR"), self.fdr, self.resample)
+        self.holds_by = Picker("by", lambda basis: session.show_with(holds_by=basis), about("holds_by"))
+        heading = row(self.title, label("FDR"), self.fdr, self.holds_by, self.resample)
         column(
             card(heading, self.source, self.counts, margin=6), self.intervals, parent=self, margin=2, gap=4
         ).setStretch(1, 1)
@@ -60,6 +62,7 @@ class EvidenceView(LinkedView):
         self.title.setText(f"Evidence · {key.group}")
         evidence = results.evidence(key.group) if key.group in results.tests else None
         self.source.setText(f"Edges hold by {evidence.basis}. {_SOURCES[evidence.interval_kind]}" if evidence else "")
+        self.holds_by.offer(_BASES, session.view.holds_by, bool(evidence and evidence.posterior))
         self._fill_counts(results, key)
         self.intervals.setVisible(key in results.fits)
         if key in results.fits:

@@ -63,7 +63,7 @@ class EdgeTable(LinkedView):
         )
         stability = results.stability.get(active)
         if not self.is_up_to_date(
-            networks, stability, results.truth, view.min_strength, view.supported_only and view.fdr
+            networks, stability, results.truth, view.min_strength, view.supported_only, view.fdr, view.holds_by
         ):
             arrangement, is_slow = (
                 self.model.arrangement,
