@@ -31,7 +31,7 @@ def _print_verdicts(table: pd.DataFrame, by: str) -> None:
 
 
 def grid_trial(model: str, n: int, seed: int) -> dict:
-    simulation = Simulation(model=model, p=60, n=n, seed=seed)
+    simulation = Simulation(model=model, p=100, n=n, seed=seed)
     results, truth = ggmdesk.run(Recipe(simulation=simulation, methods=["bayes"]), n_jobs=1), simulation.truth().network
     hubs = results.hubs().loc[list(truth.genes)]
     covered = np.mean((hubs.degree_low <= truth.degrees) & (truth.degrees <= hubs.degree_high))

@@ -108,7 +108,8 @@ def make_plan(recipe: Recipe, done: Mapping[TaskName, Any]) -> Plan:
 
 def compared_groups(recipe: Recipe, data: Prepared) -> list[str]:
     """The groups that a test of differences is about."""
-    return list(dict.fromkeys(recipe.compare)) or data.groups
+    known = [group for group in data.groups if group.casefold() != "unknown"]
+    return list(dict.fromkeys(recipe.compare)) or (known if len(known) > 1 else data.groups)
 
 
 def check_recipe(recipe: Recipe, data: Prepared) -> None:

@@ -103,6 +103,9 @@ def fit(
     settings: Assignments = None,
     seed: Seed = defaults.SEED,
     fdr: Annotated[float, Option(help="The false discovery rate at which edges and differences hold.")] = defaults.FDR,
+    holds_by: Annotated[
+        Literal["probability", "q_value"], Option(help="What the verdict goes by, if the Bayesian method is run.")
+    ] = "probability",
     supported_only: SupportedOnly = False,
     min_strength: Annotated[float, Option(help="Leave out weaker edges.")] = defaults.MIN_STRENGTH,
     subsamples: Annotated[
@@ -141,6 +144,7 @@ def fit(
         methods=methods,
         seed=seed,
         fdr=fdr,
+        holds_by=holds_by,
         supported_only=supported_only,
         min_strength=min_strength,
         subsamples=subsamples,

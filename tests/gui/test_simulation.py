@@ -96,12 +96,12 @@ def test_are_my_samples_enough(qtbot, window, fitted, monkeypatch):
     space, dialog = fitted, fitted.enough
     space.session.activate(NetworkKey("glasso", "control"))
     space.curves.slider.setValue(0)
-    click(space.enough_button)
+    space.enough_button.click()
     assert "has no edges" in dialog.answer.text()
     assert dialog.generic.isVisible()
     dialog.reject()
     click(space.curves.reset)
-    click(space.enough_button)
+    space.enough_button.click()
     finish(qtbot, dialog.session)
     assert dialog.answer.text().count("With your 90 samples") == 4
     assert "those of Glasso · control as far as they are probable" in dialog.basis.text()

@@ -70,8 +70,8 @@ class Workspace(QWidget):
         self.tabs.addTab(self.modules, "Modules")
         self.tabs.addTab(self.replication, "Replication")
         self.tabs.addTab(self.compare, "Compare")
-        self.enough_button = link("Enough samples?", self._ask_enough, _ABOUT_ENOUGH)
-        self.tabs.setCornerWidget(self.enough_button)
+        self.enough_button = link("Are my samples enough?", self._ask_enough, _ABOUT_ENOUGH)
+        self.evidence.explanation.addWidget(self.enough_button)
         self._details = details = _splitter(
             Qt.Orientation.Vertical, {self.curves: 258, card(self.lists, margin=5): 222, self.inspector: 210}
         )

@@ -48,8 +48,10 @@ class EvidenceView(LinkedView):
         self.intervals.picked.connect(self._select)
         self.holds_by = Picker("by", lambda basis: session.show_with(holds_by=basis), about("holds_by"))
         heading = row(self.title, label("FDR"), self.fdr, self.holds_by, self.resample)
+        self.explanation = row(self.source)
+        self.explanation.setStretch(0, 1)
         column(
-            card(heading, self.source, self.counts, margin=6), self.intervals, parent=self, margin=2, gap=4
+            card(heading, self.explanation, self.counts, margin=6), self.intervals, parent=self, margin=2, gap=4
         ).setStretch(1, 1)
 
     def refresh(self) -> None:
@@ -85,7 +87,7 @@ class EvidenceView(LinkedView):
             flags = (None if values is None else values > 0.5 for values in (probabilities, frequencies))
             return [f"{network.n_edges:,}", share(results.holds(key)), *map(share, flags)]
 
-        headers = ["Edges", "Hold", "Probability > 0.5", "Stable beyond chance"]
+        headers = ["Edges", "Hold", "Probability > 0.5", "Stable"]
         hints = ["", *map(about, ("edges_supported", "probability", "stability_beyond_chance"))]
         names = [METHODS[method].label for method in results.methods]
         self.counts.fill(headers, names, [cells(NetworkKey(method, active.group)) for method in results.methods], hints)

@@ -86,6 +86,7 @@ class ReplicationView(LinkedView):
 
 def _content(results: Results, key: NetworkKey) -> tuple[str, list[pd.DataFrame]]:
     try:
-        return replication_sentence(results, key), [results.validation(*key), results.module_validation(*key)]
+        edges = results.validation(*key).sort_values("replicates", key=pd.isna, kind="stable", ignore_index=True)
+        return replication_sentence(results, key), [edges, results.module_validation(*key)]
     except Refusal as refusal:
         return str(refusal), []
