@@ -6,8 +6,8 @@ An entry is 0, or with probability π is N(0, v). π ~ Beta(p/10, p²/20), and v
 import numpy as np
 from scipy.special import logit
 
-from ggmdesk.estimators.solvers.bayes.chains import Chain
-from ggmdesk.estimators.solvers.bayes.sampler import PROBABILITY, Prior
+from ggmdesk.estimators.solvers.bayes.chains import ExactChain
+from ggmdesk.estimators.solvers.bayes.slab import PROBABILITY, Prior
 from ggmdesk.jobs import CancelToken
 from ggmdesk.network.pairs import upper_triangle
 
@@ -19,7 +19,7 @@ def probabilities(values: np.ndarray, seed: int) -> np.ndarray:
     n, p = values.shape
     found = []
     for child in np.random.SeedSequence(seed).spawn(2):
-        chain, rng = Chain(np.corrcoef(values.T), n - 1, child), np.random.default_rng(child.spawn(1)[0])
+        chain, rng = ExactChain(np.corrcoef(values.T), n - 1, child), np.random.default_rng(child.spawn(1)[0])
         share, variance = 2 / p, 0.1
         for sweep in range(BURN_IN + KEPT):
             if sweep % 50 == 0:

@@ -36,6 +36,9 @@ WORKS = {
     "bayesian-fdr": Work("Newton MA, Noueiry A, Sarkar D, Ahlquist P", 2004,
                          "Detecting differential gene expression with a semiparametric hierarchical mixture method",
                          "Biostatistics 5, 155–176", "10.1093/biostatistics/5.2.155"),
+    "pseudo-likelihood": Work("Mohammadi R, Schoonhoven M, Vogels L, Birbil ŞI", 2023,
+                              "Large-scale Bayesian structure learning for Gaussian graphical models using marginal "
+                              "pseudo-likelihood", "arXiv 2307.00127", "10.48550/arXiv.2307.00127"),
     "ebic": Work("Foygel R, Drton M", 2010, "Extended Bayesian information criteria for Gaussian graphical models",
                  f"{_NEURIPS} 23, 604–612"),
     "stars": Work("Liu H, Roeder K, Wasserman L", 2010,

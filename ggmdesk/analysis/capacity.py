@@ -3,11 +3,13 @@
 from ggmdesk.analysis.outputs import Outputs
 from ggmdesk.analysis.plan import COMPARE, check_recipe
 from ggmdesk.jobs import free_bytes, n_workers
+from ggmdesk.prepare.dataset import MAX_MATRIX_GENES
 from ggmdesk.problems import shortage, too_many_genes
 
 # In bytes for each cell of the genes × genes matrix.
 _KEPT_PER_GROUP = 12  # p-values, q-values and partial correlations
 _COMPARING = 200
+_SCREENED_PER_GENE = 40_000  # bytes in each group, where there is no such matrix
 
 
 def affordable_workers(loaded: Outputs, n_jobs: int | None = None) -> int:
@@ -15,6 +17,10 @@ def affordable_workers(loaded: Outputs, n_jobs: int | None = None) -> int:
     assert loaded.data is not None
     check_recipe(loaded.recipe, loaded.data)
     plan, p, free = loaded.plan, len(loaded.data.genes), free_bytes()
+    if p > MAX_MATRIX_GENES:
+        if (need := _SCREENED_PER_GENE * p * len(loaded.data.datasets)) > free:
+            raise too_many_genes(shortage(p, need, free), int(p * free / need) // 100 * 100)
+        return n_workers(n_jobs)
     kept = len(loaded.data.datasets) * (_KEPT_PER_GROUP + sum(method.kept_bytes for method in plan.methods))
     working = max(_COMPARING if COMPARE in plan.tasks else 0, *(method.working_bytes for method in plan.methods))
     n_fits = sum(name.kind == "fit" for name in plan.tasks)

@@ -99,10 +99,11 @@ def _variance_explained(network: Network, data: StandardisedData) -> np.ndarray:
     columns, explained = data.column_of_each_gene(), np.full(len(network.genes), np.nan)
     genes, neighbours = columns[np.concatenate([network.edge_index, network.edge_index[:, ::-1]])].T
     starts = np.bincount(genes, minlength=data.n_genes).cumsum()[:-1]
-    S, n = data.correlation, data.n_effective
+    n = data.n_effective
     for gene, near in enumerate(np.split(neighbours[np.argsort(genes)], starts)):
         if len(near) < n - 1:
             # The ridge is only there for neighbours that duplicate each other.
-            fitted = S[gene, near] @ np.linalg.solve(S[np.ix_(near, near)] + 1e-10 * np.eye(len(near)), S[gene, near])
+            S = data.correlations_at(*np.ix_(*[np.append(gene, near)] * 2))
+            fitted = S[0, 1:] @ np.linalg.solve(S[1:, 1:] + 1e-10 * np.eye(len(near)), S[0, 1:])
             explained[data.columns[gene]] = 1 - (1 - fitted) * (n - 1) / (n - 1 - len(near))
     return explained.clip(0, 1)

@@ -26,10 +26,10 @@ from ggmdesk.evidence.stability import Stability, selection_frequencies
 from ggmdesk.evidence.validation import Validation
 from ggmdesk.jobs import JobGroup
 from ggmdesk.prepare import Dataset, Preparation, Prepared, prepare
-from ggmdesk.prepare.dataset import MIN_SAMPLES, POOLED
+from ggmdesk.prepare.dataset import MAX_MATRIX_GENES, MIN_SAMPLES, POOLED
 from ggmdesk.prepare.known_pairs import with_known_pairs
 from ggmdesk.prepare.settings import Joining
-from ggmdesk.problems import Refusal, listed
+from ggmdesk.problems import Refusal, listed, too_many_genes
 from ggmdesk.tables import Reading
 
 TaskKind = Literal["open", "read", "join", "prepare", "test", "fit", "compare", "resample", "validate"]
@@ -128,6 +128,10 @@ def check_recipe(recipe: Recipe, data: Prepared) -> None:
         raise Refusal(f"A comparison needs two groups of {MIN_SAMPLES} or more samples. Choose other groups.")
     for method in methods:
         method.check_genes(len(data.genes))
+    needs_matrix = recipe.differences or recipe.compare or recipe.validate or recipe.hold_out
+    if needs_matrix and len(data.genes) > MAX_MATRIX_GENES:
+        text = f"Groups are compared, and other samples checked, for at most {MAX_MATRIX_GENES:,} genes."
+        raise too_many_genes(text, MAX_MATRIX_GENES)
 
 
 def _digest(value: object) -> str:
@@ -223,7 +227,7 @@ def _comparison_task(recipe: Recipe, data: Prepared) -> Iterator[Task]:
     groups, is_wanted = compared_groups(recipe, data), recipe.differences
     if is_wanted is None:
         is_wanted = len(data.genes) <= defaults.MOST_GENES_COMPARED or bool(recipe.compare or recipe.paired_by)
-    if not is_wanted or len(groups) < 2 or not set(groups) <= set(data.groups):
+    if not is_wanted or len(data.genes) > MAX_MATRIX_GENES or len(groups) < 2 or not set(groups) <= set(data.groups):
         return
     datasets, on_ranks = [data.datasets[group] for group in groups], tests_for(recipe.methods).input_kind != "pearson"
     count = recipe.permutations or differences.default_permutations(len(data.genes))

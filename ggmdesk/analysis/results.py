@@ -18,6 +18,7 @@ from ggmdesk.evidence.edges import tests_for
 from ggmdesk.evidence.hubs import centralities, module_certainties
 from ggmdesk.jobs import CancelToken, Job
 from ggmdesk.prepare import POOLED
+from ggmdesk.prepare.dataset import MAX_MATRIX_GENES
 from ggmdesk.problems import Notice, Refusal, Remedy, listed, merged
 from ggmdesk.simulation.design import Design
 from ggmdesk.simulation.enough import design_around, generic_model
@@ -104,10 +105,15 @@ class Results(ShownNetworks):
         if group not in self.groups:
             raise Refusal(f"There is no group called ‘{group}’. Choose from {listed(self.groups)}.")
         dataset, p = self.data.datasets[group], len(self.data.genes)
+        if p > MAX_MATRIX_GENES:
+            raise Refusal(f"At most {MAX_MATRIX_GENES:,} genes can be simulated. Choose fewer, and ask again.")
         model = generic_model(p)
         if not generic:
-            refitted = GraphModel.fitted(self.network(method, group), dataset, cancel)
-            model = plausible_model(refitted, dataset, self.recipe.seed)
+            network = self.network(method, group)
+            refitted = GraphModel.fitted(network, dataset, cancel)
+            model = plausible_model(
+                refitted, dataset, network.edge_index[self.holds(NetworkKey(method, group))], self.recipe.seed
+            )
         return design_around(model, p, len(dataset.values), self.outputs.plan.methods, self.recipe.seed)
 
     @property
@@ -143,11 +149,14 @@ class Results(ShownNetworks):
         for notice in self.outputs.validation.notices if self.outputs.validation else ():
             yield "Replication", notice
         for group, tests in self.tests.items():
-            if tests_for(self.recipe.methods).test == "exact" and not tests.partial_correlations:
+            if tests_for(self.recipe.methods).test == "exact" and tests.were_made and not tests.partial_correlations:
                 text = "The exact test is not possible here, so the q-values are from the high-dimensional one."
                 yield group, Notice("other_test", text)
         for method in self.recipe.methods:
-            if method.name not in self.methods:
+            if len(self.data.genes) > method.most_genes:
+                text = f"Left out, because it takes at most {method.most_genes:,} genes. Choose fewer to compare it."
+                yield method.label, Notice("too_many_genes", text)
+            elif method.name not in self.methods:
                 text = f"Left out, because it takes minutes with over {method.quick_genes:g} genes. You can ask for it."
                 wanted = [other.model_dump() | {"only_if_quick": False} for other in self.recipe.methods]
                 yield method.label, Notice("slow_method", text, remedy=Remedy("Run it anyway", {"methods": wanted}))

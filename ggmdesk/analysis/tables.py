@@ -8,6 +8,7 @@ import pandas as pd
 from ggmdesk.analysis.leaning import prior_columns
 from ggmdesk.analysis.networks import ShownNetworks
 from ggmdesk.analysis.plan import NetworkKey
+from ggmdesk.network.pairs import among_best
 from ggmdesk.problems import Refusal, listed
 from ggmdesk.simulation.scores import score_table
 
@@ -67,13 +68,13 @@ def ranking_table(results: ShownNetworks, group: str) -> pd.DataFrame:
     fits = (fit for key, fit in results.fits.items() if key.group == group and fit.method.is_recommended)
     if (posterior := next((fit.tuning.posterior for fit in fits), None)) is None:
         raise Refusal("A ranking comes from the Bayesian method. Add that to the methods, and run again.")
-    pairs = np.column_stack(np.triu_indices(len(data.genes), 1))
-    probabilities, strengths = posterior.probabilities.at(pairs), posterior.strengths.at(pairs)
+    probabilities, strengths = posterior.probabilities.values, posterior.strengths.values
+    pairs = np.sort(posterior.probabilities.genes_of(np.arange(len(probabilities))), axis=1)
     order = np.lexsort((-np.abs(strengths), -np.minimum(probabilities, _CERTAIN)))
     order = order[np.isfinite(strengths[order])]
-    ends = pd.Series(pairs[order].ravel())
-    is_among_best = (ends.groupby(ends).cumcount() < _RANKED_FOR_EACH).to_numpy().reshape(-1, 2).any(axis=1)
-    order = order[is_among_best | (np.arange(len(order)) < _RANKED_FOR_EACH * len(data.genes))]
+    order = order[
+        among_best(pairs[order], _RANKED_FOR_EACH) | (np.arange(len(order)) < _RANKED_FOR_EACH * len(data.genes))
+    ]
     source, target = np.array(data.genes, dtype=object)[pairs[order].T]
     return pd.DataFrame(
         {

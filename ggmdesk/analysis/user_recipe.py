@@ -151,7 +151,10 @@ class Recipe(ViewSettings, computed.Recipe):
         )
         # A recipe that ggmdesk wrote has every setting of its day, and replays as it was fitted.
         if recipe.model_fields_set >= _ALWAYS_WRITTEN and "structure" not in recipe.model_fields_set:
-            alone = [method.but(joint=False) if method.name == "bayes" else method for method in recipe.methods]
+            alone = [
+                method.but(joint=False, sampler="exact") if method.name == "bayes" else method
+                for method in recipe.methods
+            ]
             recipe = recipe.but(structure="none", methods=alone, holds_by="q_value")
         found = recipe.with_paths(partial(located, folder=folder))
         return found.but(stored_in=recipe.stored_in and folder / recipe.stored_in)

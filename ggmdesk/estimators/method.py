@@ -14,7 +14,7 @@ from ggmdesk.estimators.posterior import Posterior
 from ggmdesk.estimators.standardised import StandardisedData
 from ggmdesk.jobs import CancelToken, JobGroup
 from ggmdesk.network.estimate import Estimate
-from ggmdesk.prepare.dataset import MAX_GENES, POOLED, WORKING_BYTES
+from ggmdesk.prepare.dataset import MAX_MATRIX_GENES, POOLED, WORKING_BYTES
 from ggmdesk.problems import Notice, too_many_genes
 from ggmdesk.settings import Option, Settings
 from ggmdesk.stats.ranks import CorrelationKind
@@ -81,8 +81,8 @@ class Method(Settings):
     rises: ClassVar[bool] = False  # whether a higher penalty gives more edges
     refits: ClassVar[bool] = False  # whether it finds edges only, so that its precision matrix is refitted to them
     leans: ClassVar[bool] = False  # whether it makes use of known pairs
-    quick_genes: ClassVar[float] = np.inf  # with more genes than this it takes over a minute
-    most_genes: ClassVar[int] = MAX_GENES
+    quick_genes: ClassVar[int] = MAX_MATRIX_GENES  # with more genes than this it is left out of the defaults
+    most_genes: ClassVar[int] = MAX_MATRIX_GENES
     # Memory, in bytes for each cell of the genes × genes matrix: of one job, and of a finished fit.
     working_bytes: ClassVar[int] = WORKING_BYTES
     kept_bytes: ClassVar[int] = 0
@@ -130,6 +130,10 @@ class Method(Settings):
     def applies(self, setting: str) -> bool:
         """Whether a setting has any effect, given the others."""
         return True
+
+    def is_quick(self, n_genes: int) -> bool:
+        """Whether it is run on this many genes without being asked for."""
+        return n_genes <= self.quick_genes
 
     def check_size(self, n_samples: int, n_genes: int) -> None:
         """Refuse a table that these settings cannot work with."""

@@ -33,6 +33,11 @@ class PairTests:
     partial_correlations: PairValues | None  # only for the exact test
     degrees_of_freedom: int
 
+    @property
+    def were_made(self) -> bool:
+        """They are not with too many genes, and then every value is NaN."""
+        return self.p_values.values.size > 0
+
     def interval(self, partial_correlations: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Fisher's 95% interval."""
         centre, half = np.arctanh(partial_correlations), ndtri(0.975) / np.sqrt(self.degrees_of_freedom - 1)

@@ -1,6 +1,5 @@
 """The methods by name."""
 
-import math
 from collections.abc import Mapping, Sequence
 from importlib import import_module
 from typing import Annotated, Any
@@ -47,10 +46,10 @@ Methods = Annotated[tuple[SerializeAsAny[Method], ...], BeforeValidator(_look_up
 
 
 def default_methods() -> tuple[Method, ...]:
-    """Those that run unless others are named. One that can be slow is then left out where it would be."""
-    return tuple(METHODS[name](only_if_quick=math.isfinite(METHODS[name].quick_genes)) for name in defaults.METHODS)
+    """Those that run unless others are named. Each is then left out where it would be too slow."""
+    return tuple(METHODS[name](only_if_quick=True) for name in defaults.METHODS)
 
 
 def affordable(methods: Sequence[Method], n_genes: int) -> tuple[Method, ...]:
     """Without the defaults that this many genes would make slow."""
-    return tuple(method for method in methods if not method.only_if_quick or n_genes <= method.quick_genes)
+    return tuple(method for method in methods if not method.only_if_quick or method.is_quick(n_genes))

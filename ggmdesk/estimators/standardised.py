@@ -10,15 +10,19 @@ import numpy as np
 from ggmdesk.jobs import CancelToken
 from ggmdesk.network import Network
 from ggmdesk.network.estimate import Estimate
-from ggmdesk.network.pairs import PairValues
+from ggmdesk.network.pairs import PairValues, as_square, triangle_entries
 from ggmdesk.prepare import Dataset
-from ggmdesk.prepare.dataset import KnownPairs
+from ggmdesk.prepare.dataset import MAX_MATRIX_GENES, KnownPairs
 from ggmdesk.prepare.screening import gene_notices
 from ggmdesk.problems import Notice, Refusal
 from ggmdesk.stats.adjustment import basis, independent_rows, unused_directions
 from ggmdesk.stats.correlation import CanonicalData, from_products, standardise
 from ggmdesk.stats.ranks import CorrelationKind, correlation_of, normal_scores
 from ggmdesk.stats.refit import refit_on_edges
+from ggmdesk.stats.samples.similarity import effective_dimension
+
+_GENES_TO_WHITEN = 10  # for each sample
+_LEAST_VARIANCE = 0.02  # of a usual direction's. Those below have been adjusted away.
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,7 +33,7 @@ class StandardisedData:
     """
 
     values: np.ndarray  # (n_samples, p)
-    correlation: np.ndarray  # (p, p)
+    correlation: np.ndarray  # (p, p), or empty with over `MAX_MATRIX_GENES`
     kind: CorrelationKind
     n_effective: int
     genes: tuple[str, ...]  # all of the dataset's
@@ -46,7 +50,7 @@ class StandardisedData:
         data = CanonicalData.of(dataset.values if kind == "pearson" else _ranked(dataset), dataset.genes)
         if len(data.columns) < 2:
             raise Refusal("Fewer than two genes vary across these samples. A network needs at least two that do.")
-        correlation = correlation_of(data.values, kind, cancel)
+        correlation = _matrix_of(data.values, kind, cancel)
         directions = None
         if dataset.n_adjusted:
             known = dataset.covariates
@@ -73,22 +77,60 @@ class StandardisedData:
         """p, the number of genes that vary."""
         return len(self.columns)
 
+    @property
+    def has_matrix(self) -> bool:
+        """Whether the genes are few enough for ``correlation`` to be there."""
+        return self.correlation.size > 0
+
+    def correlations_at(self, first: np.ndarray, second: np.ndarray) -> np.ndarray:
+        """Those entries of the correlation matrix, whether it is there or not."""
+        if self.has_matrix:
+            return self.correlation[first, second]
+        return np.einsum("i...,i...->...", self.values[:, first], self.values[:, second]) / len(self.values)
+
+    def known_columns(self) -> tuple[np.ndarray, np.ndarray]:
+        """The (n_pairs, 2) known pairs of these columns, and their scores."""
+        if self.known is None:
+            return np.empty((0, 2), int), np.empty(0)
+        ends = self.column_of_each_gene()[self.known.edge_index]
+        return ends[is_there := (ends >= 0).all(axis=1)], self.known.scores[is_there]
+
     def known_matrix(self) -> np.ndarray | None:
         """The (p, p) scores of the known pairs, with 0 for the rest, or None if no pair of these genes is known."""
-        if self.known is None:
+        scores = self.known_scores()
+        return None if scores is None else as_square(scores)
+
+    def known_scores(self, pairs: np.ndarray | None = None) -> np.ndarray | None:
+        """The same as an upper triangle, or for sorted ``pairs`` among which are all the known ones."""
+        (ends, scores), p = self.known_columns(), self.n_genes
+        if not len(scores):
             return None
-        ends, matrix = self.column_of_each_gene()[self.known.edge_index], np.zeros((self.n_genes + 1,) * 2)
-        matrix[*ends.T] = matrix[*ends.T[::-1]] = self.known.scores
-        return matrix[:-1, :-1] if matrix[:-1, :-1].any() else None
+        found, places = np.zeros(p * (p - 1) // 2 if pairs is None else len(pairs)), triangle_entries(ends, p)
+        found[places if pairs is None else np.searchsorted(triangle_entries(pairs, p), places)] = scores
+        return found
 
     def on_genes(self, columns: np.ndarray) -> Self:
         """With these of the dataset's genes, in this order. One that does not vary here is uncorrelated."""
         own = self.column_of_each_gene()[columns]
-        correlation = np.pad(self.correlation, (0, 1))[np.ix_(own, own)]
+        correlation = np.pad(self.correlation, (0, 1))[np.ix_(own, own)] if self.has_matrix else self.correlation
         np.fill_diagonal(correlation, 1)
         values = np.pad(self.values, ((0, 0), (0, 1)))[:, own]
         n_constant, columns = int((own < 0).sum()), columns.astype(np.int32)
         return replace(self, values=values, correlation=correlation, columns=columns, n_constant=n_constant)
+
+    def whitened(self) -> Self:
+        """With uncorrelated samples, if so many genes show how they correlate (Efron 2009), and without the matrix.
+
+        What thousands of genes share is then gone, and each sample counts in full for what is left.
+        """
+        if self.n_genes < _GENES_TO_WHITEN * len(values := self.values):
+            return self
+        for _ in range(3):  # standardising the genes undoes a little of it
+            variances, axes = np.linalg.eigh(values @ values.T)
+            is_used = variances > _LEAST_VARIANCE * np.quantile(variances, 0.75)
+            values = standardise(axes[:, is_used] / np.sqrt(variances[is_used]) @ axes[:, is_used].T @ values)
+        n_free = effective_dimension(values[:, values.any(axis=0)], max(2, int(is_used.sum())))
+        return replace(self, values=values, correlation=np.empty((0, 0)), n_effective=n_free + 1)
 
     def independent(self) -> Self:
         """With rows that can be resampled. Among adjusted ones, held-out samples would bear out edges in noise."""
@@ -102,7 +144,7 @@ class StandardisedData:
         """Some of the samples. A gene that is constant among them stays, uncorrelated with the rest."""
         values = standardise(self.values[rows])
         n_effective = max(4, round(self.n_effective * len(rows) / len(self.values)))
-        correlation = correlation_of(values, self.kind, cancel)
+        correlation = _matrix_of(values, self.kind, cancel)
         sets = None if self.sets is None else self.sets[rows]
         return replace(self, values=values, correlation=correlation, n_effective=n_effective, sets=sets)
 
@@ -115,13 +157,14 @@ class StandardisedData:
             self.n_genes - self.n_constant,
             penalty,
             renumbered,
-            self.correlation[*estimate.edge_index.T],
+            self.correlations_at(*estimate.edge_index.T),
             refit,
         )
 
-    def pair_values(self, upper_triangle: np.ndarray, absent: float = np.nan) -> PairValues:
-        """Values for the p(p − 1)/2 pairs of these columns, to be looked up by the dataset's gene numbers."""
-        return PairValues(upper_triangle, self.column_of_each_gene(), absent)
+    def pair_values(self, values: np.ndarray, absent: float = np.nan, pairs: np.ndarray | None = None) -> PairValues:
+        """Values for the upper triangle or else for sorted ``pairs`` of columns, to be looked up by gene numbers."""
+        listed = None if pairs is None else triangle_entries(pairs, self.n_genes)
+        return PairValues(values, self.column_of_each_gene(), absent, listed)
 
     def column_of_each_gene(self) -> np.ndarray:
         """For each of the dataset's genes its column here, or −1 if it does not vary."""
@@ -131,7 +174,7 @@ class StandardisedData:
 
     def notices(self) -> tuple[Notice, ...]:
         """About genes that are constant, near copies or collinear."""
-        return tuple(gene_notices(self.genes, self.columns, self.correlation, self.n_effective))
+        return tuple(gene_notices(self.genes, self.columns, self.values, self.n_effective))
 
     def _itself(self) -> Self:
         return self
@@ -141,6 +184,10 @@ def on_common_genes(groups: Sequence[StandardisedData]) -> list[StandardisedData
     """The groups with one order of all the genes that vary in any."""
     columns = np.array(list(dict.fromkeys(gene for data in groups for gene in data.columns.tolist())))
     return [data.on_genes(columns) for data in groups]
+
+
+def _matrix_of(values: np.ndarray, kind: CorrelationKind, cancel: CancelToken) -> np.ndarray:
+    return correlation_of(values, kind, cancel) if values.shape[1] <= MAX_MATRIX_GENES else np.empty((0, 0))
 
 
 def _ranked(dataset: Dataset) -> np.ndarray:
@@ -181,7 +228,8 @@ class Refit:
     edge_index: np.ndarray  # (n_edges, 2), among the dataset's genes
 
     def __call__(self) -> Estimate:
-        data = self.get_data()
+        if not (data := self.get_data()).has_matrix:
+            raise Refusal(f"Whole matrices are made for at most {MAX_MATRIX_GENES:,} genes. Use the edge list.")
         edge_index = data.column_of_each_gene()[self.edge_index]
         precision = refit_on_edges(data.correlation, edge_index, data.n_effective, CancelToken())
         return _renumbered(Estimate.of(precision, edge_index), data.columns, len(data.genes))

@@ -27,7 +27,7 @@ class Evidence:
     @property
     def is_bayesian(self) -> bool:
         """Whether the verdict goes by the probabilities."""
-        return self.posterior is not None and not self.asks_for_tests
+        return self.posterior is not None and not (self.asks_for_tests and self.tests.were_made)
 
     @property
     def interval_kind(self) -> str | None:
@@ -70,6 +70,9 @@ def tests_for(methods: Sequence[Method]) -> EdgeTestsMethod:
 def gather_tests(method: EdgeTestsMethod, dataset: Dataset, cancel: CancelToken) -> PairTests:
     """Test every pair of a dataset's genes."""
     data = StandardisedData.of(dataset, method.input_kind, cancel)
+    if not data.has_matrix:
+        nothing = data.pair_values(np.empty(0), pairs=np.empty((0, 2), int))
+        return PairTests(nothing, nothing, None, 0)
     try:
         return run_tests(data, method.test, cancel)
     except Refusal:  # an exact test that the samples rule out must not leave the other methods without evidence

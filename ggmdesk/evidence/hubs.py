@@ -5,7 +5,6 @@ import pandas as pd
 from scipy import sparse
 
 from ggmdesk.estimators.posterior import Posterior
-from ggmdesk.network.pairs import triangle_edge_index
 from ggmdesk.stats.ranks import ranks_of
 
 N_TOP = 10
@@ -34,12 +33,8 @@ def centralities(gene_draws: np.ndarray) -> pd.DataFrame:
 
 def module_certainties(posterior: Posterior, modules: np.ndarray) -> np.ndarray:
     """The share of plausible networks in which a gene's edges lead mostly to its own module. NaN if it has none."""
-    likely, positions = (
-        np.flatnonzero(posterior.probabilities.values > _LEAST_PROBABILITY),
-        posterior.probabilities.positions,
-    )
-    genes = np.flatnonzero(positions >= 0)[np.argsort(positions[positions >= 0])]
-    edge_index = genes[triangle_edge_index(likely, len(genes))]
+    likely = np.flatnonzero(posterior.probabilities.values > _LEAST_PROBABILITY)
+    edge_index = posterior.probabilities.genes_of(likely)
     chances, weights = posterior.probabilities.values[likely], np.abs(posterior.strengths.values[likely])
     rng, n_times = np.random.default_rng(0), np.zeros(len(modules))
     for _ in range(_N_DRAWS):

@@ -17,6 +17,7 @@ from ggmdesk.figures.interval_plots import interval_figure
 from ggmdesk.figures.matrix_plots import precision_figure
 from ggmdesk.figures.network_plots import grid_figure, network_figure
 from ggmdesk.figures.recovery_plots import recovery_figure
+from ggmdesk.prepare.dataset import MAX_MATRIX_GENES
 
 
 class Item(NamedTuple):
@@ -64,6 +65,10 @@ def _has_validation(results: Results, _: NetworkKey) -> bool:
     return results.outputs.validation is not None
 
 
+def _has_matrices(results: Results) -> bool:
+    return len(results.data.genes) <= MAX_MATRIX_GENES
+
+
 def _has_path(results: Results, key: NetworkKey) -> bool:
     return len(results.fits[key].path) > 1
 
@@ -82,7 +87,8 @@ FIGURES = {
     "tuning": Item("Its tuning curves", lambda results, key, _: curve_figure(results, key), is_there=_has_path),
     "intervals": Item("Its strongest edges, with intervals", lambda results, key, _: interval_figure(results, key)),
     "precision": Item(
-        "Its precision matrix", lambda results, key, _: precision_figure(results, key), is_in_folder=False
+        "Its precision matrix", lambda results, key, _: precision_figure(results, key),
+        is_planned=_has_matrices, is_in_folder=False
     ),
     "centrality": Item(
         "Its group's hubs, with intervals", lambda results, key, _: centrality_figure(results, key.group),
@@ -105,11 +111,12 @@ TABLES = {
         is_planned=lambda results: results.references.gene_sets is not None,
     ),
     "precision": Item(
-        "Its precision matrix", lambda results, key, _: matrix_table(results, key, "precision"), is_in_folder=False
+        "Its precision matrix", lambda results, key, _: matrix_table(results, key, "precision"),
+        is_planned=_has_matrices, is_in_folder=False
     ),
     "partial_correlation": Item(
         "Its partial correlation matrix", lambda results, key, _: matrix_table(results, key, "partial_correlation"),
-        is_in_folder=False,
+        is_planned=_has_matrices, is_in_folder=False,
     ),
     "differences": Item(
         "Differences between groups", lambda results, *_: results.differences and results.differences.table(), False,

@@ -24,6 +24,7 @@ _SAID_IN_WORDS = {
     "instability",
     "n_edges",
     "joint",
+    "sampler",
 }
 
 
@@ -149,6 +150,14 @@ class _Writer:
         on_ranks = ", on normal scores" if tests_for(recipe.methods).input_kind != "pearson" else ""
         fate = "were left out" if self.view.supported_only else "are drawn faint"
         tested = f"Every pair of genes was given {how}{on_ranks}"
+        if not all(tests.were_made for tests in results.tests.values()):
+            tested = "With this many genes, the pairs were not also tested one by one"
+        posteriors = filter(None, (fit.tuning.posterior for fit in results.fits.values()))
+        if any(posterior.probabilities.listed is not None for posterior in posteriors):
+            yield (
+                "The Bayesian method visited only the pairs that were candidates by their correlations or residuals, "
+                f"and judged them by the marginal pseudo-likelihood {self.cite('pseudo-likelihood')}."
+            )
         if results.fits and results.evidence(results.main_key.group).is_bayesian:
             yield (
                 f"{tested}. "
@@ -156,7 +165,8 @@ class _Writer:
                 f"expected false discovery rate was at most {level} {self.cite('bayesian-fdr')}. The others {fate}."
             )
         else:
-            yield f"{tested}, and edges that do not hold at a false discovery rate of {level} {self.cite('fdr')} {fate}."
+            at_level = f"at a false discovery rate of {level} {self.cite('fdr')}"
+            yield f"{tested}, and edges that do not hold {at_level} {fate}."
         yield sharing_sentence(results)
         if recipe.prior:
             yield f"The pairs in {recipe.prior.name} served as prior knowledge. {prior_sentence(results)}"

@@ -11,20 +11,56 @@ class PairValues(NamedTuple):
 
     values: np.ndarray
     positions: np.ndarray  # each dataset gene's index in the fit's order, or −1 if it is constant
-    absent: float = np.nan  # for a pair with a gene that never varies
+    absent: float = np.nan  # for a pair with a gene that never varies, or one that is not listed
+    listed: np.ndarray | None = None  # if there are values for only some pairs, their rising `triangle_entries`
 
     def at(self, edge_index: np.ndarray) -> np.ndarray:
         """Return the (n_edges,) values of the pairs in ``edge_index``, an (n_edges, 2) array of gene indices."""
-        first, second = self.positions.take(edge_index.T)
-        low, high, p = np.minimum(first, second), np.maximum(first, second), self.positions.max() + 1
-        return np.where(low < 0, self.absent, self.values[(low * (2 * p - low - 3) // 2 + high - 1) * (low >= 0)])
+        ends = self.positions.take(edge_index)
+        is_there = ends.min(axis=-1, initial=len(self.positions)) >= 0
+        entries = triangle_entries(ends, self.positions.max() + 1) * is_there
+        if self.listed is not None:
+            places = np.searchsorted(self.listed, entries)
+            is_there &= np.append(self.listed, -1)[places] == entries
+            return np.where(is_there, np.append(self.values, 0)[places], self.absent)
+        return np.where(is_there, self.values[entries], self.absent)
+
+    def columns_of(self, places: np.ndarray) -> np.ndarray:
+        """The (n_pairs, 2) pairs, in the fit's order, that are at these places of ``values``."""
+        return triangle_edge_index(places if self.listed is None else self.listed[places], self.positions.max() + 1)
+
+    def genes_of(self, places: np.ndarray) -> np.ndarray:
+        """The same by the dataset's gene numbers."""
+        return self.gene_order[self.columns_of(places)]
+
+    @property
+    def gene_order(self) -> np.ndarray:
+        """The dataset's numbers of the genes, in the fit's order."""
+        return np.argsort(self.positions, kind="stable")[np.count_nonzero(self.positions < 0) :]
 
     def matrix(self) -> np.ndarray:
         """Return the (n_genes, n_genes) matrix in the dataset's order, with ``absent`` on the diagonal."""
-        padded = np.pad(squareform(self.values), (0, 1), constant_values=self.absent)
-        matrix = padded[np.ix_(self.positions, self.positions)]
-        np.fill_diagonal(matrix, self.absent)
+        matrix, ends = (
+            np.full((len(self.positions),) * 2, self.absent, float),
+            self.genes_of(np.arange(len(self.values))),
+        )
+        matrix[*ends.T] = matrix[*ends.T[::-1]] = self.values
         return matrix
+
+
+def among_best(edge_index: np.ndarray, count: int) -> np.ndarray:
+    """Which of these pairs, the best first, are among the first ``count`` of either of their genes."""
+    ends = edge_index.ravel()
+    order, ranks = np.argsort(ends, kind="stable"), np.empty(len(ends), int)
+    ranks[order] = np.arange(len(ends)) - np.searchsorted(ends[order], ends[order])
+    return (ranks[::2] < count) | (ranks[1::2] < count)
+
+
+def triangle_entries(edge_index: np.ndarray, p: int) -> np.ndarray:
+    """Where these (n_pairs, 2) pairs stand in the `upper_triangle` of a (p, p) matrix."""
+    first, second = edge_index.astype(np.int64).T
+    low, high = np.minimum(first, second), np.maximum(first, second)
+    return low * (2 * p - low - 3) // 2 + high - 1
 
 
 def upper_triangle(matrix: np.ndarray) -> np.ndarray:

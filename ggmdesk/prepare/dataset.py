@@ -8,12 +8,11 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from ggmdesk.jobs import duration
 from ggmdesk.problems import Refusal, counted, listed, too_many_genes
 
 MIN_SAMPLES = 8
-MAX_GENES = 5000
-_SECONDS_AT_2000 = 30  # genes, for a tuned fit
+MAX_GENES = 30_000
+MAX_MATRIX_GENES = 5000  # for whatever holds a genes × genes matrix
 WORKING_BYTES = 50  # that a usual fit takes, for each cell of the genes × genes matrix
 POOLED = "pooled"
 
@@ -94,9 +93,4 @@ def check_genes(n_genes: int) -> None:
     if n_genes < 2:
         raise Refusal(f"A network needs at least 2 genes, and this has {n_genes}. Add genes.")
     if n_genes > MAX_GENES:
-        need, wait = WORKING_BYTES * n_genes**2 / 1e9, duration(_SECONDS_AT_2000 * (n_genes / 2000) ** 3)
-        raise too_many_genes(
-            f"There are {n_genes:,} genes, and the limit is {MAX_GENES:,}. One fit would need {need:,.1f} GB and "
-            f"{wait}.",
-            100,
-        )
+        raise too_many_genes(f"There are {n_genes:,} genes, and the limit is {MAX_GENES:,}.", MAX_GENES)

@@ -20,7 +20,7 @@ from ggmdesk.prepare.steps.labels import LabelGenes
 from ggmdesk.prepare.steps.scale import ChooseTransform
 from ggmdesk.prepare.steps.shortlist import ShortlistGenes
 from ggmdesk.problems import Action, Notice, Refusal, Remedy, counted, merged
-from ggmdesk.stats.correlation import CanonicalData, correlate
+from ggmdesk.stats.correlation import CanonicalData
 from ggmdesk.stats.levels import level_differences
 from ggmdesk.tables import Table
 
@@ -171,4 +171,4 @@ def _run_steps(source: Table, learners: Iterable[Callable[..., Step | None]], ca
 def _screen(dataset: Dataset, cancel: CancelToken) -> list[Notice]:
     cancel.check()
     data = CanonicalData.of(dataset.values, dataset.genes)
-    return gene_notices(dataset.genes, data.columns, correlate(data.values), dataset.n_effective)
+    return gene_notices(dataset.genes, data.columns, data.values, dataset.n_effective)

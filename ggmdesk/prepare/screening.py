@@ -4,22 +4,25 @@ import numpy as np
 from scipy.linalg import eigh
 from scipy.special import ndtri
 
-from ggmdesk.prepare.dataset import Dataset
+from ggmdesk.jobs import CancelToken
+from ggmdesk.prepare.dataset import MAX_MATRIX_GENES, Dataset
 from ggmdesk.problems import Notice, counted, listed
-from ggmdesk.stats.correlation import is_collinear
+from ggmdesk.stats.closest import closest_pairs
+from ggmdesk.stats.correlation import correlate, is_collinear
 
 FEW_SAMPLES = 30
 _NEAR_DUPLICATE = 0.995
+_MAX_COPIES = 20  # that are named for one gene
 _EXACT = 1e-6  # of the variance
 
 
-def gene_notices(genes: tuple[str, ...], columns: np.ndarray, correlation: np.ndarray, n_samples: int) -> list[Notice]:
-    """Name constant, duplicate and collinear genes. ``correlation`` is that of the varying ones, at ``columns``."""
+def gene_notices(genes: tuple[str, ...], columns: np.ndarray, values: np.ndarray, n_samples: int) -> list[Notice]:
+    """Name constant, duplicate and collinear genes. ``values`` are the varying ones, standardised, at ``columns``."""
     names, notices = np.array(genes, dtype=object), []
     if constant := np.delete(names, columns).tolist():
         text = f"{counted(len(constant), 'gene')} did not vary and can have no edges: {listed(constant)}."
         notices.append(Notice("constant_genes", text, tuple(constant)))
-    twins = np.argwhere(np.triu(np.abs(correlation) > _NEAR_DUPLICATE, 1))
+    twins = _near_copies(values)
     if len(twins):
         pairs = sorted(" and ".join(sorted(pair)) for pair in names[columns[twins[:1000]]])
         text = (
@@ -28,15 +31,20 @@ def gene_notices(genes: tuple[str, ...], columns: np.ndarray, correlation: np.nd
         )
         notices.append(Notice("duplicate_genes", text, tuple(names[columns[np.unique(twins)]])))
     # With few samples for each gene, every gene nearly follows from the rest.
-    if n_samples > 1.5 * len(columns):
+    if n_samples > 1.5 * len(columns) and len(columns) <= MAX_MATRIX_GENES:
         distinct = np.delete(np.arange(len(columns)), twins[:, 1])
-        if tied := sorted(names[columns[distinct[_in_exact_relations(correlation[np.ix_(distinct, distinct)])]]]):
+        if tied := sorted(names[columns[distinct[_in_exact_relations(correlate(values[:, distinct]))]]]):
             text = (
                 "Some genes follow exactly from each other, as a sum does from its parts, which distorts their "
                 f"edges: {listed(tied)}. Leave one out."
             )
             notices.append(Notice("collinear_genes", text, tuple(tied)))
     return notices
+
+
+def _near_copies(values: np.ndarray) -> np.ndarray:
+    pairs = closest_pairs(values.T / np.sqrt(len(values)), _MAX_COPIES, CancelToken(), _NEAR_DUPLICATE)
+    return np.unique(np.sort(pairs, axis=1), axis=0)
 
 
 def _in_exact_relations(correlation: np.ndarray) -> np.ndarray:

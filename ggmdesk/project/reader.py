@@ -31,7 +31,7 @@ from ggmdesk.network import Network
 from ggmdesk.network.estimate import Estimate
 from ggmdesk.network.pairs import PairValues
 from ggmdesk.prepare import POOLED, Dataset, Prepared
-from ggmdesk.prepare.dataset import MIN_SAMPLES, KnownPairs
+from ggmdesk.prepare.dataset import MAX_MATRIX_GENES, MIN_SAMPLES, KnownPairs
 from ggmdesk.prepare.joining import Annotations
 from ggmdesk.prepare.overview import SHARES, Overview
 from ggmdesk.prepare.pipeline import StepRecord
@@ -72,6 +72,7 @@ class ProjectReader:
             known.setdefault("structure", "none")  # as it was fitted, before there was such a setting
         if kind is METHODS["bayes"]:
             known.setdefault("joint", False)
+            known.setdefault("sampler", "exact")
         if known.get("simulation"):
             known["simulation"] = self._settings(Simulation, known["simulation"])
         if "methods" in known:
@@ -344,15 +345,22 @@ def _fit(stored: schema.Fit, method: Method, data: Prepared) -> Fit:
     return Fit(method, tuple(path), tuning)
 
 
-def _pair_values(values: np.ndarray, gene_order: np.ndarray, data: Prepared, absent: float = np.nan) -> PairValues:
+def _pair_values(
+    values: np.ndarray, gene_order: np.ndarray, data: Prepared, absent: float = np.nan, listed: np.ndarray | None = None
+) -> PairValues:
     p, columns = len(gene_order), np.full(len(data.genes), -1)
     columns[_gene_numbers(gene_order, len(data.genes))] = np.arange(p)
-    _require(len(values) == p * (p - 1) // 2, "pairs")
-    return PairValues(values, columns, absent)
+    n_in_all = p * (p - 1) // 2
+    _require(len(values) == (n_in_all if listed is None else len(listed)), "pairs")
+    _require(listed is None or (np.diff(listed, prepend=-1, append=n_in_all) > 0).all(), "pairs")
+    return PairValues(values, columns, absent, listed)
 
 
 def _tests(stored: schema.Tests, data: Prepared) -> PairTests:
     pairs, exact = partial(_pair_values, gene_order=stored["gene_order"], data=data), stored["partial_correlation"]
+    if len(stored["gene_order"]) > MAX_MATRIX_GENES:
+        nothing = pairs(np.empty(0), listed=np.empty(0, int))
+        return PairTests(nothing, nothing, None, 0)
     _require(exact is None or stored["degrees_of_freedom"] > 1, "degrees of freedom")
     return PairTests(
         pairs(stored["p_values"], absent=1),
@@ -363,7 +371,7 @@ def _tests(stored: schema.Tests, data: Prepared) -> PairTests:
 
 
 def _posterior(stored: schema.Posterior, data: Prepared) -> Posterior:
-    pairs = partial(_pair_values, gene_order=stored["gene_order"], data=data)
+    pairs = partial(_pair_values, gene_order=stored["gene_order"], data=data, listed=stored.get("listed"))
     summaries = pairs(stored["probabilities"], absent=0), pairs(stored["means"]), pairs(stored["deviations"])
     degrees, strengths, gene_draws = stored.get("degree_draws"), stored.get("strength_draws"), None
     if degrees is not None and strengths is not None:

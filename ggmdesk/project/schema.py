@@ -171,6 +171,7 @@ class Posterior(TypedDict):
     deviations: Floats
     n_sweeps: Count
     disagreement: float
+    listed: NotRequired[Integers | None]
     degree_draws: NotRequired[FloatMatrix | None]
     strength_draws: NotRequired[FloatMatrix | None]
     trust: NotRequired[float | None]

@@ -17,7 +17,6 @@ from ggmdesk.estimators.posterior import Posterior
 from ggmdesk.evidence.differences import Differences
 from ggmdesk.evidence.validation import Validation
 from ggmdesk.network import Network
-from ggmdesk.network.pairs import PairValues
 from ggmdesk.prepare import Dataset, Prepared
 from ggmdesk.prepare.joining import Annotations
 from ggmdesk.prepare.pipeline import StepRecord
@@ -260,14 +259,10 @@ def _networks(path: Sequence[Network]) -> schema.Networks:
     }
 
 
-def _gene_order(pairs: PairValues) -> np.ndarray:
-    return np.argsort(pairs.positions, kind="stable")[np.count_nonzero(pairs.positions < 0) :]
-
-
 def _tests(group: str, tests: PairTests) -> schema.Tests:
     return {
         "group": group,
-        "gene_order": _gene_order(tests.p_values),
+        "gene_order": tests.p_values.gene_order,
         "p_values": tests.p_values.values,
         "q_values": tests.q_values.values,
         "partial_correlation": tests.partial_correlations.values if tests.partial_correlations else None,
@@ -277,12 +272,13 @@ def _tests(group: str, tests: PairTests) -> schema.Tests:
 
 def _posterior(posterior: Posterior) -> schema.Posterior:
     return {
-        "gene_order": _gene_order(posterior.probabilities),
+        "gene_order": posterior.probabilities.gene_order,
         "probabilities": posterior.probabilities.values,
         "means": posterior.strengths.values,
         "deviations": posterior.deviations.values,
         "n_sweeps": posterior.n_sweeps,
         "disagreement": posterior.disagreement,
+        "listed": posterior.probabilities.listed,
         "degree_draws": None if posterior.gene_draws is None else posterior.gene_draws[:, 0],
         "strength_draws": None if posterior.gene_draws is None else posterior.gene_draws[:, 1],
         "trust": posterior.trust,
@@ -298,7 +294,7 @@ def _differences(found: Differences) -> schema.Differences:
         "n_permutations": found.n_permutations,
         "paired": found.is_paired,
         "p_value": found.p_value,
-        "gene_order": _gene_order(found.p_values),
+        "gene_order": found.p_values.gene_order,
         "p_values": found.p_values.values,
         "q_values": found.q_values.values,
         "edges": found.edge_index,

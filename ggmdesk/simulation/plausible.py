@@ -18,23 +18,31 @@ _USUAL_STRONGEST, _USUAL_DEGREE = (0.5, 0.3), (2.5, 0.7)  # log-normal: the medi
 _LEAST_EIGENVALUE, _MAX_DENSITY, _N_BINS = 0.05, 0.5, 200
 
 
-def plausible_model(fitted: GraphModel, dataset: Dataset, seed: int) -> GraphModel:
+def plausible_model(fitted: GraphModel, dataset: Dataset, holding: np.ndarray, seed: int) -> GraphModel:
     """Draw each pair's true strength, given its measured one and how strengths are spread over all pairs.
 
-    That spread is learnt from all pairs, so the edges that only just showed stand for the many that did not.
+    That spread is learnt from all pairs, so the edges that only just showed stand for the many that did not. The
+    (n_pairs, 2) pairs that are ``holding`` are taken to be edges, as strong as they were measured.
     """
     rng, p = np.random.default_rng(seed), len(fitted.genes)
     pairs, measured = np.triu_indices(p, 1), _measured(fitted, dataset)
     error = 1 / np.sqrt(max(dataset.n_effective - 3 - 2 * len(fitted.edges) / p, 2))
     bins = (np.abs(measured[pairs]).clip(max=1) * _N_BINS).astype(int)
     values = np.r_[0, _SIZES, -_SIZES]
-    likelihoods = np.exp(-((np.arange(_N_BINS + 1)[:, None] / _N_BINS - values) ** 2) / (2 * error**2)) + 1e-300
+    likelihoods = (
+        np.exp(
+            -((np.arctanh(np.arange(_N_BINS + 1)[:, None] / (_N_BINS + 1)) - np.arctanh(values)) ** 2) / (2 * error**2)
+        )
+        + 1e-300
+    )
     chances = likelihoods * _spread(likelihoods, np.bincount(bins, minlength=_N_BINS + 1), p)
     matrix, drawn = np.zeros((p, p)), np.zeros(len(bins))
     for each in np.unique(bins):
         drawn[bins == each] = rng.choice(values, np.sum(bins == each), p=chances[each] / chances[each].sum())
     matrix[pairs] = drawn * np.copysign(1, measured[pairs])
-    matrix = _made_possible(matrix + matrix.T)
+    matrix += matrix.T
+    matrix[*holding.T] = matrix[*holding.T[::-1]] = measured[*holding.T]
+    matrix = _made_possible(matrix)
     return fitted.but(edges=[(i, j, round(matrix[i, j], 10)) for i, j in np.argwhere(np.triu(matrix)).tolist()])
 
 

@@ -8,7 +8,7 @@ from pydantic import Field, model_validator
 
 from ggmdesk import defaults
 from ggmdesk.jobs import single_threaded_blas
-from ggmdesk.prepare.dataset import MAX_GENES, MIN_SAMPLES
+from ggmdesk.prepare.dataset import MAX_MATRIX_GENES, MIN_SAMPLES
 from ggmdesk.problems import Refusal
 from ggmdesk.settings import Settings
 from ggmdesk.simulation.flaws import FLAWS, FlawName
@@ -23,7 +23,7 @@ _SKEW, _DEGREES_OF_FREEDOM = 0.75, 5
 class SimulationSettings(Settings):
     """Holds the settings that a single simulation and a study have in common."""
 
-    p: int = Field(defaults.N_GENES, ge=2, le=MAX_GENES)
+    p: int = Field(defaults.N_GENES, ge=2, le=MAX_MATRIX_GENES)
     strengths: Strengths = "standard"
     distribution: Distribution = "gaussian"
     flaw: FlawName | None = None

@@ -4,8 +4,8 @@ from scipy.special import expit
 
 from ggmdesk import Refusal, Simulation, SpikeSlab
 from ggmdesk.estimators.posterior import Posterior
-from ggmdesk.estimators.solvers.bayes.chains import Chain
-from ggmdesk.estimators.solvers.bayes.sampler import DRAWS, PROBABILITY, STRENGTH, Prior
+from ggmdesk.estimators.solvers.bayes.chains import ExactChain
+from ggmdesk.estimators.solvers.bayes.slab import DRAWS, PROBABILITY, STRENGTH, Prior
 from ggmdesk.jobs import CancelToken
 from ggmdesk.network.pairs import PairValues
 from ggmdesk.simulation.scores import count, scores
@@ -29,7 +29,7 @@ def test_the_sampler_agrees_with_weighted_draws_from_the_prior():
     weights = eigenvalues.prod(axis=1) ** (n / 2) * np.exp(-n / 2 * (precision * S).sum(axis=(1, 2)))
     strengths = -entries / np.sqrt(precision[:, first, first] * precision[:, second, second])
 
-    chain = Chain(S, n, np.random.SeedSequence(0))
+    chain = ExactChain(S, n, np.random.SeedSequence(0))
     chain.gaussian.refresh()
     chain.run(fixed_prior(units), 100_000, CancelToken())
     for summed, values in ((PROBABILITY, is_edge), (DRAWS, is_edge), (STRENGTH, strengths)):
@@ -38,7 +38,7 @@ def test_the_sampler_agrees_with_weighted_draws_from_the_prior():
 
 @pytest.mark.parametrize("p", [2, 7, 45])
 def test_the_running_inverse_stays_the_inverse(p):
-    chain = Chain(np.corrcoef(correlated(30, p).T), 29, np.random.SeedSequence(0))
+    chain = ExactChain(np.corrcoef(correlated(30, p).T), 29, np.random.SeedSequence(0))
     chain.gaussian.refresh()
     chain.run(fixed_prior(np.ones(p)), 41, CancelToken())
     np.testing.assert_allclose(chain.gaussian.covariance[:p, :p] @ chain.gaussian.precision, np.eye(p), atol=1e-8)

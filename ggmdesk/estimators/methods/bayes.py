@@ -1,7 +1,7 @@
 """The Bayesian spike-and-slab estimator."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Literal
+from typing import ClassVar, Literal
 
 import numpy as np
 from pydantic import Field
@@ -9,14 +9,16 @@ from pydantic import Field
 from ggmdesk.citations import Work
 from ggmdesk.estimators.method import Criterion, Method, TuningResult, groups_together
 from ggmdesk.estimators.posterior import Posterior
-from ggmdesk.estimators.solvers.bayes.chains import Chain
+from ggmdesk.estimators.solvers.bayes.chains import ExactChain
 from ggmdesk.estimators.solvers.bayes.sampling import STAGE, USUAL_STAGES, sample_posteriors
 from ggmdesk.estimators.standardised import StandardisedData
 from ggmdesk.jobs import CancelToken, JobGroup, Pool
 from ggmdesk.network.estimate import Estimate
-from ggmdesk.network.pairs import triangle_edge_index
-from ggmdesk.problems import Notice
+from ggmdesk.prepare.dataset import MAX_GENES
+from ggmdesk.problems import Notice, too_many_genes
+from ggmdesk.settings import Option
 
+_EXACT_GENES, _MOST_EXACT_GENES = 400, 2000  # by default, and if asked
 _CUT_OFFS = (0.99, *(step / 20 for step in range(19, 0, -1)))
 
 
@@ -40,10 +42,17 @@ class BayesMethod(Method):
     refits = True
     is_recommended = True
     leans = True
-    quick_genes = 400
-    most_genes = 2000
+    quick_genes = _EXACT_GENES
+    most_genes = MAX_GENES
     working_bytes = 90
     kept_bytes = 20
+    options: ClassVar = Method.options | {
+        "sampler": {
+            "auto": Option("Automatic", f"Exact for up to {_EXACT_GENES} genes, and screened for more."),
+            "exact": Option("Exact", "Every pair, on the exact likelihood. It takes minutes for hundreds of genes."),
+            "screened": Option("Screened", "Only the pairs that could be edges, by regressions on neighbours."),
+        }
+    }
 
     name: Literal["bayes"] = "bayes"
     cutoff: float = Field(0.5, gt=0, lt=1, title="Cut-off", description="Pairs more probable than this are joined.")
@@ -59,6 +68,20 @@ class BayesMethod(Method):
         True, title="Fit groups together", description="Groups lend each other evidence, as far as they prove alike."
     )
 
+    sampler: Literal["auto", "exact", "screened"] = Field("auto", title="Sampler")
+
+    def is_screened(self, n_genes: int) -> bool:
+        """Whether it visits only the pairs that could be edges."""
+        return n_genes > _EXACT_GENES if self.sampler == "auto" else self.sampler == "screened"
+
+    def is_quick(self, n_genes: int) -> bool:
+        return n_genes <= self.quick_genes or self.is_screened(n_genes)
+
+    def check_genes(self, n_genes: int) -> None:
+        if n_genes > _MOST_EXACT_GENES and not self.is_screened(n_genes):
+            text = f"The exact sampler takes at most {_MOST_EXACT_GENES:,} genes. Use the screened one."
+            raise too_many_genes(text, _MOST_EXACT_GENES)
+
     def expected_jobs(self, n_samples: int, n_genes: int) -> int:
         return self.chains * USUAL_STAGES
 
@@ -66,8 +89,9 @@ class BayesMethod(Method):
         return groups_together(groups) if self.joint else super().fitted_together(groups)
 
     def _posteriors(self, groups: Sequence[StandardisedData], seed: int, jobs: JobGroup) -> list[Posterior]:
-        most_sweeps = self.max_sweeps or int(np.clip(8000 * (300 / groups[0].n_genes) ** 2, 2000, 8000))
-        return sample_posteriors(groups, self.chains, most_sweeps, seed, jobs)
+        is_screened = self.is_screened(p := groups[0].n_genes)
+        usual = np.clip(4e6 / p, 400, 4000) if is_screened else np.clip(8000 * (300 / p) ** 2, 2000, 8000)
+        return sample_posteriors(groups, self.chains, self.max_sweeps or int(usual), is_screened, seed, jobs)
 
     def choose(self, data: StandardisedData, seed: int, jobs: JobGroup) -> TuningResult:
         return self._cut(data, *self._posteriors([data], seed, jobs))
@@ -98,7 +122,7 @@ class BayesMethod(Method):
         yield from _above(penalties, self._posteriors([data], seed, Pool(1, cancel).job_group())[0], data.n_genes)
 
     def warm_up(self, data: StandardisedData, cancel: CancelToken) -> None:
-        chain = Chain(data.correlation, data.n_effective, np.random.SeedSequence(0))
+        chain = ExactChain(data.correlation, data.n_effective, np.random.SeedSequence(0))
         chain.gaussian.refresh()
         chain.run(chain.prior.current(), 1, cancel)
 
@@ -110,5 +134,5 @@ class BayesMethod(Method):
 def _above(cut_offs: Sequence[float], posterior: Posterior, n_genes: int) -> Iterator[Estimate]:
     for cut_off in cut_offs:
         likely = np.flatnonzero(posterior.probabilities.values > cut_off)
-        edge_index, strengths = triangle_edge_index(likely, n_genes), posterior.strengths.values[likely]
+        edge_index, strengths = posterior.probabilities.columns_of(likely), posterior.strengths.values[likely]
         yield Estimate.of_strengths(edge_index, strengths, n_genes)._replace(converged=posterior.converged)

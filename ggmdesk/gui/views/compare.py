@@ -18,6 +18,7 @@ from ggmdesk.gui.widgets.plots.view import PlotView
 from ggmdesk.gui.widgets.tables import SmallTable
 from ggmdesk.gui.widgets.theme import Theme
 from ggmdesk.network.network import Network, jaccard
+from ggmdesk.prepare.dataset import MAX_MATRIX_GENES
 from ggmdesk.simulation.scores import score_table
 
 _SCORES = ["tp", "fp", "fn", "sensitivity", "false_share", "mcc"]
@@ -70,6 +71,7 @@ class Compare(LinkedView):
     def refresh(self) -> None:
         results, key, network = self.session.results, self.session.active, self.session.network
         self.reference.refresh()
+        network = network if network and len(network.genes) <= MAX_MATRIX_GENES else None
         if not (results and key) or self.is_up_to_date(
             results.networks, results.view, results.truth, key, self.session.focus
         ):

@@ -1,11 +1,14 @@
 """One Gibbs chain on one group's correlations."""
 
+from abc import ABC, abstractmethod
+
 import numpy as np
 
 from ggmdesk.estimators.solvers.bayes.gaussian import Gaussian
 from ggmdesk.estimators.solvers.bayes.leaning import Likelihoods, Tie, slab_weights
 from ggmdesk.estimators.solvers.bayes.learning import LearntPrior
-from ggmdesk.estimators.solvers.bayes.sampler import (
+from ggmdesk.estimators.solvers.bayes.sampler import Graph, sweep
+from ggmdesk.estimators.solvers.bayes.slab import (
     CHANCE,
     CURVATURE,
     EXPECTED,
@@ -13,10 +16,8 @@ from ggmdesk.estimators.solvers.bayes.sampler import (
     LOG_TIED,
     OFFSET,
     SLOPE,
-    Graph,
     Prior,
     PriorGradient,
-    sweep,
 )
 from ggmdesk.jobs import CancelToken
 from ggmdesk.network.pairs import as_square, upper_triangle
@@ -25,23 +26,44 @@ _MEMORY = 0.6  # of the evidence that was passed on before
 _THINNING = 4  # sweeps between the kept draws of each gene's degree
 
 
-class Chain:
-    """Holds one Gibbs chain on (p, p) correlations: its state, the prior that it learns, and its running sums."""
+class Chain(ABC):
+    """One Gibbs chain: the prior that it learns, its running sums, and what it exchanges with other groups.
 
-    def __init__(self, correlation: np.ndarray, degrees_of_freedom: float, seed: np.random.SeedSequence) -> None:
-        p = len(correlation)
-        self._data, self._rng = (correlation, float(degrees_of_freedom)), np.random.default_rng(seed)
-        self.gaussian, self._graph = Gaussian.independent(p), Graph.empty(p)
-        self.prior = LearntPrior(p, degrees_of_freedom)
-        self._sums, self.n_sweeps, self.gene_draws = np.zeros((4, p, p)), 0, list[np.ndarray]()
+    Whatever it takes or gives for pairs is an array with one entry for each of its pairs.
+    """
+
+    def __init__(self, p: int, degrees_of_freedom: float, seed: np.random.SeedSequence) -> None:
+        self._p, self._n, self._rng = p, float(degrees_of_freedom), np.random.default_rng(seed)
+        self.prior, self.n_sweeps, self.gene_draws = LearntPrior(p, degrees_of_freedom), 0, list[np.ndarray]()
+        self._sums: np.ndarray = np.empty(0)
+        self._leaning: np.ndarray = np.empty(0)
+        self._reports: np.ndarray = np.empty(0)
         self._likelihoods: Likelihoods | None = None
+        self.unlisted = 0.0  # the edges that the prior expects among pairs that the chain does not visit
+
+    @abstractmethod
+    def _sweep(self, prior: Prior, draws: np.ndarray, learns: bool, cancel: CancelToken) -> PriorGradient:
+        """Sweep once for each row of ``draws``."""
+
+    @abstractmethod
+    def _diagonal(self) -> np.ndarray:
+        """That of the present precision matrix."""
+
+    @abstractmethod
+    def _start_leaning(self) -> None:
+        """Make room in ``_leaning`` and ``_reports``."""
+
+    def _listed(self, kept: np.ndarray) -> np.ndarray:
+        """From the form in which the sampler keeps something for each pair."""
+        return kept
+
+    def _kept(self, listed: np.ndarray) -> np.ndarray:
+        return listed
 
     def run(self, prior: Prior, n_sweeps: int, cancel: CancelToken, learns: bool = False) -> PriorGradient:
         """Sweep under a fixed prior. The gradient returned is from the last sweep if it ``learns``, or else empty."""
-        (S, n), gradient = self._data, PriorGradient.empty()
-        draws = np.zeros((n_sweeps, 2, len(S)), np.float32)
-        state = self.gaussian, self._graph
-        sweep(S, n, *state, prior, self._sums, draws, gradient, learns, self._rng, cancel.flag)
+        draws = np.zeros((n_sweeps, 2, self._p), np.float32)
+        gradient = self._sweep(prior, draws, learns, cancel)
         cancel.check()
         self.n_sweeps += n_sweeps
         self.gene_draws.append(draws[::_THINNING].copy())
@@ -49,37 +71,33 @@ class Chain:
 
     def run_round(self, n_sweeps: int, cancel: CancelToken) -> None:
         """Sweep, and then update the prior."""
-        self.gaussian.refresh()
-        self.prior.learn(self.run(self.prior.current(), n_sweeps, cancel, learns=True), self.gaussian.precision)
+        self.prior.learn(self.run(self.prior.current(), n_sweeps, cancel, learns=True), self._diagonal())
 
     def forget(self) -> None:
         """Discard the running sums, but keep the chain's state and its prior."""
         self._sums[:], self.n_sweeps, self.gene_draws = 0, 0, []
 
     def means(self, statistic: int) -> np.ndarray:
-        """Average a statistic such as `PROBABILITY` over the kept sweeps, as the upper triangle's p(p − 1)/2 values."""
-        return _of_both_ends(self._sums[statistic]) / self.n_sweeps
+        """Average a statistic such as `PROBABILITY` over the kept sweeps."""
+        return self._listed(self._sums[statistic]) / self.n_sweeps
 
     def lean(self, offsets: np.ndarray | None = None, tie: Tie | None = None) -> None:
-        """From now on add these to the pairs' log odds, and tie them so to other groups. Each is an upper triangle."""
-        if not self._graph.leaning.size:
-            p = len(self._data[0])
-            self._graph = self._graph._replace(
-                leaning=np.zeros((5, p, p), np.float32), reports=np.zeros((4, p, p), np.float32)
-            )
-            self._graph.leaning[LOG_TIED] = -np.inf
+        """From now on add these to the pairs' log odds, and tie them so to other groups."""
+        if not self._leaning.size:
+            self._start_leaning()
+            self._leaning[LOG_TIED] = -np.inf
         if offsets is not None:
-            self._graph.leaning[OFFSET] = as_square(offsets)
+            self._leaning[OFFSET] = self._kept(offsets)
         for row, values in enumerate(tie or (), LOG_OWN):
-            self._graph.leaning[row] = as_square(values)
+            self._leaning[row] = self._kept(values)
 
     def chances(self) -> tuple[np.ndarray, np.ndarray]:
         """Each pair's posterior and prior probability in the last sweep of a chain that leans."""
-        return _of_both_ends(self._graph.reports[CHANCE]), _of_both_ends(self._graph.reports[EXPECTED])
+        return self._listed(self._reports[CHANCE]), self._listed(self._reports[EXPECTED])
 
     def likelihoods(self) -> Likelihoods:
         """What this group's own samples say about each pair given its other edges, over the last few rounds."""
-        curvatures, slopes, expected = (_of_both_ends(self._graph.reports[k]) for k in (CURVATURE, SLOPE, EXPECTED))
+        curvatures, slopes, expected = (self._listed(self._reports[k]) for k in (CURVATURE, SLOPE, EXPECTED))
         expected = expected.clip(1e-7, 0.95)
         now = Likelihoods(curvatures, slopes, expected / (1 - expected))
         before = self._likelihoods or now
@@ -92,5 +110,32 @@ class Chain:
         return slab_weights(prior.means[1:], prior.variances[1:], np.exp(prior.log_shares[1:]))
 
 
-def _of_both_ends(matrix: np.ndarray) -> np.ndarray:
-    return upper_triangle(matrix + matrix.T) / 2
+class ExactChain(Chain):
+    """On the exact likelihood of (p, p) correlations. Its pairs are the upper triangle's."""
+
+    def __init__(self, correlation: np.ndarray, degrees_of_freedom: float, seed: np.random.SeedSequence) -> None:
+        super().__init__(p := len(correlation), degrees_of_freedom, seed)
+        self._correlation, self._sums = correlation, np.zeros((4, p, p))
+        self.gaussian, self._graph = Gaussian.independent(p), Graph.empty(p)
+
+    def run_round(self, n_sweeps: int, cancel: CancelToken) -> None:
+        self.gaussian.refresh()
+        super().run_round(n_sweeps, cancel)
+
+    def _sweep(self, prior: Prior, draws: np.ndarray, learns: bool, cancel: CancelToken) -> PriorGradient:
+        gradient, state = PriorGradient.empty(), (self.gaussian, self._graph)
+        sweep(self._correlation, self._n, *state, prior, self._sums, draws, gradient, learns, self._rng, cancel.flag)
+        return gradient
+
+    def _diagonal(self) -> np.ndarray:
+        return self.gaussian.precision.diagonal()
+
+    def _start_leaning(self) -> None:
+        self._leaning, self._reports = (np.zeros((rows, self._p, self._p), np.float32) for rows in (5, 4))
+        self._graph = self._graph._replace(leaning=self._leaning, reports=self._reports)
+
+    def _listed(self, kept: np.ndarray) -> np.ndarray:
+        return upper_triangle(kept + kept.T) / 2
+
+    def _kept(self, listed: np.ndarray) -> np.ndarray:
+        return as_square(listed)

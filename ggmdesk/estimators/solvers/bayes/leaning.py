@@ -20,25 +20,32 @@ _MAX_EXPONENT = 50
 class Trust:
     """How far known pairs raise the odds of an edge, learnt by Newton steps on the marginal likelihood."""
 
-    def __init__(self, scores: np.ndarray) -> None:
-        """``scores`` is 0 for a pair that is not listed, and up to 1 for one that is."""
+    def __init__(self, scores: np.ndarray, n_in_all: int) -> None:
+        """``n_in_all`` counts the pairs, also those that the sampler does not visit."""
+        self._n_in_all, self.effects = n_in_all, np.zeros(2)
+        self.set_scores(scores)
+
+    def set_scores(self, scores: np.ndarray) -> None:
+        """0 for a pair that is not listed, and up to 1 for one that is."""
         self._listed = np.flatnonzero(scores)
         own = scores[self._listed]
         self._features = np.column_stack([np.ones(len(own)), (own - own.mean()) / (own.std() or 1)])
-        self._n_pairs, self.effects = len(scores), np.zeros(2)
+        self._n_pairs = len(scores)
 
     def offsets(self) -> np.ndarray:
         """What each pair adds to its log odds. The total is kept level, so that the density need not follow."""
         offsets = np.zeros(self._n_pairs)
         offsets[self._listed] = self._features @ self.effects
-        return offsets - np.log(np.exp(offsets).mean())
+        return offsets - np.log((np.exp(offsets).sum() + self._n_in_all - self._n_pairs) / self._n_in_all)
 
-    def learn(self, probabilities: np.ndarray, expected: np.ndarray) -> None:
-        """Take a step, given each pair's posterior and prior probability."""
+    def learn(self, probabilities: np.ndarray, expected: np.ndarray, unlisted: float) -> None:
+        """Take a step, given each pair's posterior and prior probability, and the edges expected elsewhere."""
         surplus, variances = probabilities - expected, expected * (1 - expected)
         # Against the pairs as a whole, whose odds fall as those of the listed ones rise.
-        centre = expected[self._listed] @ self._features / expected.sum()
-        score = surplus[self._listed] @ self._features - surplus.sum() * centre - self.effects / _TRUST_SD**2
+        centre = expected[self._listed] @ self._features / (expected.sum() + unlisted)
+        score = (
+            surplus[self._listed] @ self._features - (surplus.sum() - unlisted) * centre - self.effects / _TRUST_SD**2
+        )
         weights = np.maximum(variances, surplus**2)[self._listed]
         step = np.linalg.solve(self._features.T * weights @ self._features + np.eye(2) / _TRUST_SD**2, score)
         self.effects += step / max(1, np.abs(step).max() / _MAX_STEP)
@@ -70,8 +77,11 @@ class Sharing:
     def __init__(self) -> None:
         self.kept, self.spread = 0.5, 0.06
 
-    def learn(self, groups: list[Likelihoods], slab: np.ndarray) -> None:
-        """Choose both afresh from a grid. ``slab`` is the weight of each of the `strengths`."""
+    def learn(self, groups: list[Likelihoods], slab: np.ndarray, unlisted: float) -> None:
+        """Choose both afresh from a grid. ``slab`` is the weight of each of the strengths.
+
+        The prior expects ``unlisted`` more edges in each group, among pairs for which none has evidence.
+        """
         z_scores = np.max([np.abs(each.slopes) / np.sqrt(each.curvatures.clip(1e-9)) for each in groups], axis=0)
         # The many pairs with little evidence are stood for by a part of them.
         order, n_clear = np.argsort(-z_scores), min(len(z_scores), _MAX_PAIRS_TO_LEARN // 2)
@@ -85,6 +95,7 @@ class Sharing:
             for column, kept in enumerate(_KEPT):
                 pooled, together = np.minimum(density / kept, 0.99), np.prod([1 - kept + kept * f for f in factors], 0)
                 fits[row, column] = weights @ np.log(1 - pooled + pooled * (together @ slab))
+        fits -= unlisted * (1 - (1 - _KEPT) ** len(groups)) / _KEPT
         chances = np.exp(fits - fits.max()) * np.gradient(_KEPT)
         chances /= chances.sum()
         self.kept = float(expit((logit(self.kept) + logit(chances.sum(axis=0) @ _KEPT)) / 2))

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.special import log_expit
 
-from ggmdesk.estimators.solvers.bayes.sampler import (
+from ggmdesk.estimators.solvers.bayes.slab import (
     BROAD_SHARE,
     DENSITY,
     HUBS,
@@ -57,14 +57,14 @@ class LearntPrior:
             np.exp(self._log_diagonal / 4),
         )
 
-    def learn(self, gradient: PriorGradient, precision: np.ndarray) -> None:
-        """Take one damped Newton step, given a sweep's gradient and the chain's (p, p) precision matrix.
+    def learn(self, gradient: PriorGradient, diagonal: np.ndarray) -> None:
+        """Take one damped Newton step, given a sweep's gradient and the diagonal of the chain's precision matrix.
 
         Steps shrink after the first few, so that the prior settles.
         """
         self._n_updates += 1
         learning_rate = 0.7 if self._n_updates <= _FULL_RATE_UPDATES else 1.7 / np.sqrt(self._n_updates)
-        self._log_diagonal += 0.7 * learning_rate * (np.log(precision.diagonal()) - self._log_diagonal)
+        self._log_diagonal += 0.7 * learning_rate * (np.log(diagonal) - self._log_diagonal)
         chain_rule = np.ones_like(self._values)
         chain_rule[SIZE:] = 1 / (1 + self._floors * np.exp(-self._values[SIZE:]))
         score = chain_rule * gradient.gradient / 2 - (self._values - self._hyperprior_means) / _HYPERPRIOR_SDS**2
@@ -81,4 +81,8 @@ class LearntPrior:
         step[SIZE] *= self._acceleration
         self._values += step / max(1, np.abs(step).max() / _MAX_STEP)
         # Beyond 1, one gene would end up with every edge.
-        self._values[HUBS] = min(self._values[HUBS], 1)
+        self.limit(HUBS, 1)
+
+    def limit(self, parameter: int, most: float) -> None:
+        """Bring a parameter down to this, if it is higher."""
+        self._values[parameter] = min(self._values[parameter], most)

@@ -13,33 +13,44 @@ from ggmdesk.estimators.solvers.bayes.gaussian import (
     evidence,
     open_column,
 )
+from ggmdesk.estimators.solvers.bayes.slab import (
+    ABOVE,
+    ANY_SHARED,
+    BELOW,
+    BROAD,
+    CHANCE,
+    CURVATURE,
+    DENSITY,
+    DRAWS,
+    EXPECTED,
+    HUBS,
+    LOG_OWN,
+    LOG_TIED,
+    N_EFFECTS,
+    N_PARAMETERS,
+    NO_EDGE,
+    OFFSET,
+    OVERLAP,
+    PROBABILITY,
+    SLOPE,
+    SQUARED_STRENGTH,
+    STRENGTH,
+    TIED,
+    TIED_MEAN,
+    TIED_VARIANCE,
+    Prior,
+    PriorGradient,
+    lean_odds,
+    score_slab,
+    set_odds,
+    slab_of,
+    untie,
+)
 from ggmdesk.kernels import as_index, f32, inlined, kernel
 from ggmdesk.kernels.exponential import fast_exp
 from ggmdesk.kernels.rows import dot_row, padded
 
-# The kinds of entry. The slab has two narrow parts, one for each sign, and a broad one around zero. A tied edge is
-# one that other groups have too, and has a normal prior of its own.
-NO_EDGE, ABOVE, BELOW, BROAD, TIED = range(5)
-# What the prior odds of an edge depend on; then the slab's parameters. These are the rows of the scores.
-DENSITY, HUBS, ANY_SHARED, OVERLAP, SIGN_SHARE, BROAD_SHARE, SIZE, NARROW_SD, BROAD_SD = range(9)
-N_EFFECTS, N_PARAMETERS = 4, 9
-# What is summed for each pair: the conditional probability, and the count and moments of drawn strengths.
-PROBABILITY, DRAWS, STRENGTH, SQUARED_STRENGTH = range(4)
-# What a pair's prior takes from elsewhere, and what is reported of the pair in return.
-OFFSET, LOG_OWN, LOG_TIED, TIED_MEAN, TIED_VARIANCE = range(5)
-CURVATURE, SLOPE, EXPECTED, CHANCE = range(4)
-
 _ODDS_AT_A_TIME = 32  # and no more, since a changed edge invalidates the odds after it
-
-
-class Prior(NamedTuple):
-    """The spike-and-slab prior: logistic odds of an edge, and a mixture of three normals for its entry of Ω."""
-
-    effects: np.ndarray  # (4,), on the log odds of an edge
-    means: np.ndarray  # (4,), of each kind of entry, in the pair's unit
-    variances: np.ndarray
-    log_shares: np.ndarray
-    units: np.ndarray  # (p,); a pair's unit is the product of its genes'
 
 
 class Graph(NamedTuple):
@@ -70,20 +81,6 @@ class Graph(NamedTuple):
         )  # fmt: skip
 
 
-class PriorGradient(NamedTuple):
-    """What one sweep says about the prior's parameters. Each pair is counted from both ends."""
-
-    gradient: np.ndarray  # (N_PARAMETERS,), of the log marginal likelihood
-    information: np.ndarray  # the sum of the scores' outer products
-    expected: np.ndarray  # the effects' features, summed over the edges that the prior expects
-    expected_information: np.ndarray
-
-    @classmethod
-    def empty(cls) -> "PriorGradient":
-        """Start every sum at zero."""
-        return cls(*(np.zeros((size,) * order) for size in (N_PARAMETERS, N_EFFECTS) for order in (1, 2)))
-
-
 @inlined
 def _features(g: Gaussian, graph: Graph, degree: int, i: int) -> tuple[float, float, float]:
     """Of a pair, leaving out its own edge. Shared neighbours count only beyond those that chance would give."""
@@ -103,45 +100,22 @@ def _edge_odds(
     g: Gaussian, graph: Graph, prior: Prior, j: int, degree: int, base: float, start: int, stop: int
 ) -> None:
     """The odds of each kind of edge between gene j and the genes ``start:stop``."""
-    size, narrow, broad = f32(prior.means[ABOVE]), f32(prior.variances[ABOVE]), f32(prior.variances[BROAD])
     by_hubs, by_any, by_overlap = f32(prior.effects[HUBS]), f32(prior.effects[ANY_SHARED]), f32(prior.effects[OVERLAP])
-    shares = f32(prior.log_shares[ABOVE]), f32(prior.log_shares[BELOW]), f32(prior.log_shares[BROAD])
-    unit, half = prior.units[j], f32(0.5)
+    unit, slab = prior.units[j], slab_of(prior)
     for i in range(np.uint32(start), np.uint32(stop)):
         curvature, slope = evidence(g, i, unit * prior.units[i])
         hubs, any_shared, overlap = _features(g, graph, degree, i)
         log_odds = base + by_hubs * hubs + by_any * any_shared + by_overlap * overlap
-        of_narrow, of_broad = (
-            f32(1) / np.sqrt(f32(1) + narrow * curvature),
-            f32(1) / np.sqrt(f32(1) + broad * curvature),
-        )
-        even = log_odds + half * (narrow * slope * slope - size * size * curvature) * of_narrow * of_narrow
-        odd = size * slope * of_narrow * of_narrow
-        above, below = even + odd + shares[0], even - odd + shares[1]
-        wide = log_odds + half * broad * slope * slope * of_broad * of_broad + shares[2]
-        excess = max(max(max(above, below), wide) - f32(30), f32(0))  # the edge is certain, but not its kind
-        graph.odds[ABOVE, i] = of_narrow * fast_exp(above - excess)
-        graph.odds[BELOW, i] = of_narrow * fast_exp(below - excess)
-        graph.odds[BROAD, i] = of_broad * fast_exp(wide - excess)
-        graph.odds[NO_EDGE, i] = log_odds - excess
+        set_odds(graph.odds, i, slab, log_odds, curvature, slope)
 
 
 @inlined
 def _lean_odds(g: Gaussian, graph: Graph, prior: Prior, j: int, start: int, stop: int) -> None:
-    """Change those odds by what known pairs and other groups say, and add the odds of a tied edge."""
-    odds, leaning, unit, half = graph.odds, graph.leaning, prior.units[j], f32(0.5)
+    odds, leaning, unit = graph.odds, graph.leaning, prior.units[j]
     for i in range(np.uint32(start), np.uint32(stop)):
         curvature, slope = evidence(g, i, unit * prior.units[i])
         offset, mean, variance = leaning[OFFSET, j, i], leaning[TIED_MEAN, j, i], leaning[TIED_VARIANCE, j, i]
-        own, shrinkage = fast_exp(offset + leaning[LOG_OWN, j, i]), f32(1) / (f32(1) + variance * curvature)
-        odds[ABOVE, i], odds[BELOW, i], odds[BROAD, i] = (
-            own * odds[ABOVE, i],
-            own * odds[BELOW, i],
-            own * odds[BROAD, i],
-        )
-        log_evidence = (half * (variance * slope * slope - mean * mean * curvature) + mean * slope) * shrinkage
-        log_odds = odds[NO_EDGE, i] + offset + leaning[LOG_TIED, j, i] + log_evidence
-        odds[TIED, i] = np.sqrt(shrinkage) * fast_exp(min(max(log_odds, f32(-80)), f32(45)))
+        lean_odds(odds, i, offset, leaning[LOG_OWN, j, i], leaning[LOG_TIED, j, i], mean, variance, curvature, slope)
 
 
 @inlined
@@ -162,10 +136,7 @@ def _score(
     log_odds = base + effects[HUBS] * hubs + effects[ANY_SHARED] * any_shared + effects[OVERLAP] * overlap
     if graph.leaning.size:
         log_odds += graph.leaning[OFFSET, j, i]
-        # A tied edge tells of the slab as much as any other.
-        own = odds[ABOVE, i] + odds[BELOW, i] + odds[BROAD, i] + f32(1e-30)
-        for kind in (ABOVE, BELOW, BROAD):
-            odds[kind, i] += odds[TIED, i] * (odds[kind, i] / own)
+        untie(odds, i)
     expected = 1 / (1 + fast_exp(f32(-log_odds)))
     share = 1 / (1.0 + odds[ABOVE, i] + odds[BELOW, i] + odds[BROAD, i])
     deviation = np.sqrt(expected * (1 - expected))
@@ -176,22 +147,7 @@ def _score(
     if graph.leaning.size:
         graph.reports[CURVATURE, j, i], graph.reports[SLOPE, j, i] = curvature, slope
         graph.reports[EXPECTED, j, i], graph.reports[CHANCE, j, i] = expected, 1 - share
-    scores[SIZE, i] = scores[NARROW_SD, i] = scores[BROAD_SD, i] = 0
-    for kind in (ABOVE, BELOW, BROAD):
-        mean, variance, weight = prior.means[kind], prior.variances[kind], odds[kind, i] * share
-        shrinkage = 1 / (1 + variance * curvature)
-        mean_score = (slope - mean * curvature) * shrinkage
-        scores[SIZE, i] += weight * mean_score * mean
-        scores[BROAD_SD if kind == BROAD else NARROW_SD, i] += (
-            weight * variance * (mean_score**2 - curvature * shrinkage)
-        )
-    above, below, broad = (
-        fast_exp(f32(prior.log_shares[ABOVE])),
-        fast_exp(f32(prior.log_shares[BELOW])),
-        fast_exp(f32(prior.log_shares[BROAD])),
-    )
-    scores[SIGN_SHARE, i] = share * (odds[ABOVE, i] * below - odds[BELOW, i] * above) / (above + below)
-    scores[BROAD_SHARE, i] = share * odds[BROAD, i] - (1 - share) * broad
+    score_slab(scores, odds, i, prior, share, curvature, slope)
 
 
 @inlined

@@ -7,12 +7,15 @@ from itertools import combinations
 import numpy as np
 
 from ggmdesk.estimators.posterior import Posterior
-from ggmdesk.estimators.solvers.bayes.chains import Chain
-from ggmdesk.estimators.solvers.bayes.leaning import Likelihoods, Sharing, Trust
-from ggmdesk.estimators.solvers.bayes.sampler import PROBABILITY
+from ggmdesk.estimators.solvers.bayes.candidates import Candidates
+from ggmdesk.estimators.solvers.bayes.chains import Chain, ExactChain
+from ggmdesk.estimators.solvers.bayes.leaning import Sharing, Trust
+from ggmdesk.estimators.solvers.bayes.regressions import unit_rows
+from ggmdesk.estimators.solvers.bayes.screened import ScreenedChain
+from ggmdesk.estimators.solvers.bayes.slab import PROBABILITY
 from ggmdesk.estimators.standardised import StandardisedData
 from ggmdesk.jobs import CancelToken, JobGroup
-from ggmdesk.network.pairs import upper_triangle
+from ggmdesk.network.pairs import PairValues
 
 STAGE = 200  # sweeps between comparisons of the chains
 _EARLY_ROUND, _LATE_ROUND = 10, 40  # sweeps between updates of the prior
@@ -21,79 +24,126 @@ USUAL_STAGES = _BURN_IN_STAGES + 2 * _MIN_STAGES
 _MAX_DISAGREEMENT = 0.04
 _ROUNDS_ALONE, _ROUNDS_TO_LEARN_SHARING = 4, 3
 _MAX_GENE_DRAWS = 200
+# Screened chains burn in on one set of candidates after another: whether new ones are searched for, and the rounds.
+_SCREENINGS, _SCREENING_SWEEPS = ((True, 6), (True, 8), (True, 10), (False, 16)), (2, 10)
 
 
 class Run:
     """A chain for each group, with what they learn together. All the groups have the same genes in the same order."""
 
-    def __init__(self, groups: Sequence[StandardisedData], seed: np.random.SeedSequence) -> None:
-        seeds = [seed] if len(groups) == 1 else seed.spawn(len(groups))
-        # A chain magnifies any change in the last digit, such as other units would bring.
-        self.chains = [
-            Chain(data.correlation.round(7), (data.n_effective - 1) / _excess_variance(data), own)
-            for data, own in zip(groups, seeds, strict=True)
-        ]
-        known = groups[0].known_matrix()
-        self.trust = None if known is None else Trust(upper_triangle(known))
-        self.sharing = Sharing() if len(groups) > 1 else None
-        self._n_stages, self._n_rounds, self.differing = 0, 0, list[np.ndarray]()
-        for chain in self.chains if self.trust or self.sharing else ():
-            chain.lean()
+    def __init__(self, chains: Sequence[Chain]) -> None:
+        self.chains, self.sharing = chains, Sharing() if len(chains) > 1 else None
+        self.trust: Trust | None = None
+        self._n_rounds, self._is_kept, self.differing = 0, False, list[np.ndarray]()
 
-    def run_stage(self, cancel: CancelToken) -> None:
-        """Run `STAGE` sweeps, updating the priors between rounds. The sums of a burn-in stage are discarded."""
-        is_burning_in = self._n_stages < _BURN_IN_STAGES
-        n_sweeps = _EARLY_ROUND if is_burning_in else _LATE_ROUND
-        for k in range(STAGE // n_sweeps):
+    def start(self, known_scores: np.ndarray | None, p: int) -> None:
+        """Get ready for the chains' present pairs, given each one's score among the known ones."""
+        if known_scores is not None:
+            self.trust = self.trust or Trust(known_scores, p * (p - 1) // 2)
+            self.trust.set_scores(known_scores)
+        for chain in self.chains if self.trust or self.sharing else ():
+            chain.lean(self.trust.offsets() if self.trust else None)
+
+    def run_stage(self, n_rounds: int, n_sweeps: int, is_burning_in: bool, cancel: CancelToken) -> None:
+        """Run rounds of that many sweeps, and update the priors between them."""
+        for chain in self.chains if is_burning_in or not self._is_kept else ():
+            chain.forget()
+        self._is_kept = not is_burning_in
+        for k in range(n_rounds):
             for chain in self.chains:
                 chain.run_round(n_sweeps, cancel)
             self._n_rounds += 1
             self._learn_trust()
             if self.sharing and self._n_rounds >= _ROUNDS_ALONE and (k % 2 or not is_burning_in):
-                self._tie(
-                    self.sharing, [chain.likelihoods() for chain in self.chains], keeps=not is_burning_in and not k
-                )
-        self._n_stages += 1
-        for chain in self.chains if is_burning_in else ():
-            chain.forget()
+                self._tie(self.sharing, keeps=not is_burning_in and not k)
+
+    @property
+    def _unlisted(self) -> float:
+        return float(np.mean([chain.unlisted for chain in self.chains]))
 
     def _learn_trust(self) -> None:
         if self.trust:
-            self.trust.learn(*np.mean([chain.chances() for chain in self.chains], axis=0))
+            probabilities, expected = np.mean([chain.chances() for chain in self.chains], axis=0)
+            self.trust.learn(probabilities, expected, self._unlisted)
             for chain in self.chains:
                 chain.lean(self.trust.offsets())
 
-    def _tie(self, sharing: Sharing, groups: list[Likelihoods], keeps: bool) -> None:
+    def _tie(self, sharing: Sharing, keeps: bool) -> None:
+        groups = [chain.likelihoods() for chain in self.chains]
         slab = np.mean([chain.slab() for chain in self.chains], axis=0)
         if self._n_rounds % _ROUNDS_TO_LEARN_SHARING == 0:
-            sharing.learn(groups, slab)
+            sharing.learn(groups, slab, self._unlisted)
         for chain, tie in zip(self.chains, sharing.ties(groups, slab), strict=True):
             chain.lean(tie=tie)
         if keeps:
             self.differing.append(sharing.chances_of_differing(groups, slab).astype(np.float32))
 
 
+def _seeds(n_groups: int, n_runs: int, seed: int) -> list[list[np.random.SeedSequence]]:
+    return [[own] if n_groups == 1 else own.spawn(n_groups) for own in np.random.SeedSequence(seed).spawn(n_runs)]
+
+
+def _burn_in_exact(groups: Sequence[StandardisedData], n_runs: int, seed: int, jobs: JobGroup) -> list[Run]:
+    # A chain magnifies any change in the last digit, such as other units would bring.
+    inputs = [(data.correlation.round(7), _degrees_of_freedom(data)) for data in groups]
+    runs = [
+        Run([ExactChain(*each, own) for each, own in zip(inputs, seeds, strict=True)])
+        for seeds in _seeds(len(groups), n_runs, seed)
+    ]
+    for run in runs:
+        run.start(groups[0].known_scores(), groups[0].n_genes)
+    for _ in range(_BURN_IN_STAGES):
+        jobs.map([partial(run.run_stage, STAGE // _EARLY_ROUND, _EARLY_ROUND, True) for run in runs])
+    return runs
+
+
+def _burn_in_screened(
+    groups: Sequence[StandardisedData], n_runs: int, seed: int, jobs: JobGroup
+) -> tuple[list[Run], np.ndarray]:
+    """Also return the pairs that they have come to visit."""
+    p, whitened = groups[0].n_genes, (data.whitened() for data in groups)
+    inputs = [(unit_rows(data.values), _degrees_of_freedom(data)) for data in whitened]
+    chains = [
+        [ScreenedChain(*each, own) for each, own in zip(inputs, seeds, strict=True)]
+        for seeds in _seeds(len(groups), n_runs, seed)
+    ]
+    runs, candidates = list(map(Run, chains)), Candidates(p, groups[0].known_columns()[0], seed)
+    for searches, n_rounds in _SCREENINGS:
+        candidates.renew(chains, searches, jobs)
+        for run in runs:
+            run.start(groups[0].known_scores(candidates.edge_index), p)
+        jobs.map(
+            [partial(run.run_stage, n_rounds, int(np.clip(10_000 // p, *_SCREENING_SWEEPS)), True) for run in runs]
+        )
+    return runs, candidates.edge_index
+
+
 def sample_posteriors(
-    groups: Sequence[StandardisedData], n_runs: int, max_sweeps: int, seed: int, jobs: JobGroup
+    groups: Sequence[StandardisedData], n_runs: int, max_sweeps: int, is_screened: bool, seed: int, jobs: JobGroup
 ) -> list[Posterior]:
     """Do runs in parallel until they agree on the edges, and pool their posterior means for each group.
 
     ``max_sweeps`` limits each chain's sweeps after burn-in, in whole stages and at least one.
     """
-    runs = [Run(groups, child) for child in np.random.SeedSequence(seed).spawn(n_runs)]
-    last_stage, disagreement = _BURN_IN_STAGES + max(1, max_sweeps // STAGE), np.inf
+    runs, pairs = (
+        _burn_in_screened(groups, n_runs, seed, jobs)
+        if is_screened
+        else (_burn_in_exact(groups, n_runs, seed, jobs), None)
+    )
+    last_stage, disagreement = max(1, max_sweeps // STAGE), np.inf
     for stage in range(1, last_stage + 1):
-        jobs.map([partial(Run.run_stage, run) for run in runs])
-        if (n_kept := stage - _BURN_IN_STAGES) > 0:
-            disagreement = _disagreement([np.concatenate([c.means(PROBABILITY) for c in run.chains]) for run in runs])
-            if disagreement <= _MAX_DISAGREEMENT and n_kept >= _MIN_STAGES:
-                break
-            needed = min(last_stage, _BURN_IN_STAGES + n_kept * (disagreement / _MAX_DISAGREEMENT) ** 2)
-            jobs.expected = jobs.done + n_runs * max(1, int(needed) - stage)
-    return [_posterior(data, runs, k, disagreement) for k, data in enumerate(groups)]
+        jobs.map([partial(run.run_stage, STAGE // _LATE_ROUND, _LATE_ROUND, False) for run in runs])
+        disagreement = _disagreement([np.concatenate([c.means(PROBABILITY) for c in run.chains]) for run in runs])
+        if disagreement <= _MAX_DISAGREEMENT and stage >= _MIN_STAGES:
+            break
+        needed = min(last_stage, stage * (disagreement / _MAX_DISAGREEMENT) ** 2)
+        jobs.expected = jobs.done + n_runs * max(1, int(needed) - stage)
+    return [_posterior(data, pairs, runs, k, disagreement) for k, data in enumerate(groups)]
 
 
-def _posterior(data: StandardisedData, runs: list[Run], group: int, disagreement: float) -> Posterior:
+def _posterior(
+    data: StandardisedData, pairs: np.ndarray | None, runs: list[Run], group: int, disagreement: float
+) -> Posterior:
     """Each pair's strength and its standard deviation are conditional on the edge being present."""
     chains = [run.chains[group] for run in runs]
     probabilities, draws, strengths, squares = (np.mean([chain.means(k) for chain in chains], 0) for k in range(4))
@@ -105,18 +155,26 @@ def _posterior(data: StandardisedData, runs: list[Run], group: int, disagreement
     gene_draws[:, :, data.columns] = drawn
     trusts, sharings = [run.trust for run in runs if run.trust], [run.sharing for run in runs if run.sharing]
     differing = [each for run in runs for each in run.differing]
+
+    def of_pairs(values: np.ndarray, absent: float = np.nan) -> PairValues:
+        return data.pair_values(values, absent, pairs)
+
     return Posterior(
-        data.pair_values(probabilities.clip(0, 1), 0),
-        data.pair_values(strengths),
-        data.pair_values(deviations),
+        of_pairs(probabilities.clip(0, 1), 0),
+        of_pairs(strengths),
+        of_pairs(deviations),
         chains[0].n_sweeps,
         disagreement,
         gene_draws,
         float(np.exp(np.mean([trust.effects[0] for trust in trusts]))) if trusts else None,
-        data.pair_values(np.mean([trust.offsets() for trust in trusts], axis=0), 0) if trusts else None,
+        of_pairs(np.mean([trust.offsets() for trust in trusts], axis=0), 0) if trusts else None,
         float(np.mean([sharing.kept for sharing in sharings])) if sharings else None,
-        data.pair_values(np.mean(differing, axis=0, dtype=float), 0) if differing else None,
+        of_pairs(np.mean(differing, axis=0, dtype=float), 0) if differing else None,
     )
+
+
+def _degrees_of_freedom(data: StandardisedData) -> float:
+    return (data.n_effective - 1) / _excess_variance(data)
 
 
 def _excess_variance(data: StandardisedData) -> float:
@@ -127,7 +185,9 @@ def _excess_variance(data: StandardisedData) -> float:
     """
     squares, (n, p) = data.values**2, data.values.shape
     observed = (squares.sum(axis=1) ** 2 - (squares**2).sum(axis=1)).mean()
-    normal = (p * (p - 1) + 2 * (np.vdot(data.correlation, data.correlation) - p)) * (n - 1) / (n + 1)
+    # The samples' products with each other have the same sum of squares as the genes'.
+    products = data.correlation if data.has_matrix else data.values @ data.values.T / n
+    normal = (p * (p - 1) + 2 * (np.vdot(products, products) - p)) * (n - 1) / (n + 1)
     return max(1.0, float(observed / normal)) * (np.pi**2 / 9 if data.kind in ("spearman", "kendall") else 1)
 
 

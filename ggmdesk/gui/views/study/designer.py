@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QCheckBox, QComboBox, QFormLayout, QLineEdit, QSpi
 from ggmdesk.gui.model.study_session import StudySession
 from ggmdesk.gui.views.setup.methods import MethodsSection
 from ggmdesk.gui.widgets.basic import STRETCH, column, hinted, label, link, row
-from ggmdesk.prepare.dataset import MAX_GENES
+from ggmdesk.prepare.dataset import MAX_MATRIX_GENES
 from ggmdesk.problems import Refusal
 from ggmdesk.simulation.design import Design
 from ggmdesk.simulation.families import FAMILIES
@@ -64,7 +64,7 @@ class Designer(QWidget):
         self.fitted = hinted(
             QCheckBox("Your fitted network"), "Fit a table, press “Are my samples enough?”, and open that study here."
         )
-        self.p, self.replicates = QSpinBox(minimum=2, maximum=MAX_GENES), QSpinBox(minimum=1, maximum=10_000)
+        self.p, self.replicates = QSpinBox(minimum=2, maximum=MAX_MATRIX_GENES), QSpinBox(minimum=1, maximum=10_000)
         self.n = hinted(QLineEdit(), "Numbers of samples, separated by commas.")
         self.strengths, self.distribution = _choice(_STRENGTHS), _choice(_DISTRIBUTIONS)
         self.flaw = hinted(_choice(_FLAWS), "Something that goes wrong with real samples, to see what it costs.")

@@ -1,0 +1,114 @@
+"""A chain for thousands of genes, which visits only the pairs that could be edges."""
+
+import numpy as np
+from scipy import sparse
+from scipy.special import expit
+
+from ggmdesk.estimators.solvers.bayes.chains import Chain
+from ggmdesk.estimators.solvers.bayes.regressions import (
+    MAX_NEIGHBOURS,
+    Pairs,
+    Regressions,
+    correlate_pairs,
+    sweep_pairs,
+)
+from ggmdesk.estimators.solvers.bayes.slab import (
+    CHANCE,
+    DENSITY,
+    EXPECTED,
+    N_EFFECTS,
+    N_PARAMETERS,
+    OVERLAP,
+    Prior,
+    PriorGradient,
+)
+from ggmdesk.jobs import CancelToken
+
+_MAX_PROBE_CHANCE = 0.1  # a likelier one is a lucky find, and stands only for itself
+_MAX_OVERLAP = 7  # with more, and this likelihood's weaker evidence, false cliques hold themselves up
+_LOG_DEGREES = np.log1p(np.arange(MAX_NEIGHBOURS + 1))
+
+
+class ScreenedChain(Chain):
+    """Its pairs are the candidates that it was last told to `visit`."""
+
+    def __init__(self, values: np.ndarray, degrees_of_freedom: float, seed: np.random.SeedSequence) -> None:
+        """``values`` are `unit_rows`."""
+        super().__init__(len(values), degrees_of_freedom, seed)
+        self._state = Regressions.empty(values, degrees_of_freedom)
+        self.visit(np.empty((0, 2), np.int32), np.empty(0))
+
+    def visit(self, edge_index: np.ndarray, stands_for: np.ndarray) -> None:
+        """Start afresh on these pairs, among which are all its present `edges`. Each stands for so many pairs."""
+        correlations, odds, scores, reports, leaning = (
+            np.zeros((rows, len(edge_index)), np.float32) for rows in (1, 5, N_PARAMETERS, 4, 0)
+        )
+        correlate_pairs(self._state.values, edge_index, correlations[0])
+        self._sums, self._reports, self._leaning = np.zeros((4, len(edge_index))), reports, leaning
+        self._pairs = Pairs(edge_index, correlations[0], self._sums, odds, scores, reports, leaning)
+        self._likelihoods, self._stands_for = None, stands_for
+        self.forget()
+
+    def edges(self) -> np.ndarray:
+        """Its present (n_edges, 2) edges."""
+        return np.column_stack(sparse.triu(self._on_edges(np.ones_like(self._state.coefficients))).nonzero())
+
+    def residuals(self) -> np.ndarray:
+        """What each gene's neighbours leave of it, as rows of unit length."""
+        values = self._state.values
+        left = values - self._on_edges(self._state.coefficients.astype(np.float32)) @ values
+        return left / np.linalg.norm(left, axis=1, keepdims=True).clip(1e-6)
+
+    def _on_edges(self, by_place: np.ndarray) -> sparse.csr_array:
+        degrees = self._state.degrees
+        is_used = np.arange(by_place.shape[1]) < degrees[:, None]
+        return sparse.csr_array(
+            (by_place[is_used], self._state.neighbours[is_used], np.r_[0, degrees.cumsum()]), (self._p, self._p)
+        )
+
+    def run_round(self, n_sweeps: int, cancel: CancelToken) -> None:
+        super().run_round(n_sweeps, cancel)
+        self.prior.limit(OVERLAP, _MAX_OVERLAP)
+
+    def _sweep(self, prior: Prior, draws: np.ndarray, learns: bool, cancel: CancelToken) -> PriorGradient:
+        level, usual = sweep_pairs(
+            self._state, self._pairs, self._n, prior, _LOG_DEGREES, draws, learns, self._rng, cancel.flag
+        )
+        return self._gradient(prior, level, usual) if learns else PriorGradient.empty()
+
+    def _gradient(self, prior: Prior, level: float, usual: float) -> PriorGradient:
+        expected, expected_information = self._expected_of_all_pairs(prior, level, usual)
+        scores, (chances, own_expected) = self._pairs.scores.astype(float), self._reports[[CHANCE, EXPECTED]]
+        weights = np.where(chances < _MAX_PROBE_CHANCE, self._stands_for, 1)
+        self.unlisted = max(0.0, expected[DENSITY] - own_expected.sum() - (weights - 1) @ chances)
+        gradient = np.r_[scores[:N_EFFECTS] @ (weights * chances) - expected, scores[N_EFFECTS:] @ weights]
+        scores[:N_EFFECTS] *= chances - own_expected
+        information = scores * weights @ scores.T
+        return PriorGradient(2 * gradient, 2 * information, 2 * expected, 2 * expected_information)
+
+    def _expected_of_all_pairs(self, prior: Prior, level: float, usual: float) -> tuple[np.ndarray, np.ndarray]:
+        """The effects' features, and their products, summed over the edges that the prior expects.
+
+        Without shared neighbours that is the density alone, so only the pairs that have some are gone through.
+        """
+        adjacency, degrees = self._on_edges(np.ones_like(self._state.coefficients)), self._state.degrees
+        paths = sparse.triu(adjacency @ adjacency, 1, "coo")
+        own, other = np.array([degrees[paths.row], degrees[paths.col]]) - (
+            adjacency[paths.row, paths.col] if paths.nnz else 0
+        )
+        ones = np.ones(paths.nnz)
+        features = np.array([ones, np.log1p(own) + np.log1p(other) - usual, ones, paths.data / ((own + other) / 2 + 1)])
+        plain, base = features * [[1], [1], [0], [0]], prior.effects[1] * usual - level
+        chances, plain_chances = (expit(base + prior.effects @ each) for each in (features, plain))
+        expected, information = features @ chances - plain @ plain_chances, features * chances @ features.T
+        in_all = self._p * (self._p - 1) / 2 * expit(prior.effects[DENSITY])
+        expected[DENSITY] += in_all
+        information[DENSITY, DENSITY] += in_all
+        return expected, information
+
+    def _diagonal(self) -> np.ndarray:
+        return (1 - self._state.degrees / self._n) / self._state.residuals.clip(1e-3)
+
+    def _start_leaning(self) -> None:
+        self._leaning = np.zeros((5, len(self._pairs.edge_index)), np.float32)
+        self._pairs = self._pairs._replace(leaning=self._leaning)
