@@ -52,9 +52,8 @@ def simulated(seed: int) -> None:
         table.to_csv(path := Path(folder) / "t.csv", float_format="%.4f")
         edges = ggmdesk.run(Recipe(file=path, top=0, methods=["bayes"])).edges()
     for name, found in (("drawn", _pairs(edges)), ("hold", _pairs(edges[edges.holds]))):
-        print(
-            f"{name}: {len(found):,}, {len(found - true) / len(found):.1%} false, {len(found & true) / len(true):.0%} of all"
-        )
+        false_share, sensitivity = len(found - true) / len(found), len(found & true) / len(true)
+        print(f"{name}: {len(found):,} edges, {false_share:.1%} false, {sensitivity:.0%} of the true ones")
 
 
 def _trial(model: str, n: int, sampler: str, seed: int) -> dict:

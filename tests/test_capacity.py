@@ -33,7 +33,11 @@ def test_workers_are_as_many_as_memory_allows(wide, monkeypatch):
 
 
 @pytest.mark.parametrize(
-    "changes, words", [({"top": 0}, "limit is 5,000"), ({"methods": ["glasso", "bayes"]}, "2,000")]
+    "changes, words",
+    [
+        ({"top": 0, "methods": ["glasso"]}, "at most 5,000"),
+        ({"methods": [{"name": "bayes", "sampler": "exact"}]}, "2,000"),
+    ],
 )
 def test_a_stated_limit_comes_with_an_estimate_and_a_filter(wide, changes, words):
     with pytest.raises(Refusal, match=f"{words}.* GB.*\n.*top="):

@@ -3,7 +3,7 @@
 from ggmdesk.analysis.outputs import Outputs
 from ggmdesk.analysis.plan import COMPARE, check_recipe
 from ggmdesk.jobs import free_bytes, n_workers
-from ggmdesk.prepare.dataset import MAX_MATRIX_GENES
+from ggmdesk.prepare.dataset import MAX_MATRIX_GENES, WORKING_BYTES
 from ggmdesk.problems import shortage, too_many_genes
 
 # In bytes for each cell of the genes × genes matrix.
@@ -21,8 +21,11 @@ def affordable_workers(loaded: Outputs, n_jobs: int | None = None) -> int:
         if (need := _SCREENED_PER_GENE * p * len(loaded.data.datasets)) > free:
             raise too_many_genes(shortage(p, need, free), int(p * free / need) // 100 * 100)
         return n_workers(n_jobs)
-    kept = len(loaded.data.datasets) * (_KEPT_PER_GROUP + sum(method.kept_bytes for method in plan.methods))
-    working = max(_COMPARING if COMPARE in plan.tasks else 0, *(method.working_bytes for method in plan.methods))
+    methods = [method for method in plan.methods if not method.is_screened(p)]
+    kept = len(loaded.data.datasets) * (_KEPT_PER_GROUP + sum(method.kept_bytes for method in methods))
+    working = max(
+        [_COMPARING if COMPARE in plan.tasks else WORKING_BYTES, *(method.working_bytes for method in methods)]
+    )
     n_fits = sum(name.kind == "fit" for name in plan.tasks)
 
     def bytes_per_cell(workers: int) -> float:

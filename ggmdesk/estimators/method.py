@@ -131,6 +131,10 @@ class Method(Settings):
         """Whether a setting has any effect, given the others."""
         return True
 
+    def is_screened(self, n_genes: int) -> bool:
+        """Whether it visits only the pairs that could be edges, and so holds no matrices of its own."""
+        return False
+
     def is_quick(self, n_genes: int) -> bool:
         """Whether it is run on this many genes without being asked for."""
         return n_genes <= self.quick_genes

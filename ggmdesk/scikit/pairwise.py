@@ -29,6 +29,8 @@ class SpikeSlab(GraphEstimator):
         Independent chains. They run until they agree.
     max_sweeps : int, optional
         The most sweeps to keep from each; by default 8,000, falling to 2,000 between 300 and 600 genes.
+    sampler : {"exact", "screened", "auto"}
+        The screened one is far quicker for hundreds of genes, and takes up to 5,000 here.
     random_state, correlation, n_jobs
         As for `Glasso`.
 
@@ -50,6 +52,7 @@ class SpikeSlab(GraphEstimator):
         *,
         chains: int = _BAYES.chains,
         max_sweeps: int | None = None,
+        sampler: str = "exact",
         correlation: str = _BAYES.correlation,
         random_state: int | None = defaults.SEED,
         n_jobs: int | None = None,

@@ -10,7 +10,7 @@ _BLOCK = 512  # genes, so that their products stay in the CPU's cache
 
 def closest_pairs(rows: np.ndarray, count: int, cancel: CancelToken, least: float = 0.0) -> np.ndarray:
     """(n_pairs, 2): each row with the ``count`` others whose products with it are largest, and over ``least``."""
-    rows, count = np.ascontiguousarray(rows, np.float32), min(count, len(rows) - 1)
+    rows, count = np.ascontiguousarray(rows, np.float32), max(1, min(count, len(rows) - 1))
     sizes, partners = np.full((len(rows), count), least, np.float32), np.full((len(rows), count), -1, np.int32)
     floors = sizes[:, 0].copy()
     for first in range(0, len(rows), _BLOCK):

@@ -75,7 +75,7 @@ def test_pure_noise_gives_few_edges_and_says_so_if_none(Estimator):
         (correlated(2, 4), "at least 8 samples"),
         (correlated(20, 1), "at least 2 genes"),
         (np.ones((20, 3)), "vary"),
-        (np.zeros((10, 5001)), "limit is 5,000"),
+        (np.zeros((10, 30_001)), "limit is 30,000"),
         (frame(correlated(20, 3)).assign(kind="a"), "numbers only"),
     ],
 )

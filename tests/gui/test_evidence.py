@@ -112,21 +112,21 @@ def test_every_method_and_rule_is_reached_from_the_form(qtbot, window, fitted):
         assert fitted.inspector.reading.text().startswith("Mutual" if method == "forest" else "Strength")
 
 
-def test_the_bayesian_method_is_unticked_for_many_genes_until_asked_for(qtbot, window, tmp_path, monkeypatch):
-    monkeypatch.setattr("ggmdesk.estimators.methods.bayes.BayesMethod.quick_genes", 5)
+def test_a_slow_method_is_unticked_for_many_genes_until_asked_for(qtbot, window, tmp_path, monkeypatch):
+    monkeypatch.setattr("ggmdesk.estimators.methods.clime.ClimeMethod.quick_genes", 5)
     frame(correlated(40, 6)).to_csv(tmp_path / "t.csv")
     window.open_file(tmp_path / "t.csv")
     window.workspace.session.run()
     settle(qtbot, window)
     space = window.workspace
-    tick = space.setup.methods.forms["bayes"].tick
+    tick = space.setup.methods.forms["clime"].tick
     assert not tick.isChecked()
-    assert "bayes" not in space.session.results.methods
+    assert "clime" not in space.session.results.methods
     tick.click()
     click(space.setup.run_bar.run_button)
     settle(qtbot, window)
     assert tick.isChecked()
-    assert space.session.results.methods[0] == "bayes"
+    assert "clime" in space.session.results.methods
 
 
 def test_a_further_run_loses_no_evidence_and_does_not_freeze_the_layout(qtbot, window, fitted):

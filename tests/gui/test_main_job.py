@@ -43,7 +43,7 @@ def test_open_run_select_slide_export(qtbot, window, answer_dialogs, example, tm
     sparser = session.network
     assert 0 < sparser.n_edges < network.n_edges
     assert "by hand" in panel.caption.text()
-    in_table = [space.edges.model.index(row, 7).data() for row in range(space.edges.model.rowCount())]
+    in_table = [space.edges.model.index(row, 8).data() for row in range(space.edges.model.rowCount())]
     assert sum(map(bool, in_table)) == sparser.n_edges
 
     answer_dialogs(tmp_path / "e.csv")

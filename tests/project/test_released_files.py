@@ -56,7 +56,8 @@ def assert_as_recorded(analysis, expected):
     assert results.positions.tolist() == expected["positions"]
     assert methods_text(results) == expected["methods"]
     assert list(results.data.steps) == expected["steps"]
-    assert [notice.kind for notice in results.notices] == expected["notices"]
+    # That the exact test had given way to another was not said then.
+    assert [notice.kind for notice in results.notices if notice.kind != "other_test"] == expected["notices"]
     assert not [notice for notice in results.notices if "--" in notice.message]
     if expected["differences"]:
         assert_same_table(results.differences.table(), expected["differences"])

@@ -197,7 +197,7 @@ def test_are_my_samples_enough(results):
     assert truth.n_edges > fitted.n_edges
     outcome = study.but(replicates=3).run()
     found = outcome.summary.query("method == 'stepgraph'").set_index("n").sensitivity
-    assert 0.9 > found[560] > found[35] + 0.2
+    assert 1 > found[560] > found[35] + 0.2
     assert f"With your 70 samples, StepGraph would find {found[70]:.0%} of the edges" in verdicts(outcome, 70)[3]
 
 

@@ -71,7 +71,6 @@ class BayesMethod(Method):
     sampler: Literal["auto", "exact", "screened"] = Field("auto", title="Sampler")
 
     def is_screened(self, n_genes: int) -> bool:
-        """Whether it visits only the pairs that could be edges."""
         return n_genes > _EXACT_GENES if self.sampler == "auto" else self.sampler == "screened"
 
     def is_quick(self, n_genes: int) -> bool:
@@ -79,7 +78,10 @@ class BayesMethod(Method):
 
     def check_genes(self, n_genes: int) -> None:
         if n_genes > _MOST_EXACT_GENES and not self.is_screened(n_genes):
-            text = f"The exact sampler takes at most {_MOST_EXACT_GENES:,} genes. Use the screened one."
+            text = (
+                f"The exact sampler takes at most {_MOST_EXACT_GENES:,} genes. These {n_genes:,} would need about "
+                f"{2 * self.working_bytes * n_genes**2 / 1e9:.1f} GB, and hours. The screened one takes them all."
+            )
             raise too_many_genes(text, _MOST_EXACT_GENES)
 
     def expected_jobs(self, n_samples: int, n_genes: int) -> int:
