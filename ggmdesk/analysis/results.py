@@ -15,7 +15,7 @@ from ggmdesk.analysis.plan import COMPARE, VALIDATE, NetworkKey, TaskName
 from ggmdesk.analysis.replication import module_validation_table, validation_table
 from ggmdesk.analysis.tables import edge_table, ranking_table, summary_table
 from ggmdesk.evidence.edges import tests_for
-from ggmdesk.evidence.hubs import centralities, module_certainties
+from ggmdesk.evidence.hubs import centralities_of, module_certainties
 from ggmdesk.jobs import CancelToken, Job
 from ggmdesk.prepare import POOLED
 from ggmdesk.prepare.dataset import MAX_MATRIX_GENES
@@ -61,7 +61,7 @@ class Results(ShownNetworks):
             raise Refusal(
                 "How sure the hubs are comes from the Bayesian method. Add that to the methods, and run again."
             )
-        table = centralities(posterior.gene_draws).set_axis(pd.Index(self.data.genes, name="gene"))
+        table = centralities_of(posterior).set_axis(pd.Index(self.data.genes, name="gene"))
         return table.sort_values("expected_rank", kind="stable")
 
     def module_members(self, method: str, group: str = POOLED) -> pd.DataFrame:

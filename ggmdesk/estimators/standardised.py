@@ -41,7 +41,7 @@ class StandardisedData:
     directions: np.ndarray | None = None  # those that adjustment or centring has taken out of the samples
     sets: np.ndarray | None = None  # a code for each row, shared by those that are resampled together
     known: KnownPairs | None = None
-    n_constant: int = 0  # genes that are there only because they vary in another group
+    alone: "StandardisedData | None" = None  # the same group, before it took on the genes of others
 
     @classmethod
     def of(cls, dataset: Dataset, kind: CorrelationKind, cancel: CancelToken) -> Self:
@@ -115,8 +115,7 @@ class StandardisedData:
         correlation = np.pad(self.correlation, (0, 1))[np.ix_(own, own)] if self.has_matrix else self.correlation
         np.fill_diagonal(correlation, 1)
         values = np.pad(self.values, ((0, 0), (0, 1)))[:, own]
-        n_constant, columns = int((own < 0).sum()), columns.astype(np.int32)
-        return replace(self, values=values, correlation=correlation, columns=columns, n_constant=n_constant)
+        return replace(self, values=values, correlation=correlation, columns=columns.astype(np.int32), alone=self)
 
     def whitened(self) -> Self:
         """With uncorrelated samples, if so many genes show how they correlate (Efron 2009), and without the matrix.
@@ -154,7 +153,7 @@ class StandardisedData:
         refit = Refit(self._itself, renumbered.edge_index) if refits else None
         return Network(
             self.genes,
-            self.n_genes - self.n_constant,
+            self._itself().n_genes,
             penalty,
             renumbered,
             self.correlations_at(*estimate.edge_index.T),
@@ -174,10 +173,11 @@ class StandardisedData:
 
     def notices(self) -> tuple[Notice, ...]:
         """About genes that are constant, near copies or collinear."""
-        return tuple(gene_notices(self.genes, self.columns, self.values, self.n_effective))
+        own = self._itself()
+        return tuple(gene_notices(own.genes, own.columns, own.values, own.n_effective))
 
-    def _itself(self) -> Self:
-        return self
+    def _itself(self) -> "StandardisedData":
+        return self.alone or self
 
 
 def on_common_genes(groups: Sequence[StandardisedData]) -> list[StandardisedData]:

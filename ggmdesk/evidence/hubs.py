@@ -1,5 +1,7 @@
 """How sure each gene's place in the network is, from the Bayesian method's draws."""
 
+from weakref import WeakKeyDictionary
+
 import numpy as np
 import pandas as pd
 from scipy import sparse
@@ -10,6 +12,15 @@ from ggmdesk.stats.ranks import ranks_of
 N_TOP = 10
 _LEAST_HUB, _TIMES_USUAL = 3, 1.5
 _N_DRAWS, _LEAST_PROBABILITY = 100, 0.02
+_known = WeakKeyDictionary[Posterior, pd.DataFrame]()
+
+
+def centralities_of(posterior: Posterior) -> pd.DataFrame:
+    """Its `centralities`, which are worked out once."""
+    if posterior not in _known:
+        assert posterior.gene_draws is not None
+        _known[posterior] = centralities(posterior.gene_draws)
+    return _known[posterior]
 
 
 def centralities(gene_draws: np.ndarray) -> pd.DataFrame:

@@ -156,7 +156,8 @@ class _Writer:
         if any(posterior.probabilities.listed is not None for posterior in posteriors):
             yield (
                 "The Bayesian method visited only the pairs that were candidates by their correlations or residuals, "
-                f"and judged them by the marginal pseudo-likelihood {self.cite('pseudo-likelihood')}."
+                f"and judged them by the marginal pseudo-likelihood {self.cite('pseudo-likelihood')}. Where there "
+                "were ten or more genes for each sample, it first decorrelated the samples, and counted each in full."
             )
         if results.fits and results.evidence(results.main_key.group).is_bayesian:
             yield (

@@ -18,7 +18,10 @@ def hub_verdict(results: Results, group: str) -> str:
     usual = f"The average gene has {table.expected_degree.mean():.1f}."
     if (hubs := table[table.is_hub]).empty:
         return f"No gene stands out as a hub: none is sure to have many more neighbours than the rest. {usual}"
-    named = [f"{gene} ({row.degree_low} to {row.degree_high})" for gene, row in hubs.iterrows()]
+    named = [
+        f"{gene} ({row.degree_low} to {row.degree_high})"
+        for gene, row in zip(hubs.index, hubs.itertuples(), strict=True)
+    ]
     return f"Surely more joined than most, with this many neighbours: {listed(named, 6)}. {usual}"
 
 

@@ -101,3 +101,11 @@ def test_past_the_limit_of_a_matrix_everything_that_can_be_is_made_and_saved(tmp
     pd.testing.assert_frame_equal(open_project(tmp_path / "p.ggm").results.edges(), results.edges())
     with pytest.raises(Refusal, match="Use the edge list"):
         _ = results.network("bayes").precision
+
+
+def test_genes_that_are_seen_in_few_samples_are_not_joined_by_chance(tmp_path):
+    rng = np.random.default_rng(0)
+    values = np.abs(rng.normal(5, 1, (60, 1600))) * (rng.random((60, 1600)) < np.repeat([1, 0.05], 800))
+    results = run_on(tmp_path, frame(values), transform="none")
+    assert len(results.data.genes) == 800
+    assert results.network("bayes").n_edges < 3

@@ -149,3 +149,15 @@ def test_a_further_run_loses_no_evidence_and_does_not_freeze_the_layout(qtbot, w
     session.extend(methods=["forest"], subsamples=0)
     settle(qtbot, window)
     assert (session.results.positions == ggmdesk.run(session.results.recipe).positions).all()
+
+
+def test_hubs_are_listed_and_held_out_samples_check_the_edges(qtbot, window, fitted):
+    fitted.tabs.setCurrentWidget(fitted.hubs)
+    catch_up()
+    fitted.hubs.table.selectRow(0)
+    assert fitted.inspector.title.text() == fitted.session.results.hubs("control").index[0]
+    fitted.tabs.setCurrentWidget(fitted.replication)
+    click(fitted.replication.hold_out)
+    settle(qtbot, window)
+    qtbot.waitUntil(lambda: "against 5% by chance" in fitted.replication.verdict.text())
+    assert fitted.replication.edges.content.rowCount() == fitted.session.network.n_edges

@@ -60,9 +60,7 @@ def test_everything_comes_back_as_it_was_without_the_source_file_and_takes_littl
         pd.testing.assert_frame_equal(new, old, check_column_type=False)
     for key, fit in results.fits.items():
         for item in filter(lambda item: item.is_ready(results, key), TABLES.values()):
-            # A matrix is refitted on demand, and for groups that were fitted together in another order of genes.
-            limits = {"rtol": 1e-12, "atol": 1e-14} if "matrix" in item.label else {"check_exact": True}
-            pd.testing.assert_frame_equal(item.make(again, key, None), item.make(results, key, None), **limits)
+            pd.testing.assert_frame_equal(item.make(again, key, None), item.make(results, key, None), check_exact=True)
         assert [step.pairs.tolist() for step in again.fits[key].path] == [step.pairs.tolist() for step in fit.path]
     np.testing.assert_array_equal(again.positions, results.positions)
     pd.testing.assert_frame_equal(ggmdesk.run(project, n_jobs=1).edges(), results.edges(), check_exact=True)

@@ -63,8 +63,10 @@ class EvidenceView(LinkedView):
             return
         self.title.setText(f"Evidence · {key.group}")
         evidence = results.evidence(key.group) if key.group in results.tests else None
-        self.source.setText(f"Edges hold by {evidence.basis}. {_SOURCES[evidence.interval_kind]}" if evidence else "")
-        self.holds_by.offer(_BASES, session.view.holds_by, bool(evidence and evidence.posterior))
+        is_tested = evidence is not None and evidence.tests.were_made
+        details = _SOURCES[evidence.interval_kind] if evidence and is_tested else "So many genes have no q-values."
+        self.source.setText(f"Edges hold by {evidence.basis}. {details}" if evidence else "")
+        self.holds_by.offer(_BASES, session.view.holds_by, bool(is_tested and evidence and evidence.posterior))
         self._fill_counts(results, key)
         self.intervals.setVisible(key in results.fits)
         if key in results.fits:

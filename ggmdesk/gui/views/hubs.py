@@ -1,5 +1,9 @@
 """The most joined genes of the active group, with how sure that is."""
 
+from functools import partial
+
+from ggmdesk.analysis import NetworkKey, Results
+from ggmdesk.estimators.posterior import Posterior
 from ggmdesk.figures.hub_plots import centrality_figure, hub_verdict
 from ggmdesk.gui.model.session import Session
 from ggmdesk.gui.views.linked import LinkedView
@@ -10,6 +14,7 @@ from ggmdesk.gui.widgets.theme import Theme
 from ggmdesk.problems import Refusal
 
 _SHOWN = ["expected_degree", "degree_low", "degree_high", "rank_low", "rank_high", "top_ten"]
+_MAX_GENES_ON_GUI_THREAD = 500
 _GENES_DRAWN = 18
 
 
@@ -20,6 +25,7 @@ class HubsView(LinkedView):
         super().__init__(session, theme)
         self.verdict, self.plot, self.table = label(wrap=True), FigureView(self._describe), FrameTable("Hubs")
         self._genes: list[int] = []
+        self._listed: Posterior | None = None
         self.plot.picked.connect(self._select_target)
         self.table.picked.connect(self._select_row)
         self._table_card = card(self.table, margin=6)
@@ -29,20 +35,25 @@ class HubsView(LinkedView):
         layout.addStretch(0)
 
     def refresh(self) -> None:
-        results, key, palette = self.session.results, self.session.active, self.theme.palette
-        if not (results and key):
-            return
-        try:
-            self.verdict.setText(hub_verdict(results, key.group))
-        except Refusal as refusal:
-            self.verdict.setText("Fitting…" if self.session.is_running else str(refusal))
+        results, key = self.session.results, self.session.active
+        if results and key:
+            is_new = key.group in results.tests and not self.is_up_to_date(results.evidence(key.group).posterior)
+            is_slow = len(results.data.genes) > _MAX_GENES_ON_GUI_THREAD and (is_new or not self.isEnabled())
+            self.work_out(partial(_verdict, results, key.group), partial(self._show, results, key), is_slow)
+
+    def _show(self, results: Results, key: NetworkKey, verdict: str | Refusal) -> None:
+        palette = self.theme.palette
+        if isinstance(verdict, Refusal):
+            self.verdict.setText("Fitting…" if self.session.is_running else str(verdict))
             self.plot.hide()
             self._table_card.hide()
             return
+        self.verdict.setText(verdict)
         self.plot.show()
         self._table_card.show()
         self.plot.show_figure(centrality_figure(results, key.group, palette, self.session.focus, _GENES_DRAWN), palette)
-        if not self.is_up_to_date(results.evidence(key.group).posterior):
+        if (posterior := results.evidence(key.group).posterior) is not self._listed:
+            self._listed = posterior
             table = results.hubs(key.group)
             self._genes = results.data.values.columns.get_indexer(table.index).tolist()
             self.table.show_frame(table[_SHOWN].reset_index())
@@ -55,3 +66,10 @@ class HubsView(LinkedView):
 
     def _select_row(self, row: int) -> None:
         self.session.select(self._genes[row])
+
+
+def _verdict(results: Results, group: str) -> str | Refusal:
+    try:
+        return hub_verdict(results, group)
+    except Refusal as refusal:
+        return refusal

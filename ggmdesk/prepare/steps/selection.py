@@ -19,6 +19,8 @@ from ggmdesk.stats.correlation import standardise, varies
 from ggmdesk.stats.levels import level_differences
 from ggmdesk.stats.multiplicity import benjamini_hochberg
 
+_ENOUGH_SEEN = 200  # samples, however many there are
+
 
 @dataclass(frozen=True)
 class DropConstantGenes(Step):
@@ -80,6 +82,12 @@ def _chosen(values: pd.DataFrame, table: WorkingTable, settings: Preparation, lo
         top = defaults.TOP
         text = f"This starts from the {top} most variable of the {values.shape[1]:,} genes. You can choose others."
         log.warn("most_variable", text, remedy=Remedy("Choose genes", asks_for=("top", "genes")))
+    if (
+        min(top or np.inf, values.shape[1]) > defaults.MOST_UNCHOSEN
+        and settings.structure != "none"
+        and not settings.genes
+    ):
+        values = _without_rare(values, log)
     if not top or top >= values.shape[1]:
         return values.columns
     if settings.top_by == "difference" and table.groups.nunique() > 1:
@@ -89,6 +97,19 @@ def _chosen(values: pd.DataFrame, table: WorkingTable, settings: Preparation, lo
         return values.columns[np.sort(highest(-np.log(p_values.clip(1e-300)), values.columns, top))]
     log.did(f"chose the {top:,} of {values.shape[1]:,} genes with the widest interquartile range")
     return values.columns[np.sort(most_variable(values, top))]
+
+
+def _without_rare(values: pd.DataFrame, log: Log) -> pd.DataFrame:
+    """Among thousands of genes that are seen in few samples, some are seen in the same few by chance."""
+    matrix = values.to_numpy()
+    n_seen, least = (matrix > matrix.min(axis=0)).sum(axis=0), min(len(matrix) // 2, _ENOUGH_SEEN)
+    if not (is_rare := n_seen < least).any() or (~is_rare).sum() < 2:
+        return values
+    clause = f"left out {counted(int(is_rare.sum()), 'gene')} detected in fewer than {least:,} samples"
+    log.did(clause)
+    text = f"Rarely detected genes would be joined by chance, so this has {clause}. To keep one, list your genes."
+    log.warn("rarely_detected", text, values.columns[is_rare].tolist())
+    return values.loc[:, ~is_rare]
 
 
 def _listed(usable: pd.Index, genes: pd.DataFrame, settings: Preparation, log: Log) -> pd.Index:

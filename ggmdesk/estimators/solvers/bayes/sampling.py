@@ -23,7 +23,7 @@ _BURN_IN_STAGES, _MIN_STAGES = 2, 2
 USUAL_STAGES = _BURN_IN_STAGES + 2 * _MIN_STAGES
 _MAX_DISAGREEMENT = 0.04
 _ROUNDS_ALONE, _ROUNDS_TO_LEARN_SHARING = 4, 3
-_MAX_GENE_DRAWS = 200
+_GENE_DRAWS = 80, 200  # the fewest and the most that are kept
 # Screened chains burn in on one set of candidates after another: whether new ones are searched for, and the rounds.
 _SCREENINGS, _SCREENING_SWEEPS = ((True, 6), (True, 8), (True, 10), (False, 16)), (2, 10)
 
@@ -150,7 +150,8 @@ def _posterior(
     strengths, squares = (sums / np.maximum(draws, 1e-100) for sums in (strengths, squares))
     deviations = np.sqrt(np.maximum(squares - strengths**2, 1e-12))
     drawn = np.concatenate([each for chain in chains for each in chain.gene_draws])
-    drawn = drawn[np.linspace(0, len(drawn) - 1, min(len(drawn), _MAX_GENE_DRAWS)).astype(int)]
+    n_draws = int(np.clip(1e6 / data.n_genes, *_GENE_DRAWS))
+    drawn = drawn[np.linspace(0, len(drawn) - 1, min(len(drawn), n_draws)).astype(int)]
     gene_draws = np.zeros((*drawn.shape[:2], len(data.genes)), np.float32)
     gene_draws[:, :, data.columns] = drawn
     trusts, sharings = [run.trust for run in runs if run.trust], [run.sharing for run in runs if run.sharing]

@@ -42,7 +42,7 @@ class NetworkGrid(LinkedView):
         self.neighbourhood.clicked.connect(session.show_neighbourhood_only)
         self.against_truth = QCheckBox("Colour by truth")
         self.against_truth.clicked.connect(session.colour_against_truth)
-        self.supported = hinted(QCheckBox(), "Hide the faint edges, which the tests cannot tell from chance.")
+        self.supported = hinted(QCheckBox(), "Hide the faint edges, which cannot be told from chance.")
         self.supported.clicked.connect(self._set_supported_only)
         self.strength, self._min_strength_label = QSlider(Qt.Orientation.Horizontal), label()
         hinted(self.strength, "Hide the weaker edges. What is left is always part of what was there.")
