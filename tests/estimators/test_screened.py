@@ -51,7 +51,7 @@ def test_after_many_updates_each_genes_residuals_are_those_of_least_squares(seed
     values, pairs = standardise(correlated(40, 12, seed)), np.column_stack(np.triu_indices(12, 1)).astype(np.int32)
     chain = ScreenedChain(unit_rows(values), 39, np.random.SeedSequence(seed))
     chain.visit(pairs, np.ones(len(pairs)))
-    chain.run_round(200, CancelToken())
+    chain.run(chain.prior.current(), 200, CancelToken())
     edges = chain.edges()
     for gene, found in enumerate(chain.residuals()[:, :40]):
         near = values[:, edges[:, ::-1][edges == gene]]
@@ -109,3 +109,13 @@ def test_genes_that_are_seen_in_few_samples_are_not_joined_by_chance(tmp_path):
     results = run_on(tmp_path, frame(values), transform="none")
     assert len(results.data.genes) == 800
     assert results.network("bayes").n_edges < 3
+
+
+@pytest.mark.parametrize("n", [50, 200])
+def test_strong_chains_gain_no_short_cuts(n):
+    values = np.random.default_rng(1).normal(size=(n, 60))
+    for gene in (gene for gene in range(60) if gene % 10):
+        values[:, gene] = 0.9 * values[:, gene - 1] + 0.44 * values[:, gene]
+    found = np.triu(ggmdesk.SpikeSlab(sampler="screened", max_sweeps=200).fit(values).probability_ > 0.5)
+    assert np.diag(found, 1).sum() >= 52
+    assert np.triu(found, 2).sum() <= 8

@@ -41,6 +41,7 @@ from ggmdesk.kernels.rows import dot_row, padded
 
 MAX_NEIGHBOURS = 31
 _VARIANCE = 1.001  # of each gene. The excess keeps exact copies apart.
+_PRIOR_WEIGHT = 15.0  # in samples, by which the other neighbours' coefficients shrink, as the slab would have them
 
 
 class Regressions(NamedTuple):
@@ -53,6 +54,7 @@ class Regressions(NamedTuple):
     inverses: np.ndarray  # of each gene's neighbours' correlations
     residuals: np.ndarray  # the variance that is left
     scratch: np.ndarray
+    ridges: np.ndarray
 
     @classmethod
     def empty(cls, values: np.ndarray, degrees_of_freedom: float) -> Self:
@@ -61,6 +63,7 @@ class Regressions(NamedTuple):
         return cls(
             values, np.zeros(p, np.int32), np.zeros((p, most), np.int32), np.zeros((p, most)),
             np.zeros((p, most, most)), np.full(p, _VARIANCE), np.zeros((3, most)),
+            np.zeros(p),
         )  # fmt: skip
 
 
@@ -102,7 +105,7 @@ def _without(state: Regressions, j: int, i: int, correlation: float, end: int) -
         if state.neighbours[j, a] == i:
             variance, slope = 1 / state.inverses[j, a, a], state.coefficients[j, a]
             return a, slope * variance, variance, state.residuals[j] + slope * slope * variance
-    covariance, variance = np.float64(correlation), _VARIANCE
+    covariance, variance = np.float64(correlation), _VARIANCE + state.ridges[j]
     for a in range(degree):
         state.scratch[2, a] = dot_row(state.values, state.neighbours[j, a], state.values[i], state.values.shape[1])
     for a in range(degree):
@@ -161,6 +164,23 @@ def _part(state: Regressions, j: int, place: int) -> None:
     state.degrees[j] = last
 
 
+@kernel
+def renew_ridges(state: Regressions, n: float, before: np.ndarray) -> None:
+    """Regress each gene afresh on its neighbours, which ``before`` is a copy of.
+
+    The ridge goes by the variance that they leave. A fixed one would leave part of a strong link to false neighbours.
+    """
+    for j in range(len(state.degrees)):
+        degree, left = state.degrees[j], state.residuals[j]
+        for a in range(degree):
+            left -= state.ridges[j] * state.coefficients[j, a] ** 2
+        state.ridges[j], state.degrees[j], state.residuals[j] = _PRIOR_WEIGHT * max(left, 0.0) / n, 0, _VARIANCE
+        for i in before[j, :degree]:
+            correlation = dot_row(state.values, j, state.values[i], state.values.shape[1])
+            _, covariance, variance, _ = _without(state, j, i, correlation, 0)
+            _join(state, j, i, covariance, variance, 0)
+
+
 @inlined
 def _n_shared(state: Regressions, j: int, i: int) -> int:
     count = 0
@@ -209,8 +229,8 @@ def sweep_pairs(
             was_edge = place >= 0
             degree, degree_2 = state.degrees[j] - was_edge, state.degrees[i] - was_edge
             first, second = (
-                _evidence(covariance, variance, own, n, degree),
-                _evidence(covariance_2, variance_2, own_2, n, degree_2),
+                _evidence(covariance, max(variance - state.ridges[j], 1e-4), own, n, degree),
+                _evidence(covariance_2, max(variance_2 - state.ridges[i], 1e-4), own_2, n, degree_2),
             )
             unit = prior.units[j] * prior.units[i]
             curvature, slope = f32((first[0] + second[0]) / 2 * unit * unit), f32((first[1] + second[1]) / 2 * unit)

@@ -10,6 +10,7 @@ from ggmdesk.estimators.solvers.bayes.regressions import (
     Pairs,
     Regressions,
     correlate_pairs,
+    renew_ridges,
     sweep_pairs,
 )
 from ggmdesk.estimators.solvers.bayes.slab import (
@@ -68,6 +69,7 @@ class ScreenedChain(Chain):
 
     def run_round(self, n_sweeps: int, cancel: CancelToken) -> None:
         super().run_round(n_sweeps, cancel)
+        renew_ridges(self._state, self._n, self._state.neighbours.copy())
         self.prior.limit(OVERLAP, _MAX_OVERLAP)
 
     def _sweep(self, prior: Prior, draws: np.ndarray, learns: bool, cancel: CancelToken) -> PriorGradient:
