@@ -15,6 +15,7 @@ _STRONGEST, _DEGREES = np.geomspace(0.12, 0.89, 20), np.geomspace(0.2, 20, 24)
 # Few samples say little, and then these beliefs decide. Real strengths vary widely.
 _CHANCES_OF_RANGES = {1.3: 0.02, 2: 0.05, 4: 0.13, 10: 0.7, 20: 0.1}
 _USUAL_STRONGEST, _USUAL_DEGREE = (0.5, 0.3), (2.5, 0.7)  # log-normal: the median, and the SD of the logarithm
+_LUCK = 0.4  # standard errors, by which an edge that was found tends to look stronger than it is
 _LEAST_EIGENVALUE, _MAX_DENSITY, _N_BINS = 0.05, 0.5, 200
 
 
@@ -22,7 +23,7 @@ def plausible_model(fitted: GraphModel, dataset: Dataset, holding: np.ndarray, s
     """Draw each pair's true strength, given its measured one and how strengths are spread over all pairs.
 
     That spread is learnt from all pairs, so the edges that only just showed stand for the many that did not. The
-    (n_pairs, 2) pairs that are ``holding`` are taken to be edges, as strong as they were measured.
+    (n_pairs, 2) pairs that are ``holding`` are taken to be edges, a little weaker than they were measured.
     """
     rng, p = np.random.default_rng(seed), len(fitted.genes)
     pairs, measured = np.triu_indices(p, 1), _measured(fitted, dataset)
@@ -41,7 +42,8 @@ def plausible_model(fitted: GraphModel, dataset: Dataset, holding: np.ndarray, s
         drawn[bins == each] = rng.choice(values, np.sum(bins == each), p=chances[each] / chances[each].sum())
     matrix[pairs] = drawn * np.copysign(1, measured[pairs])
     matrix += matrix.T
-    matrix[*holding.T] = matrix[*holding.T[::-1]] = measured[*holding.T]
+    seen = np.arctanh(measured[*holding.T].clip(-0.999, 0.999))
+    matrix[*holding.T] = matrix[*holding.T[::-1]] = np.tanh(seen - np.sign(seen) * _LUCK * error)
     matrix = _made_possible(matrix)
     return fitted.but(edges=[(i, j, round(matrix[i, j], 10)) for i, j in np.argwhere(np.triu(matrix)).tolist()])
 
