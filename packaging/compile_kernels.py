@@ -34,6 +34,7 @@ _OTHER_CALLS: list[Job] = [
     lambda cancel: betweenness(2, _EDGE, cancel),
     lambda cancel: refit_on_edges(_CORRELATION, _EDGE, 20, cancel),
     lambda _: try_stroking(),
+    lambda _: ggmdesk.SpikeSlab(sampler="screened", max_sweeps=200, n_jobs=1).fit(np.vander(np.arange(20.0), 3)[:, :2]),
 ]
 
 
