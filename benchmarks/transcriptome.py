@@ -12,10 +12,10 @@ import pandas as pd
 
 import ggmdesk
 from benchmarks.accuracy import SPARSE_GRID
-from benchmarks.common import in_parallel, print_frame
+from benchmarks.common import in_parallel, print_frame, shared
 from ggmdesk import Recipe, Simulation
 
-REAL = Path(__file__).parents[2] / "shared/data/real/cptac_ucec_rna_28057x115.tsv.gz"
+REAL = "data/real/cptac_ucec_rna_28057x115.tsv.gz"
 
 
 def _pairs(edges: pd.DataFrame) -> set[frozenset]:
@@ -26,7 +26,7 @@ def real(seed: int) -> None:
     rows, held = [], []
     for top, own_seed in ((300, seed), (1800, seed), (18_000, seed), (18_000, seed + 1)):
         start, methods = time.perf_counter(), [{"name": "bayes", "sampler": "screened"}]
-        edges = ggmdesk.run(Recipe(file=REAL, top=top, methods=methods, seed=own_seed)).edges()
+        edges = ggmdesk.run(Recipe(file=shared(REAL), top=top, methods=methods, seed=own_seed)).edges()
         held.append(_pairs(edges[edges.holds]))
         seconds, memory = time.perf_counter() - start, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6
         rows.append({"genes": top, "seconds": seconds, "GB": memory, "edges": len(edges), "hold": len(held[-1])})

@@ -33,6 +33,12 @@ class PairTests:
     partial_correlations: PairValues | None  # only for the exact test
     degrees_of_freedom: int
 
+    @classmethod
+    def not_made(cls, n_genes: int) -> "PairTests":
+        """What stands in for them with too many genes."""
+        nothing = PairValues(np.empty(0), np.arange(n_genes), listed=np.empty(0, int))
+        return cls(nothing, nothing, None, 0)
+
     @property
     def were_made(self) -> bool:
         """They are not with too many genes, and then every value is NaN."""

@@ -71,8 +71,7 @@ def gather_tests(method: EdgeTestsMethod, dataset: Dataset, cancel: CancelToken)
     """Test every pair of a dataset's genes."""
     data = StandardisedData.of(dataset, method.input_kind, cancel)
     if not data.has_matrix:
-        nothing = data.pair_values(np.empty(0), pairs=np.empty((0, 2), int))
-        return PairTests(nothing, nothing, None, 0)
+        return PairTests.not_made(len(data.genes))
     try:
         return run_tests(data, method.test, cancel)
     except Refusal:  # an exact test that the samples rule out must not leave the other methods without evidence

@@ -359,8 +359,7 @@ def _pair_values(
 def _tests(stored: schema.Tests, data: Prepared) -> PairTests:
     pairs, exact = partial(_pair_values, gene_order=stored["gene_order"], data=data), stored["partial_correlation"]
     if len(stored["gene_order"]) > MAX_MATRIX_GENES:
-        nothing = pairs(np.empty(0), listed=np.empty(0, int))
-        return PairTests(nothing, nothing, None, 0)
+        return PairTests.not_made(len(data.genes))
     _require(exact is None or stored["degrees_of_freedom"] > 1, "degrees of freedom")
     return PairTests(
         pairs(stored["p_values"], absent=1),
