@@ -9,8 +9,9 @@ from hypothesis import strategies as st
 import ggmdesk
 from ggmdesk import Recipe, Refusal, Simulation
 from ggmdesk.analysis import Analysis
-from ggmdesk.estimators.solvers.bayes.regressions import unit_rows
+from ggmdesk.estimators.solvers.bayes.regressions import products_of, unit_rows
 from ggmdesk.estimators.solvers.bayes.screened import ScreenedChain
+from ggmdesk.estimators.solvers.bayes.slab import PROBABILITY
 from ggmdesk.export.methods_text import methods_text
 from ggmdesk.jobs import CancelToken
 from ggmdesk.project import Project, open_project, project_bytes
@@ -46,17 +47,33 @@ def test_the_closest_pairs_are_those_of_the_whole_matrix(p, count):
 
 
 @settings(max_examples=5, derandomize=True, deadline=None)
-@given(st.integers(0, 1000))
-def test_after_many_updates_each_genes_residuals_are_those_of_least_squares(seed):
+@given(st.integers(0, 1000), st.booleans())
+def test_after_many_updates_each_genes_residuals_are_those_of_its_ridge_regression(seed, looks_up):
     values, pairs = standardise(correlated(40, 12, seed)), np.column_stack(np.triu_indices(12, 1)).astype(np.int32)
-    chain = ScreenedChain(unit_rows(values), 39, np.random.SeedSequence(seed))
+    products = products_of(rows := unit_rows(values))
+    chain = ScreenedChain(rows, products if looks_up else np.empty((0, 0), np.float32), 39, np.random.SeedSequence(seed))
     chain.visit(pairs, np.ones(len(pairs)))
     chain.run(chain.prior.current(), 200, CancelToken())
-    edges = chain.edges()
-    for gene, found in enumerate(chain.residuals()[:, :40]):
-        near = values[:, edges[:, ::-1][edges == gene]]
-        left = values[:, gene] - near @ np.linalg.lstsq(near, values[:, gene])[0]
+    state = chain._state
+    assert state.degrees.any()
+    for gene, found in enumerate(chain.residuals()):
+        near, ridges, targets = (each[gene, : state.degrees[gene]] for each in (state.neighbours, *state[-2:]))
+        gram = rows[near] @ rows[near].T + np.diag(ridges)
+        left = rows[gene] - np.linalg.solve(gram, rows[near] @ rows[gene] + ridges * targets) @ rows[near]
         np.testing.assert_allclose(found, left / np.linalg.norm(left), atol=5e-3)
+
+
+def test_pairs_that_are_visited_rarely_get_the_probabilities_that_they_would_otherwise():
+    values, pairs = standardise(correlated(25, 8, 3)), np.column_stack(np.triu_indices(8, 1)).astype(np.int32)
+    found = []
+    for rate in (1, 0.1):
+        chain = ScreenedChain(rows := unit_rows(values), products_of(rows), 24, np.random.SeedSequence(0))
+        chain.visit(pairs, np.ones(len(pairs)))
+        chain._pairs.rates[:] = rate
+        chain.run(chain.prior.current(), 40_000, CancelToken())
+        found.append(chain.means(PROBABILITY))
+    assert ((found[0] > 0.1) & (found[0] < 0.9)).sum() >= 5
+    np.testing.assert_allclose(*found, atol=0.04)
 
 
 def test_it_finds_a_simulated_network_whatever_the_threads():

@@ -18,7 +18,8 @@ from ggmdesk.prepare.dataset import MAX_GENES
 from ggmdesk.problems import Notice, too_many_genes
 from ggmdesk.settings import Option
 
-_EXACT_GENES, _MOST_EXACT_GENES = 400, 2000  # by default, and if asked
+_EXACT_GENES, _MOST_EXACT_GENES = 200, 2000  # by default, and if asked
+_JOINT_SWEEPS = 800  # by then the groups' exchange has settled, and more sweeps change little
 _CUT_OFFS = (0.99, *(step / 20 for step in range(19, 0, -1)))
 
 
@@ -42,7 +43,7 @@ class BayesMethod(Method):
     refits = True
     is_recommended = True
     leans = True
-    quick_genes = _EXACT_GENES
+    quick_genes = 400
     most_genes = MAX_GENES
     working_bytes = 90
     kept_bytes = 20
@@ -61,7 +62,7 @@ class BayesMethod(Method):
         None,
         ge=STAGE,
         title="Most sweeps",
-        description="Chains stop here even if they disagree. Automatic: 8,000, or fewer for hundreds of genes.",
+        description="Chains stop here even if they disagree. Automatic: 8,000, or fewer for groups or many genes.",
     )
 
     joint: bool = Field(
@@ -92,7 +93,9 @@ class BayesMethod(Method):
 
     def _posteriors(self, groups: Sequence[StandardisedData], seed: int, jobs: JobGroup) -> list[Posterior]:
         is_screened = self.is_screened(p := groups[0].n_genes)
-        usual = np.clip(4e6 / p, 400, 4000) if is_screened else np.clip(8000 * (300 / p) ** 2, 2000, 8000)
+        usual = np.clip(6e5 / p, 400, 2000) if is_screened else np.clip(8000 * (300 / p) ** 2, 2000, 8000)
+        if len(groups) > 1:
+            usual = min(usual, _JOINT_SWEEPS)
         return sample_posteriors(groups, self.chains, self.max_sweeps or int(usual), is_screened, seed, jobs)
 
     def choose(self, data: StandardisedData, seed: int, jobs: JobGroup) -> TuningResult:

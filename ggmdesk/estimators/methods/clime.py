@@ -42,6 +42,7 @@ class ClimeMethod(PenalisedMethod):
         "10.1198/jasa.2011.tm10155",
     )
     summary = "Fits each gene by itself. On strongly correlated genes it draws the densest networks."
+    steep_rise = 0.02  # each further step costs as much as all before it
 
     name: Literal["clime"] = "clime"
     penalty: float | None = Field(

@@ -41,7 +41,7 @@ _TINY = 1e-10  # slopes below this are rounding noise, and pivoting on one would
 _ZERO = 1e-12  # a coefficient that sits exactly on a breakpoint is no edge
 _TOLERANCE = 1e-7
 # Each call rebuilds every column's N, so it covers several penalties, unless one too many could take long.
-_PENALTIES_PER_CALL, _FEW_GENES = 3, 300
+_PENALTIES_PER_CALL, _FEW_GENES, _CHEAP_WORK = 3, 300, 2e7
 
 # Rows of ``_Basis.vectors``.
 _B, _DB, _Y, _DY, _Q, _DQ, _G, _DG, _U, _V, _GATHERED, _RATES, _S, _T = range(14)
@@ -68,14 +68,13 @@ def solve_path(
     np.fill_diagonal(A, 1 + ridge)
     N, vectors, all_rows = padded(p, p), padded(_T + 1, p + 16), np.arange(p, dtype=np.uint32)
     members, signs = np.empty((p, 2, p), np.uint32), np.empty((p, 2, p), np.int8)
-    sizes, reached = np.zeros(p, np.intp), 1.0
+    sizes, reached, work = np.zeros(p, np.intp), 1.0, 0.0
     batch = Batch.empty(len(penalties), p, p * (p - 1) // 2, _PENALTIES_PER_CALL + 1 if p <= _FEW_GENES else 1)
     remaining = np.minimum(penalties, 1.0)
     while len(remaining):
         # The last penalty never gets a call to itself: its N are the largest.
-        targets, remaining = np.split(
-            remaining, [batch.size if len(remaining) <= batch.size else max(1, batch.size - 1)]
-        )
+        count = batch.size if len(remaining) <= batch.size else max(1, batch.size - 1)
+        targets, remaining = np.split(remaining, [count if work < _CHEAP_WORK else 1])
         columns = np.zeros((len(targets), p, p))
         violation, work = _solve(A, N, vectors, all_rows, members, signs, sizes, reached, targets, columns, cancel.flag)
         cancel.check()

@@ -98,7 +98,8 @@ def _cross_validate(
         if depth < len(grid) and not _has_turned(method, shared.mean(axis=0), n_genes, patience):
             depth = min(len(grid), depth + (1 if all(fold.resumable for fold in folds) else patience))
         elif n_shuffles < planned:
-            n_shuffles, depth = planned, min(len(grid), depth + 1)
+            is_steep = losses[:, -1].mean() - losses.mean(axis=0).min() > method.steep_rise
+            n_shuffles, depth = planned, min(len(grid), depth + (not is_steep))
         elif 2 * n_shuffles <= most and not _has_settled(method, losses):
             n_shuffles *= 2
         else:
@@ -157,6 +158,7 @@ def _has_turned(method: TunableMethod, trace: np.ndarray, n_genes: int, patience
     best = int(np.argmin(losses))
     rise = losses[-1] - losses[best]
     is_early = edges[-1] < n_genes * (LEAST_EDGES if rise > _HOPELESS_RISE else method.least_edges)
+    patience = 2 if rise > method.steep_rise else patience
     return bool(not is_early and len(losses) - 1 - best >= patience and rise > method.clear_rise)
 
 

@@ -25,6 +25,7 @@ class TunableMethod(Method):
     # The loss has turned once it has stayed above its minimum for this many decades, ending this much higher.
     patience: ClassVar[float] = 0.17
     clear_rise: ClassVar[float] = 0.0
+    steep_rise: ClassVar[float] = np.inf  # so high that two steps are proof enough
     least_edges: ClassVar[float] = LEAST_EDGES
     least_shuffles_to_settle: ClassVar[int] = 0  # with fewer, a jagged loss can look settled by chance
 

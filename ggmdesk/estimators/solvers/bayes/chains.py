@@ -23,6 +23,7 @@ from ggmdesk.jobs import CancelToken
 from ggmdesk.network.pairs import as_square, upper_triangle
 
 _MEMORY = 0.6  # of the evidence that was passed on before
+_SETTLING_SWEEPS = 60  # after these it grows, so that the exchange settles
 _THINNING = 4  # sweeps between the kept draws of each gene's degree
 
 
@@ -101,7 +102,8 @@ class Chain(ABC):
         expected = expected.clip(1e-7, 0.95)
         now = Likelihoods(curvatures, slopes, expected / (1 - expected))
         before = self._likelihoods or now
-        self._likelihoods = Likelihoods(*(_MEMORY * a + (1 - _MEMORY) * b for a, b in zip(before, now, strict=True)))
+        memory = max(_MEMORY, 1 - _SETTLING_SWEEPS / (self.n_sweeps + 1))
+        self._likelihoods = Likelihoods(*(memory * a + (1 - memory) * b for a, b in zip(before, now, strict=True)))
         return self._likelihoods
 
     def slab(self) -> np.ndarray:

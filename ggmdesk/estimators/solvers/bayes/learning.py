@@ -1,5 +1,7 @@
 """The prior, learnt from the data while a chain runs, by Newton steps on the marginal likelihood."""
 
+from collections.abc import Sequence
+
 import numpy as np
 from scipy.special import log_expit
 
@@ -8,6 +10,7 @@ from ggmdesk.estimators.solvers.bayes.slab import (
     DENSITY,
     HUBS,
     N_EFFECTS,
+    OVERLAP,
     SIGN_SHARE,
     SIZE,
     Prior,
@@ -25,6 +28,7 @@ _MIN_NARROW_SD = 0.6
 # The density's prior is worth one edge, against some pairs seen not to be: this many, within these shares of all.
 _UNJOINED_PAIRS, _UNJOINED_SHARES = 30, (0.01, 0.1)
 _MAX_STEP = 0.5
+_EASING = 1 / 3
 _FULL_RATE_UPDATES = 28
 _CLEAR_Z_SCORE, _MAX_ACCELERATION = 1.5, 12
 
@@ -39,7 +43,7 @@ class LearntPrior:
         self._hyperprior_means[DENSITY] = -np.log(p)
         self._values = self._hyperprior_means.copy()
         self._values[DENSITY] += np.log(2)
-        self._log_diagonal = np.zeros(p)
+        self._log_diagonal, self._most_overlap = np.zeros(p), np.inf
         self._n_updates, self._last_z_score, self._acceleration = 0, 0.0, 1.0
 
     def current(self) -> Prior:
@@ -81,8 +85,15 @@ class LearntPrior:
         step[SIZE] *= self._acceleration
         self._values += step / max(1, np.abs(step).max() / _MAX_STEP)
         # Beyond 1, one gene would end up with every edge.
-        self.limit(HUBS, 1)
+        self._values[[HUBS, OVERLAP]] = np.minimum(self._values[[HUBS, OVERLAP]], [1, self._most_overlap])
 
-    def limit(self, parameter: int, most: float) -> None:
-        """Bring a parameter down to this, if it is higher."""
-        self._values[parameter] = min(self._values[parameter], most)
+    @staticmethod
+    def make_alike(priors: Sequence["LearntPrior"]) -> None:
+        """Average all but the densities. Apart, one of several tied groups can come to draw the others' edges."""
+        means = np.mean([prior._values[HUBS:] for prior in priors], axis=0)
+        for prior in priors:
+            prior._values[HUBS:] = means
+
+    def ease(self) -> None:
+        """From now on, let shared neighbours count for only a part of what they do now."""
+        self._most_overlap = self._values[OVERLAP] = max(self._values[OVERLAP], 0) * _EASING

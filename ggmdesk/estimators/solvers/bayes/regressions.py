@@ -1,82 +1,45 @@
-"""Gibbs sweeps over a list of pairs, on the pseudo-likelihood of Mohammadi et al. (2023).
+"""A local form of the likelihood, which needs no inverse of the whole network.
 
-Each gene is regressed on its neighbours, and a pair's evidence is half of what it adds to its two genes' regressions.
+Each gene is regressed on its neighbours, as in the pseudo-likelihood of Mohammadi et al. (2023). A pair's evidence is
+what it adds to its two genes' regressions, less what both count: the evidence in the correlation of their residuals.
 """
 
 from typing import NamedTuple, Self
 
 import numpy as np
 
-from ggmdesk.estimators.solvers.bayes.slab import (
-    ABOVE,
-    ANY_SHARED,
-    BELOW,
-    BROAD,
-    CHANCE,
-    CURVATURE,
-    DENSITY,
-    DRAWS,
-    EXPECTED,
-    HUBS,
-    LOG_OWN,
-    LOG_TIED,
-    OFFSET,
-    OVERLAP,
-    PROBABILITY,
-    SLOPE,
-    SQUARED_STRENGTH,
-    STRENGTH,
-    TIED,
-    TIED_MEAN,
-    TIED_VARIANCE,
-    Prior,
-    lean_odds,
-    score_slab,
-    set_odds,
-    slab_of,
-    untie,
-)
-from ggmdesk.kernels import f32, inlined, kernel
+from ggmdesk.kernels import f32, inlined
 from ggmdesk.kernels.rows import dot_row, padded
 
 MAX_NEIGHBOURS = 31
+_MOST_PRODUCTS = 5000  # genes
+_OWN = 3  # the first of two rows of the scratch
 _VARIANCE = 1.001  # of each gene. The excess keeps exact copies apart.
-_PRIOR_WEIGHT = 15.0  # in samples, by which the other neighbours' coefficients shrink, as the slab would have them
 
 
 class Regressions(NamedTuple):
     """Each gene's regression on its present neighbours."""
 
     values: np.ndarray  # (p, n) padded rows of unit length
+    products: np.ndarray  # theirs, (p, p), or empty if they are worked out as they are needed
     degrees: np.ndarray
     neighbours: np.ndarray  # (p, the most that a gene may have)
     coefficients: np.ndarray
     inverses: np.ndarray  # of each gene's neighbours' correlations
     residuals: np.ndarray  # the variance that is left
     scratch: np.ndarray
-    ridges: np.ndarray
+    ridges: np.ndarray  # each coefficient's normal prior: its weight,
+    targets: np.ndarray  # and its mean
 
     @classmethod
-    def empty(cls, values: np.ndarray, degrees_of_freedom: float) -> Self:
-        """Start without edges, from `unit_rows`."""
+    def empty(cls, values: np.ndarray, products: np.ndarray, degrees_of_freedom: float) -> Self:
+        """Start without edges, from `unit_rows` and `products_of` those."""
         p, most = len(values), int(np.clip(degrees_of_freedom // 3, 1, MAX_NEIGHBOURS))
         return cls(
-            values, np.zeros(p, np.int32), np.zeros((p, most), np.int32), np.zeros((p, most)),
-            np.zeros((p, most, most)), np.full(p, _VARIANCE), np.zeros((3, most)),
-            np.zeros(p),
+            values, products, np.zeros(p, np.int32), np.zeros((p, most), np.int32), np.zeros((p, most)),
+            np.zeros((p, most, most)), np.full(p, _VARIANCE), np.zeros((5, most)),
+            np.zeros((p, most)), np.zeros((p, most)),
         )  # fmt: skip
-
-
-class Pairs(NamedTuple):
-    """The pairs that are visited. The arrays after the first have a column for each."""
-
-    edge_index: np.ndarray
-    correlations: np.ndarray
-    sums: np.ndarray
-    odds: np.ndarray
-    scores: np.ndarray  # the effects' features, and then the slab's scores
-    reports: np.ndarray
-    leaning: np.ndarray  # empty unless there are known pairs or other groups
 
 
 def unit_rows(values: np.ndarray) -> np.ndarray:
@@ -87,35 +50,66 @@ def unit_rows(values: np.ndarray) -> np.ndarray:
     return rows
 
 
-@kernel
-def correlate_pairs(values: np.ndarray, edge_index: np.ndarray, out: np.ndarray) -> None:
-    """The products of these pairs of rows."""
-    for k in range(len(out)):
-        out[k] = dot_row(values, edge_index[k, 0], values[edge_index[k, 1]], values.shape[1])
+def products_of(values: np.ndarray) -> np.ndarray:
+    """The products of all pairs of `unit_rows`, or none where looking one up would be no quicker than working it out."""
+    return values @ values.T if len(values) <= min(_MOST_PRODUCTS, 10 * values.shape[1]) else np.empty((0, 0), f32)
+
+
+@inlined
+def product(state: Regressions, j: int, i: int) -> float:
+    """Two genes' correlation."""
+    if state.products.size:
+        return state.products[np.uint32(j), np.uint32(i)]
+    return dot_row(state.values, j, state.values[i], state.values.shape[1])
+
+
+@inlined
+def place_of(state: Regressions, j: int, i: int) -> int:
+    """Where i stands among j's neighbours, or −1."""
+    for a in range(state.degrees[j]):
+        if state.neighbours[j, a] == i:
+            return a
+    return -1
 
 
 @inlined
 def _without(state: Regressions, j: int, i: int, correlation: float, end: int) -> tuple[int, float, float, float]:
     """Gene i's place among j's neighbours, or −1; and given the others, their covariance, i's variance and j's.
 
-    For a gene that is not there, its regression on them is left in row ``end`` of the scratch.
+    The scratch gets j's regression on the others in row ``_OWN + end``, and in row ``end`` i's, if it is not there.
     """
-    degree = state.degrees[j]
+    degree, place, scratch = state.degrees[j], place_of(state, j, i), state.scratch
+    if place >= 0:
+        variance, slope = 1 / state.inverses[j, place, place], state.coefficients[j, place]
+        for a in range(degree):
+            scratch[_OWN + end, a] = state.coefficients[j, a] - slope * variance * state.inverses[j, place, a]
+        ridge, target = state.ridges[j, place], state.targets[j, place]
+        own = state.residuals[j] + slope * slope * variance - ridge * target * target
+        return place, slope * variance - ridge * target, max(variance - ridge, 1e-4), own
+    covariance, variance = np.float64(correlation), _VARIANCE
     for a in range(degree):
-        if state.neighbours[j, a] == i:
-            variance, slope = 1 / state.inverses[j, a, a], state.coefficients[j, a]
-            return a, slope * variance, variance, state.residuals[j] + slope * slope * variance
-    covariance, variance = np.float64(correlation), _VARIANCE + state.ridges[j]
-    for a in range(degree):
-        state.scratch[2, a] = dot_row(state.values, state.neighbours[j, a], state.values[i], state.values.shape[1])
+        scratch[2, a] = product(state, i, state.neighbours[j, a])
     for a in range(degree):
         weight = 0.0
         for b in range(degree):
-            weight += state.inverses[j, a, b] * state.scratch[2, b]
-        state.scratch[end, a] = weight
-        covariance -= state.coefficients[j, a] * state.scratch[2, a]
-        variance -= weight * state.scratch[2, a]
+            weight += state.inverses[j, a, b] * scratch[2, b]
+        scratch[end, a], scratch[_OWN + end, a] = weight, state.coefficients[j, a]
+        covariance -= state.coefficients[j, a] * scratch[2, a]
+        variance -= weight * scratch[2, a]
     return -1, covariance, max(variance, 1e-4), state.residuals[j]
+
+
+@inlined
+def _between_fits(state: Regressions, j: int, i: int) -> tuple[float, int]:
+    """The covariance of the two regressions that `_without` has left, and how many neighbours they share."""
+    covariance, n_shared = 0.0, 0
+    for a in range(state.degrees[j]):
+        own, with_fit = state.neighbours[j, a], 0.0
+        for b in range(state.degrees[i]):
+            with_fit += state.scratch[_OWN + 1, b] * product(state, own, state.neighbours[i, b])
+            n_shared += own == state.neighbours[i, b]
+        covariance += state.scratch[_OWN, a] * with_fit
+    return covariance, n_shared
 
 
 @inlined
@@ -132,21 +126,47 @@ def _evidence(covariance: float, variance: float, own: float, n: float, n_others
 
 
 @inlined
-def _join(state: Regressions, j: int, i: int, covariance: float, variance: float, end: int) -> None:
+def pair_evidence(
+    state: Regressions, j: int, i: int, correlation: float, n: float
+) -> tuple[float, float, float, float, float, int]:
+    """The curvature and slope in the pair's entry of Ω, as if it were not an edge.
+
+    Then its partial correlation, the two residual variances with the edge, and the number of shared neighbours.
+    """
+    place, covariance, variance, own = _without(state, j, i, correlation, 0)
+    _, covariance_2, variance_2, own_2 = _without(state, i, j, correlation, 1)
+    between, n_shared = _between_fits(state, j, i)
+    first = _evidence(covariance, variance, own, n, state.degrees[j] - (place >= 0))
+    second = _evidence(covariance_2, variance_2, own_2, n, state.degrees[i] - (place >= 0))
+    both = _evidence(covariance + covariance_2 - correlation + between, own_2, own, n, n_shared)
+    share = min(1.0, min(first[0], second[0]) / both[0])
+    curvature, slope = first[0] + second[0], first[1] + second[1]
+    strength = min(max(-slope / curvature * np.sqrt(first[2] * second[2]), -0.999), 0.999)
+    return curvature - share * both[0], slope - share * both[1], strength, first[2], second[2], n_shared
+
+
+@inlined
+def join(state: Regressions, j: int, i: int, correlation: float, ridge: float, target: float) -> None:
+    """Make i a neighbour of j. The prior on its coefficient counts as one more sample."""
+    _, covariance, variance, _ = _without(state, j, i, correlation, 0)
+    covariance, variance = covariance + ridge * target, variance + ridge
     last, slope = state.degrees[j], covariance / variance
+    state.ridges[j, last], state.targets[j, last] = ridge, target
     for a in range(last):
-        weight = state.scratch[end, a]
+        weight = state.scratch[0, a]
         state.coefficients[j, a] -= slope * weight
         for b in range(last):
-            state.inverses[j, a, b] += weight * state.scratch[end, b] / variance
+            state.inverses[j, a, b] += weight * state.scratch[0, b] / variance
         state.inverses[j, a, last] = state.inverses[j, last, a] = -weight / variance
     state.neighbours[j, last], state.coefficients[j, last], state.inverses[j, last, last] = i, slope, 1 / variance
-    state.residuals[j] -= slope * covariance
+    state.residuals[j] += ridge * target * target - slope * covariance
     state.degrees[j] += 1
 
 
 @inlined
-def _part(state: Regressions, j: int, place: int) -> None:
+def part(state: Regressions, j: int, i: int) -> None:
+    """Undo `join`."""
+    place = place_of(state, j, i)
     degree, slope, pivot = state.degrees[j], state.coefficients[j, place], state.inverses[j, place, place]
     for a in range(degree):
         state.scratch[2, a] = state.inverses[j, place, a]
@@ -160,130 +180,6 @@ def _part(state: Regressions, j: int, place: int) -> None:
     for a in range(degree):
         state.inverses[j, a, place] = state.inverses[j, a, last]
     state.neighbours[j, place], state.coefficients[j, place] = state.neighbours[j, last], state.coefficients[j, last]
-    state.residuals[j] += slope * slope / pivot
+    state.residuals[j] += slope * slope / pivot - state.ridges[j, place] * state.targets[j, place] ** 2
+    state.ridges[j, place], state.targets[j, place] = state.ridges[j, last], state.targets[j, last]
     state.degrees[j] = last
-
-
-@kernel
-def renew_ridges(state: Regressions, n: float, before: np.ndarray) -> None:
-    """Regress each gene afresh on its neighbours, which ``before`` is a copy of.
-
-    The ridge goes by the variance that they leave. A fixed one would leave part of a strong link to false neighbours.
-    """
-    for j in range(len(state.degrees)):
-        degree, left = state.degrees[j], state.residuals[j]
-        for a in range(degree):
-            left -= state.ridges[j] * state.coefficients[j, a] ** 2
-        state.ridges[j], state.degrees[j], state.residuals[j] = _PRIOR_WEIGHT * max(left, 0.0) / n, 0, _VARIANCE
-        for i in before[j, :degree]:
-            correlation = dot_row(state.values, j, state.values[i], state.values.shape[1])
-            _, covariance, variance, _ = _without(state, j, i, correlation, 0)
-            _join(state, j, i, covariance, variance, 0)
-
-
-@inlined
-def _n_shared(state: Regressions, j: int, i: int) -> int:
-    count = 0
-    for a in range(state.degrees[j]):
-        for b in range(state.degrees[i]):
-            count += state.neighbours[j, a] == state.neighbours[i, b]
-    return count
-
-
-@inlined
-def _usual_hubs(degrees: np.ndarray, by_hubs: float) -> tuple[float, float]:
-    """What keeps hubs from raising the total of edges, and the hub feature of a pair that the prior would join."""
-    total = weighted = 0.0
-    for degree in degrees:
-        weight = np.exp(by_hubs * np.log1p(degree))
-        total, weighted = total + weight, weighted + weight * np.log1p(degree)
-    return 2 * np.log(total / len(degrees)), 2 * weighted / total
-
-
-@kernel
-def sweep_pairs(
-    state: Regressions, pairs: Pairs, n: float, prior: Prior, log_degrees: np.ndarray, gene_draws: np.ndarray,
-    learns: bool, rng: np.random.Generator, cancelled: np.ndarray,
-) -> tuple[float, float]:  # fmt: skip
-    """Redraw each pair, once for each row of ``gene_draws``, and return the last `_usual_hubs`.
-
-    If it ``learns``, the last sweep fills the pairs' scores and reports.
-    """
-    slab, odds, leaning, effects, most = (
-        slab_of(prior),
-        pairs.odds,
-        pairs.leaning,
-        prior.effects,
-        state.neighbours.shape[1],
-    )
-    level = usual = 0.0
-    for count in range(len(gene_draws)):
-        level, usual = _usual_hubs(state.degrees, effects[HUBS])
-        reports = learns and count == len(gene_draws) - 1
-        for k in range(len(pairs.edge_index)):
-            if cancelled[0]:
-                return level, usual
-            j, i, at = pairs.edge_index[k, 0], pairs.edge_index[k, 1], k * reports
-            place, covariance, variance, own = _without(state, j, i, pairs.correlations[k], 0)
-            place_2, covariance_2, variance_2, own_2 = _without(state, i, j, pairs.correlations[k], 1)
-            was_edge = place >= 0
-            degree, degree_2 = state.degrees[j] - was_edge, state.degrees[i] - was_edge
-            first, second = (
-                _evidence(covariance, max(variance - state.ridges[j], 1e-4), own, n, degree),
-                _evidence(covariance_2, max(variance_2 - state.ridges[i], 1e-4), own_2, n, degree_2),
-            )
-            unit = prior.units[j] * prior.units[i]
-            curvature, slope = f32((first[0] + second[0]) / 2 * unit * unit), f32((first[1] + second[1]) / 2 * unit)
-            shared, hubs = _n_shared(state, j, i), log_degrees[degree] + log_degrees[degree_2]
-            any_shared, overlap = min(shared, 1), shared / (0.5 * (degree + degree_2) + 1)
-            log_odds = (
-                effects[DENSITY]
-                - level
-                + effects[HUBS] * hubs
-                + effects[ANY_SHARED] * any_shared
-                + effects[OVERLAP] * overlap
-            )
-            set_odds(odds, at, slab, f32(log_odds), curvature, slope)
-            if leaning.size:
-                mean, spread = leaning[TIED_MEAN, k], leaning[TIED_VARIANCE, k]
-                lean_odds(
-                    odds,
-                    at,
-                    leaning[OFFSET, k],
-                    leaning[LOG_OWN, k],
-                    leaning[LOG_TIED, k],
-                    mean,
-                    spread,
-                    curvature,
-                    slope,
-                )
-                log_odds += leaning[OFFSET, k]
-            total = np.float64(odds[ABOVE, at] + odds[BELOW, at] + odds[BROAD, at]) + odds[TIED, at]
-            chance = total / (1 + total) * (max(degree, degree_2) < most)
-            strength = -(first[1] + second[1]) / (first[0] + second[0]) * np.sqrt(first[2] * second[2])
-            strength = min(max(strength, -0.999), 0.999)
-            pairs.sums[PROBABILITY, k] += chance
-            pairs.sums[DRAWS, k] += chance
-            pairs.sums[STRENGTH, k] += chance * strength
-            pairs.sums[SQUARED_STRENGTH, k] += chance * (
-                strength**2 + (1 - strength**2) ** 2 / max(n - degree - degree_2, 2.0)
-            )
-            if reports:
-                untie(odds, k)
-                score_slab(pairs.scores, odds, k, prior, 1 / (1 + total), curvature, slope)
-                pairs.scores[DENSITY, k], pairs.scores[HUBS, k] = 1, hubs - usual
-                pairs.scores[ANY_SHARED, k], pairs.scores[OVERLAP, k] = any_shared, overlap
-                pairs.reports[CURVATURE, k], pairs.reports[SLOPE, k] = curvature, slope
-                pairs.reports[EXPECTED, k], pairs.reports[CHANCE, k] = 1 / (1 + np.exp(-log_odds)), chance
-            is_edge = rng.random() < chance
-            if is_edge and not was_edge:
-                _join(state, j, i, covariance, variance, 0)
-                _join(state, i, j, covariance_2, variance_2, 1)
-            elif was_edge and not is_edge:
-                _part(state, j, place)
-                _part(state, i, place_2)
-            if is_edge:
-                for gene in (j, i):
-                    gene_draws[count, 0, gene] += 1
-                    gene_draws[count, 1, gene] += abs(strength)
-    return level, usual

@@ -40,6 +40,7 @@ from ggmdesk.estimators.solvers.bayes.slab import (
     TIED_VARIANCE,
     Prior,
     PriorGradient,
+    follow,
     lean_odds,
     score_slab,
     set_odds,
@@ -116,6 +117,8 @@ def _lean_odds(g: Gaussian, graph: Graph, prior: Prior, j: int, start: int, stop
         curvature, slope = evidence(g, i, unit * prior.units[i])
         offset, mean, variance = leaning[OFFSET, j, i], leaning[TIED_MEAN, j, i], leaning[TIED_VARIANCE, j, i]
         lean_odds(odds, i, offset, leaning[LOG_OWN, j, i], leaning[LOG_TIED, j, i], mean, variance, curvature, slope)
+        graph.reports[CURVATURE, j, i] = follow(graph.reports[CURVATURE, j, i], curvature)
+        graph.reports[SLOPE, j, i] = follow(graph.reports[SLOPE, j, i], slope)
 
 
 @inlined
@@ -145,7 +148,6 @@ def _score(
         gradient.expected[row] += feature * expected
     curvature, slope = evidence(g, i, prior.units[j] * prior.units[i])
     if graph.leaning.size:
-        graph.reports[CURVATURE, j, i], graph.reports[SLOPE, j, i] = curvature, slope
         graph.reports[EXPECTED, j, i], graph.reports[CHANCE, j, i] = expected, 1 - share
     score_slab(scores, odds, i, prior, share, curvature, slope)
 

@@ -10,7 +10,8 @@ from ggmdesk.estimators.posterior import Posterior
 from ggmdesk.estimators.solvers.bayes.candidates import Candidates
 from ggmdesk.estimators.solvers.bayes.chains import Chain, ExactChain
 from ggmdesk.estimators.solvers.bayes.leaning import Sharing, Trust
-from ggmdesk.estimators.solvers.bayes.regressions import unit_rows
+from ggmdesk.estimators.solvers.bayes.learning import LearntPrior
+from ggmdesk.estimators.solvers.bayes.regressions import products_of, unit_rows
 from ggmdesk.estimators.solvers.bayes.screened import ScreenedChain
 from ggmdesk.estimators.solvers.bayes.slab import PROBABILITY
 from ggmdesk.estimators.standardised import StandardisedData
@@ -19,9 +20,9 @@ from ggmdesk.network.pairs import PairValues
 
 STAGE = 200  # sweeps between comparisons of the chains
 _EARLY_ROUND, _LATE_ROUND = 10, 40  # sweeps between updates of the prior
-_BURN_IN_STAGES, _MIN_STAGES = 2, 2
-USUAL_STAGES = _BURN_IN_STAGES + 2 * _MIN_STAGES
+_BURN_IN_STAGES, USUAL_STAGES = 2, 6
 _MAX_DISAGREEMENT = 0.04
+_STUCK, _MAX_EASINGS = 0.2, 2  # a disagreement after one stage that more sweeps do not mend
 _ROUNDS_ALONE, _ROUNDS_TO_LEARN_SHARING = 4, 3
 _GENE_DRAWS = 80, 200  # the fewest and the most that are kept
 # Screened chains burn in on one set of candidates after another: whether new ones are searched for, and the rounds.
@@ -53,9 +54,18 @@ class Run:
             for chain in self.chains:
                 chain.run_round(n_sweeps, cancel)
             self._n_rounds += 1
+            if self.sharing:
+                LearntPrior.make_alike([chain.prior for chain in self.chains])
             self._learn_trust()
             if self.sharing and self._n_rounds >= _ROUNDS_ALONE and (k % 2 or not is_burning_in):
                 self._tie(self.sharing, keeps=not is_burning_in and not k)
+
+    def ease(self, cancel: CancelToken) -> None:
+        """Weaken the prior's pull toward cliques, which can hold each run to its own ones, and burn in again."""
+        for chain in self.chains:
+            chain.prior.ease()
+        self.differing = []
+        self.run_stage(STAGE // _EARLY_ROUND // 2, _EARLY_ROUND, True, cancel)
 
     @property
     def _unlisted(self) -> float:
@@ -71,7 +81,7 @@ class Run:
     def _tie(self, sharing: Sharing, keeps: bool) -> None:
         groups = [chain.likelihoods() for chain in self.chains]
         slab = np.mean([chain.slab() for chain in self.chains], axis=0)
-        if self._n_rounds % _ROUNDS_TO_LEARN_SHARING == 0:
+        if keeps or (not self._is_kept and self._n_rounds % _ROUNDS_TO_LEARN_SHARING == 0):
             sharing.learn(groups, slab, self._unlisted)
         for chain, tie in zip(self.chains, sharing.ties(groups, slab), strict=True):
             chain.lean(tie=tie)
@@ -102,7 +112,7 @@ def _burn_in_screened(
 ) -> tuple[list[Run], np.ndarray]:
     """Also return the pairs that they have come to visit."""
     p, whitened = groups[0].n_genes, (data.whitened() for data in groups)
-    inputs = [(unit_rows(data.values), _degrees_of_freedom(data)) for data in whitened]
+    inputs = [(rows := unit_rows(data.values), products_of(rows), _degrees_of_freedom(data)) for data in whitened]
     chains = [
         [ScreenedChain(*each, own) for each, own in zip(inputs, seeds, strict=True)]
         for seeds in _seeds(len(groups), n_runs, seed)
@@ -130,15 +140,26 @@ def sample_posteriors(
         if is_screened
         else (_burn_in_exact(groups, n_runs, seed, jobs), None)
     )
-    last_stage, disagreement = max(1, max_sweeps // STAGE), np.inf
-    for stage in range(1, last_stage + 1):
-        jobs.map([partial(run.run_stage, STAGE // _LATE_ROUND, _LATE_ROUND, False) for run in runs])
-        disagreement = _disagreement([np.concatenate([c.means(PROBABILITY) for c in run.chains]) for run in runs])
-        if disagreement <= _MAX_DISAGREEMENT and stage >= _MIN_STAGES:
+    disagreement = _keep_stage(runs, jobs)
+    for _ in range(_MAX_EASINGS if is_screened or len(groups) > 1 else 0):
+        if disagreement <= _STUCK:
+            break
+        jobs.map([run.ease for run in runs])
+        disagreement = _keep_stage(runs, jobs)
+    last_stage = max(1, max_sweeps // STAGE)
+    for stage in range(2, last_stage + 1):
+        disagreement = _keep_stage(runs, jobs)
+        if disagreement <= _MAX_DISAGREEMENT:
             break
         needed = min(last_stage, stage * (disagreement / _MAX_DISAGREEMENT) ** 2)
         jobs.expected = jobs.done + n_runs * max(1, int(needed) - stage)
     return [_posterior(data, pairs, runs, k, disagreement) for k, data in enumerate(groups)]
+
+
+def _keep_stage(runs: list[Run], jobs: JobGroup) -> float:
+    """Run one more stage, and return how far the runs disagree."""
+    jobs.map([partial(run.run_stage, STAGE // _LATE_ROUND, _LATE_ROUND, False) for run in runs])
+    return _disagreement([np.concatenate([chain.means(PROBABILITY) for chain in run.chains]) for run in runs])
 
 
 def _posterior(

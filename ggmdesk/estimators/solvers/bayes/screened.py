@@ -5,38 +5,33 @@ from scipy import sparse
 from scipy.special import expit
 
 from ggmdesk.estimators.solvers.bayes.chains import Chain
-from ggmdesk.estimators.solvers.bayes.regressions import (
-    MAX_NEIGHBOURS,
-    Pairs,
-    Regressions,
-    correlate_pairs,
-    renew_ridges,
-    sweep_pairs,
-)
+from ggmdesk.estimators.solvers.bayes.pair_sweeps import Pairs, look_up_pairs, sweep_pairs
+from ggmdesk.estimators.solvers.bayes.regressions import MAX_NEIGHBOURS, Regressions
 from ggmdesk.estimators.solvers.bayes.slab import (
     CHANCE,
     DENSITY,
     EXPECTED,
+    HUBS,
     N_EFFECTS,
     N_PARAMETERS,
-    OVERLAP,
+    PROBABILITY,
     Prior,
     PriorGradient,
 )
 from ggmdesk.jobs import CancelToken
 
 _MAX_PROBE_CHANCE = 0.1  # a likelier one is a lucky find, and stands only for itself
-_MAX_OVERLAP = 7  # with more, and this likelihood's weaker evidence, false cliques hold themselves up
+_RATE_FOR_CHANCE, _LEAST_RATE = 5, 0.02
 _LOG_DEGREES = np.log1p(np.arange(MAX_NEIGHBOURS + 1))
 
 
 class ScreenedChain(Chain):
     """Its pairs are the candidates that it was last told to `visit`."""
 
-    def __init__(self, values: np.ndarray, degrees_of_freedom: float, seed: np.random.SeedSequence) -> None:
-        """``values`` are `unit_rows`."""
+    def __init__(self, values: np.ndarray, products: np.ndarray, degrees_of_freedom: float, seed: np.random.SeedSequence) -> None:
+        """``values`` are `unit_rows`, and ``products`` the `products_of` them."""
         super().__init__(len(values), degrees_of_freedom, seed)
-        self._state = Regressions.empty(values, degrees_of_freedom)
+        self._state = Regressions.empty(values, products, degrees_of_freedom)
         self.visit(np.empty((0, 2), np.int32), np.empty(0))
 
     def visit(self, edge_index: np.ndarray, stands_for: np.ndarray) -> None:
@@ -44,9 +39,10 @@ class ScreenedChain(Chain):
         correlations, odds, scores, reports, leaning = (
             np.zeros((rows, len(edge_index)), np.float32) for rows in (1, 5, N_PARAMETERS, 4, 0)
         )
-        correlate_pairs(self._state.values, edge_index, correlations[0])
+        is_edge, rates = np.zeros(len(edge_index), bool), np.ones(len(edge_index), np.float32)
         self._sums, self._reports, self._leaning = np.zeros((4, len(edge_index))), reports, leaning
-        self._pairs = Pairs(edge_index, correlations[0], self._sums, odds, scores, reports, leaning)
+        self._pairs = Pairs(edge_index, correlations[0], is_edge, rates, self._sums, odds, scores, reports, leaning)
+        look_up_pairs(self._state, self._pairs)
         self._likelihoods, self._stands_for = None, stands_for
         self.forget()
 
@@ -69,8 +65,7 @@ class ScreenedChain(Chain):
 
     def run_round(self, n_sweeps: int, cancel: CancelToken) -> None:
         super().run_round(n_sweeps, cancel)
-        renew_ridges(self._state, self._n, self._state.neighbours.copy())
-        self.prior.limit(OVERLAP, _MAX_OVERLAP)
+        self._pairs.rates[:] = np.clip(_RATE_FOR_CHANCE * self.means(PROBABILITY), _LEAST_RATE, 1)
 
     def _sweep(self, prior: Prior, draws: np.ndarray, learns: bool, cancel: CancelToken) -> PriorGradient:
         level, usual = sweep_pairs(
@@ -91,22 +86,23 @@ class ScreenedChain(Chain):
     def _expected_of_all_pairs(self, prior: Prior, level: float, usual: float) -> tuple[np.ndarray, np.ndarray]:
         """The effects' features, and their products, summed over the edges that the prior expects.
 
-        Without shared neighbours that is the density alone, so only the pairs that have some are gone through.
+        Most pairs differ only in their genes' degrees. The rest, which are joined or share neighbours, are gone through.
         """
         adjacency, degrees = self._on_edges(np.ones_like(self._state.coefficients)), self._state.degrees
-        paths = sparse.triu(adjacency @ adjacency, 1, "coo")
-        own, other = np.array([degrees[paths.row], degrees[paths.col]]) - (
-            adjacency[paths.row, paths.col] if paths.nnz else 0
-        )
-        ones = np.ones(paths.nnz)
-        features = np.array([ones, np.log1p(own) + np.log1p(other) - usual, ones, paths.data / ((own + other) / 2 + 1)])
-        plain, base = features * [[1], [1], [0], [0]], prior.effects[1] * usual - level
-        chances, plain_chances = (expit(base + prior.effects @ each) for each in (features, plain))
-        expected, information = features @ chances - plain @ plain_chances, features * chances @ features.T
-        in_all = self._p * (self._p - 1) / 2 * expit(prior.effects[DENSITY])
-        expected[DENSITY] += in_all
-        information[DENSITY, DENSITY] += in_all
-        return expected, information
+        close = sparse.triu(2 * adjacency @ adjacency + adjacency, 1, "coo")
+        ends, (shared, is_edge) = np.array([degrees[close.row], degrees[close.col]]), np.divmod(close.data, 2)
+        n_genes = np.bincount(degrees)
+        n_pairs = (np.outer(n_genes, n_genes) - np.diag(n_genes)) / 2
+        np.subtract.at(n_pairs, tuple(ends), 1)
+        own, other = np.hstack([ends - is_edge, np.indices(n_pairs.shape).reshape(2, -1)])
+        shared, counts = np.pad(shared, (0, n_pairs.size)), np.r_[np.ones(close.nnz), n_pairs.ravel()]
+        by_chance = own * other / self._p
+        features = np.array([
+            np.ones(len(own)), np.log1p(own) + np.log1p(other) - usual,
+            np.minimum(shared, 1) - np.minimum(by_chance, 1), (shared - by_chance) / ((own + other) / 2 + 1),
+        ])  # fmt: skip
+        chances = expit(prior.effects[HUBS] * usual - level + prior.effects @ features)
+        return features @ (counts * chances), features * (counts * chances * (1 - chances)) @ features.T
 
     def _diagonal(self) -> np.ndarray:
         return (1 - self._state.degrees / self._n) / self._state.residuals.clip(1e-3)

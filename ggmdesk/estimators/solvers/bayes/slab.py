@@ -94,6 +94,12 @@ def lean_odds(
 
 
 @inlined
+def follow(average: float, latest: float) -> float:
+    """A moving average of a pair's evidence. Passed on from a single sweep, it would keep the groups from settling."""
+    return average + f32(0.1) * (latest - average)
+
+
+@inlined
 def untie(odds: np.ndarray, i: int) -> None:
     """Share a tied edge's odds out among the other kinds, since it tells of the slab as much as any edge."""
     own = odds[ABOVE, i] + odds[BELOW, i] + odds[BROAD, i] + f32(1e-30)
