@@ -1,5 +1,6 @@
 """The works that a methods paragraph can cite. Each method names its own paper in its file."""
 
+import re
 from typing import NamedTuple
 
 
@@ -15,7 +16,7 @@ class Work(NamedTuple):
     @property
     def in_text(self) -> str:
         """Such as "Liu et al., 2010"."""
-        surnames = [author.rpartition(" ")[0] for author in self.authors.split(", ")]
+        surnames = [re.sub(r" [^a-z ]+$", "", author) for author in self.authors.split(", ")]
         return f"{' and '.join(surnames) if len(surnames) < 3 else f'{surnames[0]} et al.'}, {self.year}"
 
     def __str__(self) -> str:
@@ -54,6 +55,8 @@ WORKS = {
                     "Fast unfolding of communities in large networks",
                     "Journal of Statistical Mechanics: Theory and Experiment 2008, P10008",
                     "10.1088/1742-5468/2008/10/P10008"),
+    "ontology": Work("The Gene Ontology Consortium", 2021, "The Gene Ontology resource: enriching a GOld mine",
+                     "Nucleic Acids Research 49, D325–D334", "10.1093/nar/gkaa1113"),
     "permutations": Work("Phipson B, Smyth GK", 2010,
                          "Permutation P-values should never be zero: calculating exact P-values when permutations "
                          "are randomly drawn",

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from functools import cache
 from itertools import islice
 from queue import Empty, SimpleQueue
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 import psutil
@@ -81,6 +81,7 @@ class JobGroup:
     expected: int
     done: int = 0
     seconds: float = 0.0
+    on_draft: Callable[[Any], None] | None = None  # takes a first look at what the work will give
 
     def map(self, jobs: Sequence[Job[Result]]) -> list[Result]:
         """Run the jobs on the pool and wait for their results, which come in the jobs' order."""

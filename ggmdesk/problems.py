@@ -52,13 +52,13 @@ class Action:
     @property
     def sentence(self) -> str:
         """As the window and the command line say it."""
-        names = f": {_joined(self.names, self.n_more)}" if self.names else ""
+        names = f": {_with_rest(self.names, self.n_more)}" if self.names else ""
         return f"{self.clause[:1].upper()}{self.clause[1:]}{names}."
 
     @property
     def for_methods(self) -> str:
         """As a paper says it, with all the names or none."""
-        names = f": {_joined(self.names, 0)}" if self.names and not self.n_more else ""
+        names = f": {_with_rest(self.names, 0)}" if self.names and not self.n_more else ""
         return f"We {self.clause}{names}."
 
 
@@ -140,10 +140,16 @@ def counted(count: int, noun: str) -> str:
 
 def listed(names: Collection[object], most: int = _MAX_NAMED) -> str:
     """The first ``most`` names between commas, and how many more there are."""
-    return _joined(map(str, islice(names, most)), max(0, len(names) - most))
+    return _with_rest(map(str, islice(names, most)), max(0, len(names) - most))
 
 
-def _joined(names: Iterable[str], n_more: int) -> str:
+def joined(parts: Iterable[str]) -> str:
+    """Such as "a, b and c"."""
+    *most, last = parts
+    return f"{', '.join(most)} and {last}" if most else last
+
+
+def _with_rest(names: Iterable[str], n_more: int) -> str:
     shown = ", ".join(names)
     return f"{shown} and {n_more:,} more" if n_more else shown
 

@@ -16,7 +16,7 @@ def test_fit_prints_the_edge_table_and_nothing_else(ggmdesk, example):
     assert "100%" in err
     assert ",".join(edges) == (
         "Source,Target,Interaction,Type,Weight,partial_correlation,correlation,method,group,"
-        "ci_low,ci_high,q_value,interval,holds"
+        "ci_low,ci_high,q_value,ci_kind,holds"
     )
     assert len(edges) > 10
     assert (edges.Weight == edges.partial_correlation.abs()).all()

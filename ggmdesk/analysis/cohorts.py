@@ -7,14 +7,14 @@ from ggmdesk.evidence.validation import Cohort, Validation
 from ggmdesk.jobs import CancelToken
 from ggmdesk.prepare import Preparation, Prepared, prepare
 from ggmdesk.prepare.annotations import known_values, symbol_column, symbols
-from ggmdesk.prepare.gene_lists import find_genes
+from ggmdesk.prepare.gene_search import find_genes
 from ggmdesk.prepare.settings import without_groups
 from ggmdesk.problems import Notice, Refusal, counted, listed
 from ggmdesk.tables import Table
 
 _SAME_SAMPLES = 0.2
 # What does not depend on the names in one file.
-_CARRIED = ("structure", "missing", "max_missing", "min_count", "centre_within_groups", "adjust_as")
+_CARRIED = ("structure", "current_symbols", "missing", "max_missing", "min_count", "centre_within_groups", "adjust_as")
 
 
 def validation_of(recipe: Recipe, data: Prepared, table: Table, name: str, cancel: CancelToken) -> Validation:

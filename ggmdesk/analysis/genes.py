@@ -57,6 +57,9 @@ def annotation_columns(data: Prepared) -> pd.DataFrame:
         is_measure = np.isfinite(numbers[texts.notna() & (texts != "NA")]).all() and numbers.notna().any()
         is_measure &= "id" not in name.casefold().replace("_", " ").split() and "entrez" not in name.casefold()
         columns[f"{name} (annotation)" if name.casefold() in taken else name] = numbers if is_measure else texts
+    for name in ("description", "chromosome") if data.identified else ():
+        if data.identified and name not in map(str.casefold, columns):
+            columns[name] = data.identified.genes[name].replace("", None).set_axis(data.gene_annotations.index)
     if len(data.groups) > 1:
         columns[LEVEL] = data.levels_between(data.groups)[LEVEL]
     return pd.DataFrame(columns, data.gene_annotations.index)

@@ -164,8 +164,8 @@ class ShownNetworks:
 
     @property
     def main_key(self) -> NetworkKey:
-        """The first method's pooled network, or failing that the first there is."""
-        return min(self.fits, key=lambda key: key.group != POOLED)
+        """The pooled network of the recommended method, or else of the first; failing that, the first there is."""
+        return min(self.fits, key=lambda key: (key.group != POOLED, not self.fits[key].method.is_recommended))
 
     def step(self, key: NetworkKey) -> int:
         """Where on its path a network is taken from: the user's handle, or else tuning's choice."""

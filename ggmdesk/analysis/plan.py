@@ -12,6 +12,7 @@ from typing import Any, Literal, NamedTuple
 from pydantic_core import to_json
 
 from ggmdesk import defaults
+from ggmdesk.analysis.around import linked_genes
 from ggmdesk.analysis.cohorts import validation_of
 from ggmdesk.analysis.inputs import JoinedTable, Reader
 from ggmdesk.analysis.recipe import Recipe
@@ -67,6 +68,7 @@ class Context(NamedTuple):
     jobs: JobGroup
     reader: Reader
     long_paths: bool = False  # ROC curves need more of a path than tuning does
+    on_draft: Callable[[Any], None] | None = None  # takes a first look at the output, where a task has one
 
 
 @dataclass(frozen=True, eq=False)
@@ -176,8 +178,11 @@ def _loading_tasks(recipe: Recipe, done: Mapping[TaskName, Any]) -> Iterator[Tas
     def prepare_table(context: Context, joined: JoinedTable, *_: Any) -> Prepared:
         # Simulated samples are scored against a truth on all their genes, as they were drawn.
         preparation = recipe.but(transform="none", top=0) if recipe.simulation else recipe
-        data = prepare(joined.table, preparation, context.jobs.pool.cancel)
-        return with_known_pairs(data, recipe.prior, context.jobs.pool.cancel) if recipe.prior else data
+        cancel, linked = context.jobs.pool.cancel, None
+        if recipe.neighbors_of and recipe.around_by == "links":
+            linked = linked_genes(joined.table, preparation.part(Preparation), cancel)
+        data = prepare(joined.table, preparation, cancel, recipe.source_name, linked)
+        return with_known_pairs(data, recipe.prior, cancel) if recipe.prior else data
 
     yield from (own_file := list(opening("file")))
     if any(task.name not in done for task in own_file):
@@ -207,12 +212,16 @@ def _test_tasks(recipe: Recipe, data: Prepared) -> Iterator[Task]:
 def _fit_tasks(methods: Sequence[Method], data: Prepared, seed: int) -> Iterator[Task]:
     def run(method: Method, datasets: dict[str, Dataset], context: Context) -> dict[str, Fit]:
         warm_up([method], context.jobs.pool.cancel)  # here, so that no worker waits for the compiler
-        return fit(method, datasets, seed, context.jobs, context.long_paths)
+        return fit(method, datasets, seed, context.jobs, context.long_paths, context.on_draft)
 
     groups = list(data.datasets)
     fits = [(method, together) for method in methods for together in method.fitted_together(groups)]
-    # Group by group, so that the methods can soon be compared on one.
-    for method, together in sorted(fits, key=lambda pair: groups.index(pair[1][0])):
+
+    def turn(planned: tuple[Method, tuple[str, ...]]) -> int:
+        """The main finding first. Then group by group, so that the methods can soon be compared on one."""
+        return -1 if planned[0].is_recommended and planned[1] == (POOLED,) else groups.index(planned[1][0])
+
+    for method, together in sorted(fits, key=turn):
         datasets = {group: data.datasets[group] for group in together}
         yield _task(
             TaskName("fit", method.name, together),
@@ -260,4 +269,5 @@ def _resample_tasks(recipe: Recipe, data: Prepared, fits: Sequence[Task]) -> Ite
     for task in fits if recipe.subsamples else ():
         for group in task.name.groups:
             name = TaskName("resample", task.name.subject, (group,))
-            yield _task(name, partial(run, group), recipe.subsamples, [task], expected_jobs=recipe.subsamples)
+            if not recipe.resampled or (name.subject, group) in recipe.resampled:
+                yield _task(name, partial(run, group), recipe.subsamples, [task], expected_jobs=recipe.subsamples)

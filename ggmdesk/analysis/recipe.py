@@ -32,6 +32,7 @@ class Recipe(Reading, Preparation):
     methods: Methods = Field(default_factory=default_methods)
     seed: int = Field(defaults.SEED, ge=0)
     subsamples: int = Field(defaults.SUBSAMPLES, ge=0, le=10_000)
+    resampled: tuple[tuple[str, str], ...] = ()
     differences: bool | None = None
     compare: tuple[str, ...] = ()
     permutations: int | None = Field(None, ge=9, le=1_000_000)

@@ -11,7 +11,8 @@ from ggmdesk.jobs import CancelToken
 from ggmdesk.network import Network
 from ggmdesk.network.estimate import Estimate
 from ggmdesk.prepare import Prepared
-from ggmdesk.prepare.gene_lists import find_genes, read_gene_sets, read_pairs
+from ggmdesk.prepare.gene_lists import read_gene_sets, read_pairs
+from ggmdesk.prepare.gene_search import find_genes
 from ggmdesk.prepare.known_pairs import pairs_on
 from ggmdesk.problems import Notice, Refusal, counted, listed
 

@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from ggmdesk.analysis.enrichment import over_representation
+from ggmdesk.analysis.enrichment import in_ontology, module_table, over_representation
 from ggmdesk.analysis.genes import annotation_columns, measures
 from ggmdesk.analysis.leaning import leaning_notices
 from ggmdesk.analysis.modules import module_associations, module_values
@@ -18,8 +18,10 @@ from ggmdesk.evidence.edges import tests_for
 from ggmdesk.evidence.hubs import centralities_of, module_certainties
 from ggmdesk.jobs import CancelToken, Job
 from ggmdesk.prepare import POOLED
+from ggmdesk.prepare.annotations import symbol_column
 from ggmdesk.prepare.dataset import MAX_MATRIX_GENES
-from ggmdesk.problems import Notice, Refusal, Remedy, listed, merged
+from ggmdesk.prepare.gene_search import gene_identities
+from ggmdesk.problems import Notice, Refusal, Remedy, counted, listed, merged
 from ggmdesk.simulation.design import Design
 from ggmdesk.simulation.enough import design_around, generic_model
 from ggmdesk.simulation.models import GraphModel
@@ -63,6 +65,14 @@ class Results(ShownNetworks):
             )
         table = centralities_of(posterior).set_axis(pd.Index(self.data.genes, name="gene"))
         return table.sort_values("expected_rank", kind="stable")
+
+    def modules(self, method: str | None = None, group: str = POOLED) -> pd.DataFrame:
+        """A row for each module, with its name from the Gene Ontology if it has one. By default of the main network."""
+        return module_table(self.shown(NetworkKey(method, group) if method else self.main_key), self.data)
+
+    def ontology(self, method: str | None = None, group: str = POOLED) -> pd.DataFrame:
+        """The Gene Ontology's sets in those modules, the clearest first. It is empty but for human and mouse genes."""
+        return in_ontology(self.shown(NetworkKey(method, group) if method else self.main_key), self.data)
 
     def module_members(self, method: str, group: str = POOLED) -> pd.DataFrame:
         """Each gene's module and, if the Bayesian method has run, how surely it belongs there."""
@@ -128,7 +138,22 @@ class Results(ShownNetworks):
 
     def fit_notices(self) -> list[Notice]:
         """The notices that did not come from reading or preparing."""
-        return [*merged(self._notices_with_subjects()), *self.references.notices, *leaning_notices(self)]
+        return [
+            *merged(self._notices_with_subjects()),
+            *self.references.notices,
+            *leaning_notices(self),
+            *self._twins(),
+        ]
+
+    def _twins(self) -> Iterator[Notice]:
+        if not self.fits or not (column := symbol_column(self.data.gene_annotations)):
+            return
+        pairs = self.network(*self.main_key).edge_index[self.holds(self.main_key)]
+        first, second = gene_identities(self.data.gene_annotations)[pairs].T
+        if n_twins := int((first == second).sum()):
+            text = f"{n_twins:,} of the {counted(len(pairs), 'edge')} that hold join two measurements of one gene."
+            remedy = Remedy("Keep one for each gene", {"label_by": column, "repeats": "highest"})
+            yield Notice("same_gene_edges", text, remedy=remedy)
 
     def _notices_with_subjects(self) -> Iterator[tuple[str, Notice]]:
         failed = self.outputs.failed
@@ -154,8 +179,13 @@ class Results(ShownNetworks):
                 yield group, Notice("other_test", text)
         for method in self.recipe.methods:
             if len(self.data.genes) > method.most_genes:
-                text = f"Left out, because it takes at most {method.most_genes:,} genes. Choose fewer to compare it."
-                yield method.label, Notice("too_many_genes", text)
+                text = (
+                    f"Left out, because it takes at most {method.most_genes:,} genes. It can be run on a part of them."
+                )
+                yield (
+                    method.label,
+                    Notice("too_many_genes", text, remedy=Remedy("Choose genes", asks_for=("top", "genes"))),
+                )
             elif method.name not in self.methods:
                 text = f"Left out, because it takes minutes with over {method.quick_genes:g} genes. You can ask for it."
                 wanted = [other.model_dump() | {"only_if_quick": False} for other in self.recipe.methods]

@@ -35,14 +35,22 @@ def load(start: Recipe | Outputs, cancel: CancelToken | None = None, on_output: 
     return outputs
 
 
-def run_tasks(outputs: Outputs, pool: Pool, on_output: OnOutput, long_paths: bool = False) -> Outputs:
-    """Run what is left to do on prepared data. One task's failure is recorded, and does not lose the others."""
+def run_tasks(
+    outputs: Outputs, pool: Pool, on_output: OnOutput, long_paths: bool = False, on_draft: OnOutput | None = None
+) -> Outputs:
+    """Run what is left to do on prepared data. One task's failure is recorded, and does not lose the others.
+
+    ``on_draft`` is given, from any thread, outputs in which one is only a first look. They are not for keeping.
+    """
     tasks = [task for name, task in outputs.plan.tasks.items() if name.kind not in LOADING and name not in outputs.done]
     reader = Reader(pool.cancel)
-    contexts = {
-        task: Context(pool.job_group(f"{task.name.kind} {task.name.subject}", task.expected_jobs), reader, long_paths)
-        for task in tasks
-    }
+
+    def context_of(task: Task) -> Context:
+        jobs = pool.job_group(f"{task.name.kind} {task.name.subject}", task.expected_jobs)
+        take = on_draft and (lambda draft: on_draft(outputs.with_output(task.name, draft)))
+        return Context(jobs, reader, long_paths, take)
+
+    contexts = {task: context_of(task) for task in tasks}
     # Each task has a thread that only hands out its jobs and waits. A few at a time keep the workers busy,
     # and let the first networks appear while the last are still to start.
     with ThreadPoolExecutor(pool.size + (pool.size > 1), "ggmdesk-task") as threads:

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from ggmdesk.analysis.composition import WHOLE
 from ggmdesk.analysis.outputs import Outputs, current_versions
 from ggmdesk.analysis.plan import NetworkKey, check_recipe
 from ggmdesk.analysis.results import Results
@@ -27,12 +28,16 @@ def start_of_run(loaded: Outputs, view: View, earlier: Outputs | None = None) ->
     handles = [handle for handle in view.handles if (handle.method, handle.group) in kept or handle.method in ensembles]
     has_same_genes = earlier.data is not None and earlier.data.genes == start.data.genes
     is_arranged = has_same_genes and (kept or view.arrangement.is_by_hand)
-    return start.shown_with(handles=handles, arrangement=view.arrangement if is_arranged else NOT_ARRANGED)
+    figure = view.figure if is_arranged else view.figure.but(moved={}, scope=WHOLE)
+    return start.shown_with(
+        handles=handles, figure=figure, arrangement=view.arrangement if is_arranged else NOT_ARRANGED
+    )
 
 
 def analyse(
-    start: Results, pool: Pool, on_partial: Callable[[Results], None] | None = None, earlier: Outputs | None = None
-) -> Results:
+    start: Results, pool: Pool, on_partial: Callable[[Results], None] | None = None, earlier: Outputs | None = None,
+    on_draft: Callable[[Outputs], None] | None = None,
+) -> Results:  # fmt: skip
     """Do what is left of the plan, and lay the networks out. ``on_partial`` is given the results as they grow.
 
     If the networks are just those of the ``earlier`` outputs, they stay where they are.
@@ -55,7 +60,7 @@ def analyse(
             on_partial(results)
 
     take(start.outputs)
-    run_tasks(start.outputs, pool, take, long_paths=start.truth is not None)
+    run_tasks(start.outputs, pool, take, start.truth is not None, on_draft)
     if not results.fits:
         notices = results.fit_notices()
         raise Refusal(" ".join(notice.message for notice in notices), notices[0].remedy)

@@ -15,7 +15,7 @@ from ggmdesk.simulation.scores import score_table
 _N_PLAIN_COLUMNS = 9
 _CERTAIN, _RANKED_FOR_EACH = 0.99, 10
 # New columns go last, so that each of the others keeps its place.
-_EVIDENCE_COLUMNS = ("ci_low", "ci_high", "q_value", "probability", "stability", "mutual_information", "interval")
+_EVIDENCE_COLUMNS = ("ci_low", "ci_high", "q_value", "probability", "stability", "mutual_information", "ci_kind")
 _LAST_COLUMNS = ("holds", "probability_differs", "stability_beyond_chance", "in_prior", "needs_prior")
 
 
@@ -95,5 +95,5 @@ def _edges_of(results: ShownNetworks, key: NetworkKey, pairs: np.ndarray | None)
     on_all |= {"holds": results.holds(key), **prior_columns(results, key)}
     columns |= {name: each[results.is_shown(key)][is_wanted] for name, each in on_all.items() if each is not None}
     if evidence.interval_kind:
-        columns["interval"] = evidence.interval_kind
+        columns["ci_kind"] = evidence.interval_kind
     return network.edges(**columns)

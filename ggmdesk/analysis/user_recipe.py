@@ -10,6 +10,7 @@ from pydantic import model_validator
 from ggmdesk.analysis import recipe as computed
 from ggmdesk.analysis.paths import as_shared, located
 from ggmdesk.analysis.view import View, ViewSettings
+from ggmdesk.prepare.settings import BEFORE_CORRECTIONS
 from ggmdesk.problems import Refusal
 
 _ALWAYS_WRITTEN = {"samples_sheet", "annotation_sheet", "zero_is_missing", "max_missing", "neighbors_of"}
@@ -40,6 +41,10 @@ class Recipe(ViewSettings, computed.Recipe):
         For any sample annotation, old or new, the text to give some samples: ``{"group": {"S07": "control"}}``.
     label_by : str, optional
         The gene annotation to take names from. With an annotation table it is by default the symbols; "" keeps the ids.
+    current_symbols : bool
+        Whether human and mouse ids and old symbols become current symbols, unless ``label_by`` is given.
+    variables : {"gene", "protein", "metabolite", "probe", "feature"}, optional
+        What sentences call the variables. By default their names, their annotations and the file's name decide.
     repeats : {"keep", "highest", "mean", "sum"}, optional
         What becomes of genes with one name. By default "highest" if they are relabelled, and otherwise "keep".
     leave_out : sequence of str
@@ -55,9 +60,13 @@ class Recipe(ViewSettings, computed.Recipe):
         Whether gaps are filled in, in genes with at most ``max_missing`` of them, or their genes left out.
     genes : sequence of str
         The genes to use, by name, symbol or id. ``gene_set`` is what to call that list, and ``genes_file`` where it
-        came from, so that no export replaces that file.
+        came from, so that no export replaces that file. A ``gene_set`` alone is the name or id of a Gene Ontology set.
+    exclude : sequence of str
+        Genes, or Gene Ontology sets, not to use.
     neighbors_of : str, optional
-        Use this gene and those most correlated with it, ``top`` in all (by default 30).
+        Use this gene and those around it, ``top`` in all (by default 30).
+    around_by : {"links", "correlation"}
+        Whether those are the nearest in a network of every gene, or the most correlated, which flatters their edges.
     top : int, optional
         Use this many of the most variable genes; 0 for all. By default 100 if there are over 1,000.
     top_by : {"variability", "difference"}
@@ -82,11 +91,13 @@ class Recipe(ViewSettings, computed.Recipe):
         Whether the pooled fit first takes out each group's mean.
     methods : sequence
         Names such as ``"glasso"``, or settings such as ``{"name": "glasso", "penalty": 0.1}``.
-        By default Glasso, CLIME, StepGraph and, with at most 400 genes, the Bayesian method.
+        By default the Bayesian method and, with at most 5,000 genes, Glasso, CLIME and StepGraph.
     seed : int
         Seed of the folds, chains, subsamples and permutations.
     subsamples : int
         If not 0, each edge's ``stability`` is the share of this many half-samples in which it is found again.
+    resampled : sequence of (method, group)
+        The only networks to do that for. By default all.
     differences : bool, optional
         Whether to test if the groups' networks differ. By default they are, with at most 300 genes.
     compare : sequence of str
@@ -119,6 +130,8 @@ class Recipe(ViewSettings, computed.Recipe):
         By module, it goes by the first method's pooled network.
     colour_by, size_by : str, optional
         A column of `Results.genes`, such as "module" or "degree".
+    figure : dict
+        The composed figure: its ``panels``, which genes it names, and so on. The manual lists its settings.
     stored_in : path, optional
         A project with a copy of the inputs, to use if their files are not found. A results folder's recipe has it.
     """
@@ -155,6 +168,6 @@ class Recipe(ViewSettings, computed.Recipe):
                 method.but(joint=False, sampler="exact") if method.name == "bayes" else method
                 for method in recipe.methods
             ]
-            recipe = recipe.but(structure="none", methods=alone, holds_by="q_value")
+            recipe = recipe.but(**BEFORE_CORRECTIONS, methods=alone, holds_by="q_value")
         found = recipe.with_paths(partial(located, folder=folder))
         return found.but(stored_in=recipe.stored_in and folder / recipe.stored_in)

@@ -8,6 +8,7 @@ import numpy as np
 from pydantic import Field, InstanceOf
 
 from ggmdesk import defaults
+from ggmdesk.analysis.composition import Composition
 from ggmdesk.analysis.references import ReferenceData
 from ggmdesk.network.layout import Layout
 from ggmdesk.settings import Settings
@@ -34,6 +35,7 @@ class ViewSettings(Settings):
     layout: Layout = defaults.LAYOUT
     colour_by: str | None = None
     size_by: str | None = None
+    figure: Composition = Composition()
 
 
 @dataclass(frozen=True, eq=False)

@@ -100,8 +100,7 @@ def run_and_report(
     """Run an analysis, and print its edges or write its folder. The exit status is 1 if part of it failed."""
     from ggmdesk.api import run
     from ggmdesk.export.files import csv_text
-    from ggmdesk.export.sentences import closing_sentences
-    from ggmdesk.figures.difference_plots import difference_verdict
+    from ggmdesk.export.findings import findings_of
     from ggmdesk.project import Project
 
     if isinstance(source, Project):
@@ -121,10 +120,8 @@ def run_and_report(
     notify(results.fit_notices())
     if isinstance(source, Project) and source.own and (saved := source.own.results) and saved.fits:
         _compare_with_saved(results, saved)
-    if results.differences:
-        print(difference_verdict(results), file=sys.stderr)
-    if results.fits:
-        print(*closing_sentences(results), sep="\n", file=sys.stderr)
+    for finding in findings_of(results):
+        print(f"{finding.topic}: {finding.text}", file=sys.stderr)
     if out is None:
         sys.stdout.buffer.write(csv_text(results.edges()).encode())
     else:

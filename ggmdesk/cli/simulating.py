@@ -148,7 +148,10 @@ def study(
         )
     report.notify(results.notices)
     if len(wide := results.d_min_by_n(threshold)):
-        print(f"d_min, the lowest density at which τ is under {threshold:g}:\n{wide.to_string()}")
+        print(
+            f"The lowest density at which under {threshold:.0%} of the edges, or of the non-edges, are right (d_min):"
+            f"\n{wide.to_string()}"
+        )
     print(f"Written to {out}", file=sys.stderr)
     if any(notice.kind == FAILED for notice in results.notices):
         raise typer.Exit(1)

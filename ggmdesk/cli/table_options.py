@@ -41,6 +41,10 @@ def table_options(
     annotation: Annotated[Path | None, Option(help="A table about the genes, such as a GEO platform.")] = None,
     annotation_sheet: Annotated[Text, Option(help="Its sheet; by itself, a sheet of FILE.")] = None,
     label_by: Annotated[Text, Option(metavar="COLUMN", help="The gene annotation to take names from.")] = None,
+    current_symbols: Annotated[bool, Option(help="Turn human and mouse ids and old symbols into symbols.")] = True,
+    variables: Annotated[
+        Literal["gene", "protein", "metabolite", "probe", "feature"] | None, Option(help="What to call them.")
+    ] = None,
     repeats: Annotated[
         Literal["keep", "highest", "mean", "sum"] | None, Option(help="For genes with one name.")
     ] = None,
@@ -71,8 +75,12 @@ def table_options(
         float, Option(help="The share of a gene's values that may be filled in.")
     ] = defaults.MAX_MISSING,
     genes: Annotated[Text, Option(help="Genes separated by commas, a file that lists them, or a GMT file.")] = None,
-    gene_set: Annotated[Text, Option(help="The set to take from the GMT file.")] = None,
-    neighbors_of: Annotated[Text, Option(metavar="GENE", help="Use it and the genes most correlated with it.")] = None,
+    gene_set: Annotated[Text, Option(help="A Gene Ontology set, or the set to take from the GMT file.")] = None,
+    exclude: Annotated[Texts, Option(metavar="GENE|SET", help="Do not use this gene or set; repeatable.")] = None,
+    neighbors_of: Annotated[Text, Option(metavar="GENE", help="Use it and the genes around it.")] = None,
+    around_by: Annotated[
+        Literal["links", "correlation"], Option(help="Find those in a network of every gene, or by correlation.")
+    ] = "links",
     top: Annotated[int | None, Option(help=_ABOUT_TOP)] = None,
     top_by: Annotated[
         Literal["variability", "difference"], Option(help="Or take the genes that differ most between the groups.")
@@ -114,8 +122,6 @@ def _assignments(option: str, texts: Texts) -> dict[str, str]:
 
 def _gene_list(genes: Text, gene_set: Text) -> dict[str, Any]:
     if genes is None:
-        if gene_set:
-            raise Refusal("--gene-set needs the GMT file that holds it. Add --genes FILE.gmt.")
         return {}
     from ggmdesk.prepare.gene_lists import read_gene_sets, split_names
     from ggmdesk.prepare.matching import find_name

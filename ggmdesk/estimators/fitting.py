@@ -1,6 +1,6 @@
 """One method on one or more datasets: checks, its choice of penalty, and the stored paths."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import islice
@@ -31,7 +31,6 @@ class Fit:
     method: Method
     path: tuple[Network, ...]
     tuning: TuningResult
-    data_notices: tuple[Notice, ...] = ()
 
     @property
     def chosen(self) -> int:
@@ -86,17 +85,18 @@ class Fit:
 
 
 def fit(
-    method: Method, datasets: Mapping[str, Dataset], seed: int | None, jobs: JobGroup, long_path: bool = False
-) -> dict[str, Fit]:
+    method: Method, datasets: Mapping[str, Dataset], seed: int | None, jobs: JobGroup, long_path: bool = False,
+    on_draft: Callable[[dict[str, Fit]], None] | None = None,
+) -> dict[str, Fit]:  # fmt: skip
     """Fit the method to these datasets together, and give a fit for each.
 
-    A path ends soon after the chosen penalty. A ``long_path`` goes on for as long as that is cheap.
+    A path ends soon after the chosen penalty. A ``long_path`` goes on for as long as that is cheap. A slow method may
+    give ``on_draft`` rough fits on the way.
     """
     seed = settled_seed(seed)
     standardised = {group: standardised_for(method, dataset, jobs.pool.cancel) for group, dataset in datasets.items()}
     if len(standardised) > 1:
         standardised = dict(zip(standardised, on_common_genes(list(standardised.values())), strict=True))
-    tunings = method.choose_together(standardised, seed, jobs)
 
     def stored_fit(data: StandardisedData, tuning: TuningResult, cancel: CancelToken) -> Fit:
         path, penalties = [], tuning.penalties if long_path else tuning.penalties[: tuning.n_judged]
@@ -105,10 +105,15 @@ def fit(
             if len(path) >= tuning.n_judged and _is_expensive(network):
                 break
         # Unread estimates would keep their solver alive.
-        return Fit(method, tuple(path), replace(tuning, estimates=None), data.notices())
+        return Fit(method, tuple(path), replace(tuning, estimates=None))
 
-    fits = jobs.map([partial(stored_fit, data, tunings[group]) for group, data in standardised.items()])
-    return dict(zip(datasets, fits, strict=True))
+    def stored_fits(tunings: dict[str, TuningResult]) -> dict[str, Fit]:
+        fits = jobs.map([partial(stored_fit, data, tunings[group]) for group, data in standardised.items()])
+        return dict(zip(datasets, fits, strict=True))
+
+    if on_draft:
+        jobs.on_draft = lambda tunings: on_draft(stored_fits(tunings))
+    return stored_fits(method.choose_together(standardised, seed, jobs))
 
 
 def fit_network(method: Method, dataset: Dataset, seed: int, jobs: JobGroup) -> Network:

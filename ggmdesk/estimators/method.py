@@ -86,6 +86,8 @@ class Method(Settings):
     # Memory, in bytes for each cell of the genes × genes matrix: of one job, and of a finished fit.
     working_bytes: ClassVar[int] = WORKING_BYTES
     kept_bytes: ClassVar[int] = 0
+    seconds_for_1000: ClassVar[float] = 10  # genes, on one core
+    most_workers: ClassVar[int] = 8  # that it keeps busy
     options: ClassVar[dict[str, dict[str, Option]]] = {"correlation": CORRELATIONS}  # of settings that are words
 
     name: str = ""
@@ -150,6 +152,10 @@ class Method(Settings):
                 f"{2 * self.working_bytes * n_genes**2 / 1e9:.1f} GB, and hours.",
                 self.most_genes,
             )
+
+    def rough_seconds(self, n_samples: int, n_genes: int) -> float:
+        """About how long a fit takes on one core."""
+        return self.seconds_for_1000 * (n_genes / 1000) ** 2.3
 
     def expected_jobs(self, n_samples: int, n_genes: int) -> int:
         """About how many jobs `choose` hands out, for the progress bar."""

@@ -13,8 +13,7 @@ from ggmdesk.network.estimate import Estimate
 from ggmdesk.network.pairs import PairValues, as_square, triangle_entries
 from ggmdesk.prepare import Dataset
 from ggmdesk.prepare.dataset import MAX_MATRIX_GENES, KnownPairs
-from ggmdesk.prepare.screening import gene_notices
-from ggmdesk.problems import Notice, Refusal
+from ggmdesk.problems import Refusal
 from ggmdesk.stats.adjustment import basis, independent_rows, unused_directions
 from ggmdesk.stats.correlation import CanonicalData, from_products, standardise
 from ggmdesk.stats.ranks import CorrelationKind, correlation_of, normal_scores
@@ -170,11 +169,6 @@ class StandardisedData:
         found = np.full(len(self.genes), -1)
         found[self.columns] = np.arange(self.n_genes)
         return found
-
-    def notices(self) -> tuple[Notice, ...]:
-        """About genes that are constant, near copies or collinear."""
-        own = self._itself()
-        return tuple(gene_notices(own.genes, own.columns, own.values, own.n_effective))
 
     def _itself(self) -> "StandardisedData":
         return self.alone or self

@@ -1,5 +1,6 @@
 """How often a method finds each of its edges again in half of the samples."""
 
+import time
 from dataclasses import dataclass
 from functools import partial
 
@@ -7,7 +8,7 @@ import numpy as np
 
 from ggmdesk.estimators.fitting import Fit
 from ggmdesk.estimators.standardised import StandardisedData
-from ggmdesk.jobs import CancelToken, JobGroup
+from ggmdesk.jobs import CancelToken, JobGroup, Pool
 from ggmdesk.network.network import pair_numbers
 from ggmdesk.prepare import Dataset
 from ggmdesk.problems import Notice, Refusal
@@ -46,6 +47,14 @@ def selection_frequencies(fit: Fit, dataset: Dataset, count: int, seed: int, job
         text = f"{n_failed} of {count} subsamples were too small or singular for these settings, and were left out."
         notices.append(Notice("failed_subsamples", text))
     return Stability(tuple(counts / (count - n_failed or np.nan) for counts in found), tuple(notices))
+
+
+def seconds_for_one(fit: Fit, dataset: Dataset, cancel: CancelToken) -> float:
+    """How long a subsample takes, found by fitting one."""
+    start = time.perf_counter()
+    with Pool(1, cancel) as pool:
+        selection_frequencies(fit, dataset, 1, 0, pool.job_group())
+    return time.perf_counter() - start
 
 
 def _found_again(

@@ -9,17 +9,18 @@ import pandas as pd
 
 from ggmdesk.analysis import Analysis, NetworkKey, Results
 from ggmdesk.analysis.viewport import WHOLE_VIEWPORT
-from ggmdesk.export.catalogue import FIGURES, TABLES, Item
+from ggmdesk.export.catalogue import FIGURES, TABLES
 from ggmdesk.export.files import FIGURE_FORMATS, check_formats, csv_text, file_stems
 from ggmdesk.export.folder import Entry, figure_entries
 from ggmdesk.export.graphs import GRAPH_FORMATS, Graph, graph_bytes
+from ggmdesk.export.items import Item
 from ggmdesk.export.methods_text import methods_text
 from ggmdesk.export.report import report_html
 from ggmdesk.export.workbook import workbook_bytes
 from ggmdesk.figures.difference_plots import difference_verdict
 from ggmdesk.figures.page import DEFAULT_PAGE, Page
 from ggmdesk.figures.printing import figure_bytes
-from ggmdesk.figures.study_plots import enough_figure, map_figure, score_figure
+from ggmdesk.figures.study_plots import enough_figure, map_figure, sample_size_figure, score_figure
 from ggmdesk.prepare import POOLED
 from ggmdesk.problems import Refusal
 from ggmdesk.project import Project, open_project, project_bytes
@@ -84,7 +85,7 @@ def files_of_its_project(folder: Path) -> list[str]:
         return []
     by_suffix: dict[str, list[Entry]] = {}
     for entry in analysis_entries(results, folder, FIGURE_FORMATS, GRAPH_FORMATS):
-        if entry.is_ready:
+        if entry.is_ready and Path(entry.name).stem != "figure":  # no such folder has that
             by_suffix.setdefault(Path(entry.name).suffix, []).append(entry)
 
     def is_untouched(entry: Entry, path: Path) -> bool:
@@ -101,7 +102,8 @@ def files_of_its_project(folder: Path) -> list[str]:
 
 
 def _has_its_columns(table: str, earlier: str) -> bool:
-    """Whether the two agree but for the columns that the table has gained."""
+    """Whether the two agree but for the columns that the table has gained, and one that has another name."""
+    earlier = earlier.replace(",interval", ",ci_kind", 1)
     columns, earlier_columns = ({*zip(*csv.reader(text.splitlines()), strict=False)} for text in (table, earlier))
     return bool(earlier_columns) and earlier_columns <= columns
 
@@ -153,4 +155,6 @@ def study_entries(
         for lines in ("n", "method"):
             describe = partial(score_figure, results, score, lines, threshold)
             entries += figure_entries(f"{score}_by_{lines}", describe, formats, page)
-    return entries
+    return entries + figure_entries(
+        "sample_size", partial(sample_size_figure, results, "mcc", threshold), formats, page
+    )

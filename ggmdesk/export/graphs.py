@@ -90,7 +90,7 @@ def _sif(graph: Graph) -> bytes:
 def _as_networkx(graph: Graph, describe: Callable[[str, Any], dict[str, Any]]) -> Any:
     import networkx  # slow to import
 
-    network = networkx.Graph(name=graph.title)
+    network = networkx.Graph()
     for node, values in zip(graph.appearance.itertuples(), _records(graph.genes), strict=True):
         network.add_nodes_from([(node.Index, values | describe(node.Index, node))])
     network.add_edges_from(zip(graph.edges.Source, graph.edges.Target, _records(_edge_values(graph)), strict=True))
@@ -106,6 +106,7 @@ def _graphml(graph: Graph) -> bytes:
 
     content = io.BytesIO()
     network = _as_networkx(graph, lambda name, node: {"name": name, "label": name, "x": node.x, "y": node.y})
+    network.graph["id"] = graph.title  # Cytoscape would give a graph's name to its last edge
     networkx.write_graphml(network, content, named_key_ids=False)
     return content.getvalue()
 
@@ -121,14 +122,19 @@ def _gexf(graph: Graph) -> bytes:
     content, network = io.BytesIO(), _as_networkx(graph, describe)
     for *_, values in network.edges(data=True):
         values["viz"] = {"color": _rgb(_EDGE_COLOURS[values["interaction"]])}
-    networkx.write_gexf(network, content, version="1.3")
+    writer = networkx.readwrite.gexf.GEXFWriter(network, version="1.3")
+    # networkx names the graph, which the schema does not allow, and misspells a namespace.
+    del writer.graph_element.attrib["name"]
+    writer.xml.set("xmlns:xsi", "http://www.w3.org/2001/XMLSchema-instance")
+    writer.write(content)
     return content.getvalue()
 
 
 def _cx2(graph: Graph) -> bytes:
     def declared(table: pd.DataFrame) -> dict[str, dict[str, str]]:
         return {
-            name: {"d": {"f": "double", "i": "integer"}.get(kind.kind, "string")} for name, kind in table.dtypes.items()
+            name: {"d": {"f": "double", "i": "integer", "b": "boolean"}.get(kind.kind, "string")}
+            for name, kind in table.dtypes.items()
         }
 
     genes, edges = graph.genes.reset_index(names="name"), _edge_values(graph)

@@ -1,16 +1,18 @@
 """What was done, as a paragraph for a paper."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
 from ggmdesk.analysis import NetworkKey, Results
+from ggmdesk.analysis.enrichment import NAMING_LEVEL
 from ggmdesk.analysis.leaning import leaning_notices, prior_sentence, sharing_sentence
 from ggmdesk.citations import WORKS, Work
 from ggmdesk.estimators.ensemble import Ensemble
 from ggmdesk.estimators.fitting import Fit
 from ggmdesk.estimators.method import BY_HAND, CORRELATIONS, Method
 from ggmdesk.evidence.edges import tests_for
+from ggmdesk.knowledge import credits
 from ggmdesk.prepare import POOLED
-from ggmdesk.problems import counted
+from ggmdesk.problems import counted, joined
 from ggmdesk.simulation.flaws import FLAWS
 
 _SAID_IN_WORDS = {
@@ -33,11 +35,6 @@ def methods_text(results: Results) -> str:
     writer = _Writer(results)
     paragraph = " ".join([*writer.data(), *writer.methods(), *writer.evidence(), *writer.reading(), writer.software()])
     return "\n".join([" ".join(paragraph.split()), "", "References", *sorted(map(str, writer.cited)), ""])
-
-
-def _joined(parts: Iterable[str]) -> str:
-    *most, last = parts
-    return f"{', '.join(most)} and {last}" if most else last
 
 
 def _samples_of(group: str) -> str:
@@ -69,9 +66,9 @@ class _Writer:
         yield from (action.for_methods for action in (*omissions, *data.actions))
         sizes = {name: len(dataset.values) for name, dataset in data.datasets.items()}
         n_pooled = sizes.pop(POOLED)
-        size = f"p = {len(data.genes):,} standardised genes in n = {n_pooled:,} samples"
+        size = f"p = {len(data.genes):,} standardised {data.noun}s in n = {n_pooled:,} samples"
         groups = [f"{name} (n = {n:,})" for name, n in sizes.items()]
-        apart = f", both pooled and separately by {recipe.group}: {_joined(groups)}" if groups else ""
+        apart = f", both pooled and separately by {recipe.group}: {joined(groups)}" if groups else ""
         yield f"Networks of direct dependence were estimated for {size}{apart}."
         if groups and (n_others := n_pooled - sum(sizes.values())):
             yield f"Groups too small to fit ({counted(n_others, 'sample')}) were only used in the pooled networks."
@@ -83,7 +80,7 @@ class _Writer:
                 fits, named = [self.results.fits[key] for key in keys], method.full_name
                 if method.citation:
                     named += f" {self.cite(method.citation, method.abbreviation)}"
-                values = _joined(map(self._outcome, keys))
+                values = joined(map(self._outcome, keys))
                 yield (
                     f"We used {named}{self._input(method)}{self._settings(method)}{method.symmetry_rule}. "
                     f"Its {method.penalty_name}{self._tuning(method, fits)} was {values}."
@@ -98,7 +95,7 @@ class _Writer:
 
     def _settings(self, method: Method) -> str:
         changed = method.model_dump(exclude_defaults=True, exclude=_SAID_IN_WORDS | {method.penalty_setting, "rule"})
-        return f", with {_joined(f'{name} = {value}' for name, value in changed.items())}" if changed else ""
+        return f", with {joined(f'{name} = {value}' for name, value in changed.items())}" if changed else ""
 
     def _tuning(self, method: Method, fits: list[Fit]) -> str:
         settings, chosen_by = dict(method), fits[0].tuning.chosen_by
@@ -144,20 +141,21 @@ class _Writer:
             kind = exact if tests.partial_correlations else f"a bias-corrected test {self.cite('high-dimensional')}"
             kinds.setdefault(kind, []).append(group)
         how = " and ".join(
-            f"{kind} in {_joined(map(_samples_of, groups))}" if len(kinds) > 1 else kind
+            f"{kind} in {joined(map(_samples_of, groups))}" if len(kinds) > 1 else kind
             for kind, groups in kinds.items()
         )
         on_ranks = ", on normal scores" if tests_for(recipe.methods).input_kind != "pearson" else ""
         fate = "were left out" if self.view.supported_only else "are drawn faint"
-        tested = f"Every pair of genes was given {how}{on_ranks}"
+        tested = f"Every pair of {results.data.noun}s was given {how}{on_ranks}"
         if not all(tests.were_made for tests in results.tests.values()):
-            tested = "With this many genes, the pairs were not also tested one by one"
+            tested = "With this many variables, the pairs were not also tested one by one"
         posteriors = filter(None, (fit.tuning.posterior for fit in results.fits.values()))
         if any(posterior.probabilities.listed is not None for posterior in posteriors):
             yield (
                 "The Bayesian method visited only the pairs that were candidates by their correlations or residuals, "
-                f"and judged them by the marginal pseudo-likelihood {self.cite('pseudo-likelihood')}. Where there "
-                "were ten or more genes for each sample, it first decorrelated the samples, and counted each in full."
+                "and judged them by a composite likelihood of regressions on neighbours, adapted from the "
+                f"pseudo-likelihood {self.cite('pseudo-likelihood')}. Where there were ten or more "
+                f"{results.data.noun}s for each sample, it first decorrelated the samples, and counted each in full."
             )
         if results.fits and results.evidence(results.main_key.group).is_bayesian:
             yield (
@@ -174,7 +172,7 @@ class _Writer:
         if validation := results.outputs.validation:
             yield (
                 f"An edge was said to replicate in {validation.source} (n = {validation.n_samples:,}, prepared in the "
-                "same way) if its partial correlation there, given its two genes' neighbours, had the same sign at a "
+                "same way) if its partial correlation there, given both ends' neighbours, had the same sign at a "
                 "one-sided p ≤ 0.05."
             )
         if self.view.min_strength:
@@ -183,17 +181,25 @@ class _Writer:
             yield f"An edge's stability is the share of {recipe.subsamples:,} half-samples in which it was found again."
         if found := results.differences:
             paired = f" within {recipe.paired_by}" if found.is_paired else ""
-            units, called = ("pair, gene and module", "each was") if found.rewiring else ("pair", "pairs were")
+            units, called = (
+                (f"pair, {results.data.noun} and module", "each was") if found.rewiring else ("pair", "pairs were")
+            )
             yield (
-                f"Differences between {_joined(found.groups)} were tested, overall and for each {units}, with "
+                f"Differences between {joined(found.groups)} were tested, overall and for each {units}, with "
                 f"{found.n_permutations:,} permutations of the labels{paired} {self.cite('permutations')}, and "
                 f"{called} called at a false discovery rate of {level}."
             )
 
     def reading(self) -> Iterator[str]:
         view = self.view
-        if view.gene_sets or view.colour_by == "module" or view.layout != "force":
-            yield f"Modules were found by the Louvain method {self.cite('modules')} on absolute partial correlations."
+        yield f"Modules were found by the Louvain method {self.cite('modules')} on absolute partial correlations."
+        if known := self.results.data.identified:
+            by_homologues = " of their human homologues" if known.species == "mouse" else ""
+            yield (
+                f"They were named by the Gene Ontology sets{by_homologues} {self.cite('ontology', credits.SETS)} that "
+                f"were over-represented in them by the hypergeometric test at q ≤ {NAMING_LEVEL:g}, with the analysed "
+                "and annotated genes as background."
+            )
         if view.gene_sets:
             yield (
                 f"The gene sets of {view.gene_sets.name} were tested for over-representation in them by the "

@@ -8,8 +8,9 @@ from jinja2 import Environment, StrictUndefined
 from ggmdesk.analysis import Results
 from ggmdesk.analysis.genes import MEASURES
 from ggmdesk.estimators.registry import METHODS
+from ggmdesk.export.composing import composed_figure
+from ggmdesk.export.findings import findings_of
 from ggmdesk.export.methods_text import methods_text
-from ggmdesk.export.sentences import closing_sentences
 from ggmdesk.figures.difference_plots import difference_figure, difference_verdict
 from ggmdesk.figures.figure import Figure
 from ggmdesk.figures.glossary import TERMS, about, cell_text, heading
@@ -77,7 +78,9 @@ def report_html(results: Results, with_figures: bool = True) -> str:
     )
     return template.render(
         title=results.recipe.source_name,
-        findings=closing_sentences(results),
+        findings=findings_of(results),
+        main_figure=with_figures and picture(composed_figure(results)),
+        noun=results.data.noun,
         size=results.data.summary(),
         notices=[notice.message for notice in results.notices],
         figure=with_figures and picture(grid_figure(results)),

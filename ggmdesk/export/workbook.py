@@ -7,6 +7,7 @@ import pandas as pd
 from xlsxwriter import Workbook
 
 from ggmdesk.analysis import Results
+from ggmdesk.export.findings import findings_of
 from ggmdesk.export.methods_text import methods_text
 from ggmdesk.export.tables import enrichment_table, gene_table, hub_table, module_validation_table
 from ggmdesk.figures.glossary import TERMS
@@ -18,6 +19,9 @@ _NUMBER_FORMATS = {"text": "@", "f": "0.000", "i": "0", "b": "General"}
 def workbook_bytes(results: Results) -> bytes:
     """Write an .xlsx file with a sheet for each table. One that is too long for Excel continues on further sheets."""
     tables = {"Summary": results.summary(), "Edges": results.edges(), "Genes": gene_table(results)}
+    tables["Modules"] = results.modules()
+    if results.data.identified:
+        tables["Gene Ontology"] = results.ontology()
     if results.differences:
         tables["Differences"] = results.differences.table()
     if results.differences and results.differences.rewiring:
@@ -28,6 +32,7 @@ def workbook_bytes(results: Results) -> bytes:
         tables |= {"Replication": results.validation(), "Replication of modules": module_validation_table(results)}
     if results.references.gene_sets is not None:
         tables["Gene sets"] = enrichment_table(results)
+    tables["Findings"] = pd.DataFrame(findings_of(results), columns=["Topic", "Finding"])
     used = {column for table in tables.values() for column in table}
     meanings = [(column, term.explanation) for column, term in TERMS.items() if column in used]
     tables["Columns"] = pd.DataFrame(meanings, columns=["Column", "Meaning"])

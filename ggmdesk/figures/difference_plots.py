@@ -1,34 +1,38 @@
-"""The pairs that differ between groups, as a network on the shared layout."""
+"""The pairs that differ between groups, as a network."""
 
 from dataclasses import replace
 
 import numpy as np
 
-from ggmdesk.analysis import Results
+from ggmdesk.analysis import NetworkKey, Results
+from ggmdesk.analysis.scenes import Scene, positions_for
 from ggmdesk.analysis.viewport import NO_FOCUS, Focus
 from ggmdesk.figures.figure import Figure
-from ggmdesk.figures.network_plots import bare_network_plot, single_network_size
+from ggmdesk.figures.network_plots import bare_network_plot
 from ggmdesk.figures.network_style import Inking, NetworkStyle, Pen, fdr_text, full_width_strength
 from ggmdesk.network import Network
 from ggmdesk.network.estimate import Estimate
 from ggmdesk.palette import LIGHT, Palette
 from ggmdesk.problems import counted, listed
 
-_NEAREST = 10
+DIFFERENCES = NetworkKey("", "")
+_MOST_PAIRS = 300
 
 
-def difference_network(results: Results) -> tuple[Network, np.ndarray]:
-    """Return the pairs that differ at the view's FDR, and the index of the group that is apart in each.
+def difference_scene(results: Results) -> tuple[Scene, np.ndarray]:
+    """Just the pairs that differ at the view's FDR, and the index of the group that is apart in each.
 
-    An edge's strength is the range of its partial correlations. If no pair differs, those that come nearest are given.
+    An edge's strength is the range of its partial correlations.
     """
     differences = results.differences
     assert differences is not None
-    differs, p = differences.q_values.at(differences.edge_index) <= results.view.fdr, len(differences.gene_names)
-    differs[:_NEAREST] |= not differs.any()
-    edge_index, ranges = differences.edge_index[differs], np.ptp(differences.strengths[differs], axis=1)
-    estimate = Estimate.of_strengths(edge_index, ranges, p)._replace(partial_correlations=ranges)
-    return Network(differences.gene_names, p, results.view.fdr, estimate, ranges), differences.apart[0][differs]
+    differs = np.flatnonzero(differences.q_values.at(differences.edge_index) <= results.view.fdr)[:_MOST_PAIRS]
+    genes, ends = np.unique(differences.edge_index[differs], return_inverse=True)
+    ranges, names = np.ptp(differences.strengths[differs], axis=1), tuple(differences.gene_names[k] for k in genes)
+    estimate = Estimate.of_strengths(ends.reshape(-1, 2), ranges, len(genes))._replace(partial_correlations=ranges)
+    network = Network(names, len(genes), results.view.fdr, estimate, ranges)
+    holds = {DIFFERENCES: np.ones(len(differs), bool)}
+    return Scene(genes, positions_for([network]), {DIFFERENCES: network}, holds), differences.apart[0][differs]
 
 
 def difference_verdict(results: Results) -> str:
@@ -52,31 +56,26 @@ def _rewired(results: Results) -> str:
         table[table.q_value <= results.view.fdr] for table in (differences.genes(), differences.modules())
     )
     found = [listed(genes.gene.tolist(), 6)] if len(genes) else []
-    found += [f"module {listed(modules.module.tolist(), 6)}"] if len(modules) else []
-    return f" Rewired: {'; '.join(found)}." if found else " No gene or module is clearly rewired."
+    found += [f"module{'s' if len(modules) > 1 else ''} {listed(modules.module.tolist(), 6)}"] if len(modules) else []
+    return f" Rewired: {'; '.join(found)}." if found else f" No {results.data.noun} or module is clearly rewired."
 
 
 def difference_figure(
     results: Results, palette: Palette = LIGHT, focus: Focus = NO_FOCUS, scale: float = 1.3
 ) -> Figure:
-    """Draw each differing pair in the colour of the group that is apart or, if none does, the nearest faintly."""
+    """Draw each differing pair in the colour of the group that is apart."""
     differences = results.differences
     assert differences is not None
-    network, highest = difference_network(results)
+    scene, highest = difference_scene(results)
+    network = scene.networks[DIFFERENCES]
     colours = palette.of_groups(results.groups)
     how = "Higher" if len(differences.groups) == 2 else "Apart"
     pens = [Pen(f"{how} in {group}", colours[group], k % 2 == 1) for k, group in enumerate(differences.groups)]
-    n_found, fdr = differences.n_found(results.view.fdr), results.view.fdr
-    style = NetworkStyle(
-        palette,
-        full_width_strength([network]),
-        scale,
-        faint_above=None if n_found else fdr,
-        has_selection=bool(focus.genes),
-    )
-    plot = bare_network_plot(
-        network, results.positions, style, focus, Inking(pens, highest, np.full(len(highest), not n_found))
-    )
+    n_found, own = differences.n_found(results.view.fdr), Focus(scene.places_of(focus.genes))
+    style = NetworkStyle(palette, full_width_strength([network]), scale)
+    plot = bare_network_plot(network, scene.positions, style, own, Inking(pens, highest, ~scene.holds[DIFFERENCES]))
     caption = f"{counted(n_found, 'pair')} at {fdr_text(results.view.fdr)}; overall p = {differences.p_value:.2g}"
-    plot = replace(plot, title="Differences in partial correlation", caption=caption)
-    return Figure([[plot]], single_network_size(results), style.legend(pens, "By"))
+    message = "" if n_found else "No single pair differs beyond chance, so there is nothing to draw."
+    plot = replace(plot, title="Differences in partial correlation", caption=caption, message=message)
+    width = float(np.clip(17 * np.sqrt(len(scene.genes)), 89, 183))
+    return Figure([[plot]], (width, 0.9 * width), style.legend(pens, "By") if n_found else [])

@@ -10,6 +10,7 @@ from matplotlib.figure import Figure as Canvas
 
 from ggmdesk.figures.figure import Area, Dots, EdgeNames, Image, Labels, Line, Mark, Rule, Segments
 from ggmdesk.figures.labels import is_inside, place_labels
+from ggmdesk.figures.leaders import place_all
 from ggmdesk.figures.page import DEFAULT_TEXT
 from ggmdesk.figures.typesetting import text_width
 from ggmdesk.palette import DASHES, LIGHT
@@ -87,8 +88,15 @@ class Painter:
             "ec": "none",
             "alpha": 1 if self.is_opaque else 0.8,
         }
-        placed = place_labels(mark, points, area, measure, _LABEL_ATTEMPTS)
-        self.n_unlabelled = max(self.n_unlabelled, is_inside(points, area).sum() - len(placed))
+        if mark.is_thorough:
+            tied = place_all(mark, points, area, measure)
+            placed, ties = {label: spot[0] for label, spot in tied.items()}, [spot[1] for spot in tied.values()]
+            lines = LineCollection([tie / area for tie in ties if tie is not None], transform=axes.transAxes)
+            lines.set(color=LIGHT.muted, linewidth=0.35 * self.scale, zorder=layer)
+            axes.add_collection(lines, autolim=False)
+        else:
+            placed = place_labels(mark, points, area, measure, _LABEL_ATTEMPTS)
+        self.n_unlabelled = max(self.n_unlabelled, is_inside(points[: len(mark.texts)], area).sum() - len(placed))
         for label, centre in placed.items():
             x, y = centre / area
             text = axes.text(x, y, mark.texts[label], transform=axes.transAxes, bbox=backing, color=mark.colour)

@@ -8,14 +8,16 @@ import numpy as np
 import pandas as pd
 
 from ggmdesk.analysis import NetworkKey, Results
-from ggmdesk.analysis.genes import MEASURES, annotation_columns
+from ggmdesk.analysis.genes import LEVEL, MEASURES, annotation_columns
 from ggmdesk.figures.figure import LegendEntry
 from ggmdesk.figures.glossary import title_of
 from ggmdesk.figures.labels import shortened
-from ggmdesk.palette import LIGHT, Palette
+from ggmdesk.palette import LIGHT, Palette, blend
+from ggmdesk.prepare import Prepared
 
 _SMALLEST, _LARGEST = 0.55, 1.9  # times the default diameter
 _SHADES = 32
+_LEVELS = "#1B9E57", "#8E44AD"  # unlike the edges' colours
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,6 +67,18 @@ class GeneStyle:
 
 
 PLAIN_GENES = GeneStyle()
+
+
+def by_level(data: Prepared, groups: list[str], palette: Palette) -> tuple[np.ndarray, list[tuple[str, str]]]:
+    """Each gene's colour by its difference between the groups, and samples for the legend."""
+    levels = data.levels_between(groups)[LEVEL].to_numpy()
+    limit = float(f"{np.quantile(np.abs(levels), 0.95):.1g}") or 1.0
+    colours = [blend(palette.window, _LEVELS[int(level > 0)], min(abs(level) / limit, 1)) for level in levels.tolist()]
+    by = f"by {limit:g}{' (log₂)' if data.transform in ('log', 'log-cpm') else ''} or more"
+    if len(groups) > 2:
+        return np.array(colours), [("Level in all groups", palette.window), (f"Differs {by}", _LEVELS[1])]
+    ends = [(f"Higher in {group} {by}", colour) for group, colour in zip(groups, _LEVELS, strict=True)]
+    return np.array(colours), [ends[0], ("No difference", palette.window), ends[1]]
 
 
 def _diameter(fraction: np.ndarray | float) -> np.ndarray:

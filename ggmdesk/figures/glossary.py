@@ -56,6 +56,12 @@ TERMS = {
         "Coherence", "The mean correlation of a module's genes in the other samples, in the same direction."
     ),
     "by_chance": Option("By chance", "The same for random sets of as many genes."),
+    "ci_kind": Option("Interval", "Whether the interval is exact or Bayesian."),
+    "hub": Option("Around", "The module's most strongly joined member."),
+    "go_id": Option("GO id", "The set's id in the Gene Ontology."),
+    "similar_sets": Option(
+        "Similar", "The further sets that have much the same genes of this module, and are not listed."
+    ),
     "stability": Option("Stability", "The share of half-samples in which the method finds the edge again."),
     "mutual_information": Option(
         "Mutual information", "How much one gene tells about the other, in nats. It has no sign."
@@ -121,6 +127,6 @@ def cell_text(value: object) -> str:
         return "<0.001"
     if isinstance(value, float):
         return (
-            f"{value:.{3 if abs(value) < 10 else 1}f}" if abs(value) >= 0.001 or not value else f"{value:.1e}"
+            f"{value:.{3 if abs(value) <= 1 else 1}f}" if abs(value) >= 0.001 or not value else f"{value:.1e}"
         ).replace("-", "−")
     return "" if value is None else f"{value:,}" if isinstance(value, int) else str(value)

@@ -14,10 +14,10 @@ _MIN_ROWS = 8
 
 def hub_verdict(results: Results, group: str) -> str:
     """Name the hubs that stand out, or say that none does."""
-    table = results.hubs(group)
-    usual = f"The average gene has {table.expected_degree.mean():.1f}."
+    table, noun = results.hubs(group), results.data.noun
+    usual = f"The average {noun} has {table.expected_degree.mean():.1f} neighbours, counting uncertain ones."
     if (hubs := table[table.is_hub]).empty:
-        return f"No gene stands out as a hub: none is sure to have many more neighbours than the rest. {usual}"
+        return f"No {noun} stands out as a hub: none is sure to have many more links than the rest. {usual}"
     named = [
         f"{gene} ({row.degree_low} to {row.degree_high})"
         for gene, row in zip(hubs.index, hubs.itertuples(), strict=True)

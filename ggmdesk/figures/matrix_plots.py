@@ -53,11 +53,12 @@ def precision_figure(results: Results, key: NetworkKey) -> Figure:
 
 def diverging_colours(shades: np.ndarray, palette: Palette) -> np.ndarray:
     """Values from −1 to 1 as (..., 3) channels, from a negative edge's colour through the paper's to a positive's."""
-    paper, positive, negative = map(_channels, (palette.paper, palette.positive, palette.negative))
+    paper, positive, negative = map(channels, (palette.paper, palette.positive, palette.negative))
     return paper + np.abs(shades)[..., None] * (np.where(shades[..., None] > 0, positive, negative) - paper)
 
 
-def _channels(colour: str) -> np.ndarray:
+def channels(colour: str) -> np.ndarray:
+    """A colour's red, green and blue, from 0 to 255."""
     return np.array(list(bytes.fromhex(colour[1:])), float)
 
 
@@ -73,6 +74,6 @@ def _colours(network: Network, palette: Palette) -> np.ndarray:
     shades = np.zeros((size, size))
     rows, columns = np.sort(network.model.edge_index[order].astype(np.int64) * size // p, axis=1).T
     shades[rows, columns] = shades[columns, rows] = network.model.values[order] / _limit(network)
-    rgb, diagonal = diverging_colours(-shades, palette), _channels(palette.border)
+    rgb, diagonal = diverging_colours(-shades, palette), channels(palette.border)
     rgb[np.arange(size), np.arange(size)] = diagonal
     return rgb.round().astype(np.uint8)

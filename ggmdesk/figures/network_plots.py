@@ -53,12 +53,19 @@ def network_plot(results: Results, key: NetworkKey, style: NetworkStyle, focus: 
         failure = results.failures.get(key)
         return Plot([], _UNIT, _UNIT, key.title, message=failure.message if failure else "Not fitted")
     network = drawn_network(results, key, focus)
+    marked = _centre_of(results)
     is_faint = ~results.evidence(key.group).holds(network.edge_index, results.view.fdr)
-    plot = bare_network_plot(network, results.positions, style, focus, style.inking(network, is_faint), key)
+    plot = bare_network_plot(network, results.positions, style, focus, style.inking(network, is_faint), key, marked)
     caption = _caption(results, key, style)
     if focus.neighbourhood_only and focus.genes:
         caption += "; only the selection's are drawn"
     return replace(plot, title=key.title, caption=caption)
+
+
+def _centre_of(results: Results) -> str | None:
+    """The gene that the others were chosen around."""
+    wanted = results.recipe.neighbors_of
+    return wanted and next(iter(results.data.search.exact(wanted)), None)
 
 
 def bare_network_plot(
@@ -68,15 +75,17 @@ def bare_network_plot(
     focus: Focus = NO_FOCUS,
     inking: Inking | None = None,
     key: NetworkKey | None = None,
+    marked: str | None = None,
 ) -> Plot:
     """Draw any network's edges, genes and labels at (p, 2) ``positions`` from −1 to 1, with no title.
 
     ``inking`` replaces the style's choice of pens, and ``key`` looks up the genes' colours and sizes in the style.
+    The ``marked`` gene has a ring.
     """
     palette, focused, inking = style.palette, list(focus.genes), inking or style.inking(network)
     genes, edges = shown_parts(network, focus)
     touching = _count_endpoints_in(network, focused) == len(focused)
-    fade = 0.7 if len(focused) == 2 else 0.3
+    fade = 0.7 if len(focused) == 2 else 0.45
 
     marks: list[Mark] = []
     if style.truth:
@@ -90,14 +99,16 @@ def bare_network_plot(
         marks.append(Segments(positions[network.edge_index[touching]], palette.highlight, halo, opacity=0.8))
     marks += _edge_marks(network, edges & touching, positions, style, inking, boost=bool(focused))
     sizes = style.dot_size(len(genes)) * style.genes.sizes.get(key, np.where(network.degrees > 0, 1, 0.85))
+    ringed = [network.genes.index(marked)] if marked in network.genes else []
+    marks += [Dots(positions[[gene]], palette.paper, sizes[gene] + 6 * style.scale, palette.ink) for gene in ringed]
     marks += _gene_marks(network, genes, focused, positions, sizes, style.genes.colours.get(key), style)
     importance = network.total_strengths
     if focused:
         importance[network.edge_index[touching]] += 1e6
-    importance[focused] = np.inf
+    importance[bold := list({*focused, *ringed})] = np.inf
     order = np.argsort(-importance, kind="stable")
     marks.append(
-        _labels(network, order[genes[order]], edges & ~inking.is_faint, positions, sizes, palette.ink, len(focused))
+        _labels(network, order[genes[order]], edges & ~inking.is_faint, positions, sizes, palette.ink, len(bold))
     )
     return Plot(marks, _UNIT, _UNIT, padding=(16, 12, 16, 12))
 
@@ -154,7 +165,7 @@ def _edge_marks(
         (holds, size), pen = divmod(batch // n_pens, _WIDTH_BINS), inking.pens[batch % n_pens]
         fraction = (size + 0.5) / _WIDTH_BINS
         opacity = min(1.0, 0.85 * thinning[1] + fraction) if holds else FAINT * min(1.0, thinning[0] + fraction)
-        opacity = (1.0 if holds else 2 * FAINT) if boost else fade * opacity
+        opacity = (1.0 if holds else FAINT) if boost else fade * opacity
         width = style.width(fraction * style.strongest)
         marks.append(Segments(lines[batch], pen.colour, width, pen.dashed, opacity))
     return marks

@@ -97,7 +97,9 @@ class NetworkStyle:
     def dot_size(self, n_genes: int) -> float:
         """Return a gene's default diameter in points, which shrinks as genes get more numerous."""
         # Colours need more room to be told apart.
-        return self.scale * float(np.clip(28 / np.sqrt(n_genes), 1.8, 5.5)) * (1.25 if self.genes.colours else 1)
+        return (
+            self.scale * float(np.clip(28 / np.sqrt(max(n_genes, 1)), 1.8, 5.5)) * (1.25 if self.genes.colours else 1)
+        )
 
     def legend(self, pens: list[Pen] | None = None, measure: str = "Strength") -> list[LegendEntry]:
         """List the pens, two sample widths and any special marks. ``measure`` names what the widths show."""

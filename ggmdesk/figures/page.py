@@ -25,6 +25,8 @@ class Page(Settings):
         For PNG and TIFF.
     letters : bool
         Whether panels are lettered.
+    small_letters : bool
+        Whether those are a bold 8 pt a, b, c, as Nature asks, instead of A, B, C.
     captions : bool
         Whether each network says how many edges it has.
     """
@@ -37,6 +39,7 @@ class Page(Settings):
     text: float = Field(DEFAULT_TEXT, ge=4, le=40)
     dpi: int = Field(300, ge=30, le=1200)
     letters: bool = False
+    small_letters: bool = False
     captions: bool = True
 
     @classmethod
@@ -63,8 +66,10 @@ class Preset(NamedTuple):
 
 PRESETS = {
     "own": Preset("The figure's own size", Page()),
-    "nature-1": Preset("Nature, one column", Page(width=89, max_height=170, dpi=450)),
-    "nature-2": Preset("Nature, two columns", Page(width=183, max_height=170, dpi=450)),
+    "nature-1": Preset("Nature, one column", Page(width=89, max_height=170, dpi=450, letters=True, small_letters=True)),
+    "nature-2": Preset(
+        "Nature, two columns", Page(width=183, max_height=170, dpi=450, letters=True, small_letters=True)
+    ),
     "cell-1": Preset("Cell, one column", Page(width=85, max_height=200)),
     "cell-2": Preset("Cell, two columns", Page(width=174, max_height=200)),
     "plos-column": Preset("PLOS, text column", Page(width=132, max_height=222, text=8)),

@@ -13,6 +13,8 @@ from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure as Canvas
 from matplotlib.lines import Line2D
+from matplotlib.text import Text
+from matplotlib.transforms import ScaledTranslation
 
 from ggmdesk.figures.drawing import Painter, dashes, size_of
 from ggmdesk.figures.figure import Figure, LegendEntry, Plot
@@ -95,28 +97,33 @@ def _laid_out(canvas: Canvas, figure: Figure, page: Page) -> list[tuple[Axes, Pl
     grid = canvas.add_gridspec(*shape)
     panels = [(canvas.add_subplot(grid[r, c]), plot) for r, row in enumerate(figure.rows) for c, plot in enumerate(row)]
     cell = (size_of(canvas) - (0, legends)) / shape[::-1] - 8 * k
+    titles = []
     for index, (axes, plot) in enumerate(panels):
-        letter = f"({ascii_uppercase[index % 26] * (1 + index // 26)}) " if page.letters and len(panels) > 1 else ""
-        _frame(axes, plot, letter, page, cell)
+        letter = ascii_uppercase[index % 26] * (1 + index // 26) if page.letters and len(panels) > 1 else ""
+        titles.append(_frame(axes, plot, letter.lower() if page.small_letters else letter, page, cell))
     canvas.align_ylabels()
     engine = canvas.get_layout_engine()
     assert engine is not None
     engine.execute(canvas)
     # Tick labels have taken some of the room that the text was wrapped to.
     if any(plot.y.shown for _, plot in panels):
-        for axes, plot in panels:
-            _fit_texts(axes, plot, k)
+        for (axes, plot), title in zip(panels, titles, strict=True):
+            _fit_texts(axes, plot, title, k)
         engine.execute(canvas)
     canvas.set_layout_engine("none")
     return panels
 
 
-def _frame(axes: Axes, plot: Plot, letter: str, page: Page, cell: np.ndarray) -> None:
+def _frame(axes: Axes, plot: Plot, letter: str, page: Page, cell: np.ndarray) -> Text:
+    """Set the axes and their texts, and return the title."""
     k = page.text / DEFAULT_TEXT
     axes.set(xlim=plot.x.limits, ylim=plot.y.limits, xlabel=plot.x.label, ylabel=plot.y.label)
-    axes.set_title(
-        wrapped(letter + plot.title, cell[0], 7 * k, True), loc="left", weight="bold", size=7 * k, pad=3 * k, y=1
-    )
+    indent = text_width(letter, 8 * k, True) + 4 * k if letter else 0
+    text = wrapped(plot.title, cell[0] - indent, 7 * k, True)
+    title = axes.set_title(text, loc="left", weight="bold", size=7 * k, pad=3 * k, y=1)
+    if letter:
+        title.set_transform(title.get_transform() + ScaledTranslation(indent / 72, 0, axes.figure.dpi_scale_trans))
+        axes.annotate(letter, (0, 1), (0, 3 * k), "axes fraction", "offset points", size=8 * k, weight="bold")
     axes.tick_params(length=2.5 * k, width=0.6 * k, pad=2 * k)
     for axis, description in ((axes.xaxis, plot.x), (axes.yaxis, plot.y)):
         if description.ticks is not None:
@@ -131,13 +138,12 @@ def _frame(axes: Axes, plot: Plot, letter: str, page: Page, cell: np.ndarray) ->
         axes.text(
             0.5, 0.5, message, transform=axes.transAxes, ha="center", va="center", color=LIGHT.muted, in_layout=False
         )
+    return title
 
 
-def _fit_texts(axes: Axes, plot: Plot, k: float) -> None:
+def _fit_texts(axes: Axes, plot: Plot, title: Text, k: float) -> None:
     width, height = np.maximum(size_of(axes), _MIN_PANEL * k)
-    axes.set_title(
-        wrapped(axes.get_title("left"), width, 7 * k, True), loc="left", weight="bold", size=7 * k, pad=3 * k, y=1
-    )
+    title.set_text(wrapped(plot.title, width - 10 * k, 7 * k, True))
     if plot.x.shown:
         axes.set(xlabel=wrapped(plot.x.label, width, 7 * k), ylabel=wrapped(plot.y.label, height, 7 * k))
 
@@ -189,8 +195,8 @@ def _add_legends(canvas: Canvas, legends: list[Sequence[LegendEntry]], k: float)
 
 def _legend_handle(entry: LegendEntry, k: float) -> Line2D:
     if entry.is_dot:
-        fill = LIGHT.paper if entry.is_hollow else entry.colour
-        return Line2D([], [], color=entry.colour, marker="o", markersize=k * entry.width, ls="", mfc=fill, mew=0.5 * k)
+        fill, edge = (LIGHT.paper, entry.colour) if entry.is_hollow else (entry.colour, LIGHT.gene)
+        return Line2D([], [], color=edge, marker="o", markersize=k * entry.width, ls="", mfc=fill, mew=0.5 * k)
     return Line2D([], [], color=entry.colour, lw=k * entry.width, ls=dashes(entry.dashed), solid_capstyle="butt")
 
 

@@ -86,11 +86,29 @@ def score_figure(results: StudyResults, score: str, lines: str, threshold: float
     return Figure(rows, (min(183, 30 + 65 * len(families)), 42 * len(rows) + 14), legend)
 
 
+def sample_size_figure(results: StudyResults, score: str, threshold: float, palette: Palette = LIGHT) -> Figure:
+    """Plot a score against the sample size, with a panel for each model and a line for each method."""
+    summary, levels, plots = results.summary, _levels(results, "method", palette), []
+    rule = [] if score == "false_share" else [Rule(threshold, palette.muted, 0.75, dashed=True, vertical=False)]
+    y = share_axis(SCORE_LABELS[score], np.nanmin([0, summary[score].min()]))
+    for (family, parameter), cells in summary.groupby(["family", "parameter"], sort=False, dropna=False):
+        plot = _curves(cells, np.log2(cells.n.astype(float)), score, "method", levels)
+        title = f"{family_label(family)} ({parameter:g})"
+        plots.append(replace(plot, marks=[*rule, *plot.marks], x=_sample_axis(results), y=y, title=title))
+    n_columns = max(1, min(len(plots), 3))
+    rows = [plots[first : first + n_columns] for first in range(0, len(plots), n_columns)] or [[Plot([], y, y)]]
+    return Figure(rows, (min(183, 30 + 65 * n_columns), 45 * len(rows) + 14), list(levels.values()))
+
+
+def _sample_axis(results: StudyResults) -> Axis:
+    sizes = np.array(sorted(results.design.n))
+    return Axis(spanning(np.log2(sizes)), "Samples", [(np.log2(n), f"{n:,}") for n in sizes])
+
+
 def enough_figure(results: StudyResults, palette: Palette = LIGHT, current_n: int | None = None) -> Figure:
     """Plot the shares found and false against n, for a study of one model. A line marks the user's ``current_n``."""
     summary, levels = results.summary, _levels(results, "method", palette)
-    sizes = np.array(sorted(results.design.n))
-    x = Axis(spanning(np.log2(sizes)), "Samples", [(np.log2(n), f"{n:,}") for n in sizes])
+    x = _sample_axis(results)
     rule = [Rule(np.log2(current_n), palette.muted, dashed=True)] if current_n else []
     row = []
     for score, title in (("sensitivity", "True edges that are found"), ("false_share", "Drawn edges that are false")):
@@ -126,7 +144,11 @@ def map_figure(results: StudyResults, threshold: float, palette: Palette = LIGHT
             [Plot(marks, x, y, method.label, "Columns: model and its density", padding=padding, targets=targets)]
         )
     legend = [
-        LegendEntry(f"Informative: τ ≥ {threshold:g}", palette.found, 8),
+        LegendEntry(
+            f"Informative: right about {threshold:.0%} of both edges and non-edges (τ ≥ {threshold:g})",
+            palette.found,
+            8,
+        ),
         LegendEntry("Not informative", palette.border, 8),
     ]
     return Figure(rows, (min(183, 80 + 5 * len(models)), (32 + 4 * len(sizes)) * len(rows) + 10), legend)

@@ -7,7 +7,9 @@ from functools import cache, lru_cache
 from matplotlib.font_manager import FontProperties, findSystemFonts, fontManager
 from matplotlib.textpath import text_to_path
 
-# Journals ask for Arial or Helvetica. Liberation Sans has Arial's widths.
+from ggmdesk.resources import resource
+
+# Journals ask for Arial or Helvetica. Liberation Sans, which comes with ggmdesk, has Arial's widths.
 SANS_SERIF = ["Arial", "Helvetica", "Liberation Sans", "DejaVu Sans"]
 _FOR_OTHER_SCRIPTS = (
     "DejaVu Sans", "Microsoft YaHei", "Malgun Gothic", "Arial Unicode MS", "PingFang SC", "Noto Sans CJK JP",
@@ -21,7 +23,9 @@ logging.getLogger("matplotlib.font_manager").addFilter(lambda record: "font weig
 def font_families() -> list[str]:
     """List the installed font families to try. matplotlib takes each character from the first that has it."""
     # It lists the system's fonts only once ever, and would miss any installed since.
-    for path in set(findSystemFonts()) - {font.fname for font in fontManager.ttflist}:
+    for path in {*findSystemFonts(), *map(str, resource("fonts").glob("*.ttf"))} - {
+        font.fname for font in fontManager.ttflist
+    }:
         with suppress(OSError, RuntimeError, NotImplementedError):
             fontManager.addfont(path)
     installed = set(fontManager.get_font_names())

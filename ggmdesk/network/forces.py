@@ -25,7 +25,7 @@ def by_forces(p: int, edge_index: np.ndarray, weights: np.ndarray, cancel: Cance
         np.ascontiguousarray(edge_index[: int(_EDGES_PER_GENE * p)]),
         weights[: int(_EDGES_PER_GENE * p)],
     )
-    attractions = weights / max(weights.mean(), 1e-3)
+    attractions = weights / max(weights.sum() / max(len(weights), 1), 1e-3)
     rounds = int(np.clip(_MAX_PAIR_VISITS / p**2, 60, 600))
     best, shortest = np.empty((p, 2)), np.inf
     # Small networks can afford several starts to lose their tangles.

@@ -8,6 +8,7 @@ import numpy as np
 from ggmdesk.jobs import CancelToken
 from ggmdesk.network.forces import by_forces
 from ggmdesk.network.network import Network, pair_edge_index
+from ggmdesk.network.packing import packed_layout
 from ggmdesk.network.structure import modules_of, name_ranks
 from ggmdesk.settings import Option
 
@@ -17,7 +18,7 @@ LAYOUTS: dict[Layout, Option] = {
     "circle": Option("In a circle", "Genes of one module are neighbours on the circle."),
     "modules": Option("By module", "Each module of the selected network gets a place of its own."),
 }
-_MAX_RING_SIZE = 14
+_MAX_RING_SIZE, _MAX_PACKED = 14, 600
 
 
 def shared_layout(
@@ -28,10 +29,12 @@ def shared_layout(
     Genes that are isolated in every network go in rows at the bottom. The layout by module uses only the first network.
     """
     networks, rank = networks[:1] if layout == "modules" else networks, name_ranks(genes)
-    edge_index, weights = _summed_edges(networks, rank)
+    edge_index, weights = summed_edges(networks, rank)
     joined, edge_index = np.unique(edge_index, return_inverse=True)
     positions, edge_index = np.zeros((len(genes), 2)), edge_index.reshape(-1, 2)
-    if len(joined) and layout == "force":
+    if layout == "force" and len(joined) <= _MAX_PACKED and len(edge_index) <= 2 * len(joined):
+        positions[joined] = packed_layout(len(joined), edge_index, weights, cancel, 1)
+    elif len(joined) and layout == "force":
         positions[joined] = by_forces(len(joined), edge_index, weights, cancel)
     elif len(joined) and layout == "circle":
         modules = modules_of(sorted(genes)[: len(joined)], edge_index, weights)
@@ -41,7 +44,7 @@ def shared_layout(
     return _with_isolated_below(positions, joined)[rank]
 
 
-def _summed_edges(networks: Sequence[Network], rank: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def summed_edges(networks: Sequence[Network], rank: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Return the union of the edges, as pairs of name ranks, and their summed strengths, strongest first."""
     pairs, inverse = np.unique(
         np.concatenate([np.empty(0, np.int64), *(network.pairs for network in networks)]), return_inverse=True

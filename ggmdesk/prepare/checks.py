@@ -1,7 +1,7 @@
 """What the steps that check the samples have in common."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 
 import numpy as np
 import pandas as pd
@@ -9,13 +9,18 @@ import pandas as pd
 from ggmdesk.prepare.annotations import known_values
 from ggmdesk.prepare.settings import CORRECTIONS, Preparation
 from ggmdesk.prepare.step import Log, WorkingTable
-from ggmdesk.problems import Notice, Remedy
+from ggmdesk.problems import FAILED, Notice, Remedy
 from ggmdesk.stats.correlation import varies
 from ggmdesk.stats.quantiles import quantiles
 from ggmdesk.stats.samples.relatedness import MAX_SET_SIZE
 
 MIN_GENES = 10  # fewer say too little about a sample
 GOES_WITH = "factor_goes_with"  # a notice of its own, since it names annotations that a results folder leaves out
+_SERIOUS = (
+    FAILED, "confounded", "few_samples", "not_converged", "probe_ids", "same_gene_edges", "duplicate_genes",
+    "collinear_genes", "same_samples", "picked_by_correlation", "small_groups", "unmatched_samples",
+)  # fmt: skip
+_ROUTINE = ("most_variable", "constant_genes")
 _REFERENCE_GENES = 2000
 _PART_OF_NAME = re.compile(r"[^\W_]+")
 
@@ -23,6 +28,16 @@ _PART_OF_NAME = re.compile(r"[^\W_]+")
 def is_check(notice: Notice) -> bool:
     """Whether a notice tells of something that was found in the samples and corrected."""
     return notice.kind in (*CORRECTIONS, GOES_WITH)
+
+
+def worst_first(notices: Iterable[Notice]) -> list[Notice]:
+    """What puts the findings in doubt, then what was corrected, then the rest."""
+    return sorted(notices, key=lambda each: (not is_serious(each), not is_check(each), each.kind in _ROUTINE))
+
+
+def is_serious(notice: Notice) -> bool:
+    """Whether a notice tells of something that is still wrong, and puts the findings in doubt."""
+    return notice.kind in _SERIOUS
 
 
 def report(log: Log, settings: Preparation, correction: str, finding: str, names: Collection[str] = ()) -> None:

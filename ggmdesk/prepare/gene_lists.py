@@ -1,8 +1,8 @@
-"""The user's own lists of genes and of pairs, and which of a table's genes they name."""
+"""The user's own lists of genes and of pairs."""
 
 import csv
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import suppress
 from itertools import chain, islice, zip_longest
 from pathlib import Path
@@ -11,15 +11,12 @@ import numpy as np
 import pandas as pd
 
 from ggmdesk.jobs import CancelToken
-from ggmdesk.prepare.annotations import symbol_column, symbols
-from ggmdesk.prepare.joining import without_versions
+from ggmdesk.prepare.gene_search import find_genes
 from ggmdesk.problems import Refusal, listed
 from ggmdesk.tables import Source, open_source
-from ggmdesk.tables.headings import SYMBOL
 from ggmdesk.tables.single import Text
 from ggmdesk.tables.source import lines_of
 
-_ID_HEADING = re.compile(r"id( in the table)?|entrez.*|ensembl.*|.*gene.?id", re.I)
 _MAX_COLUMNS = 12  # of an edge list, among which its two ends are looked for
 _EDGE_OR_NOT = re.compile(r"(is.?)?(edge|link|present|true|truth|gold.*|label|class|value|weight|interacts?|[vx]?[23])")
 _NO, _YES = {"0", "0.0", "false"}, {"1", "1.0", "-1", "true"}
@@ -122,29 +119,3 @@ def _sheets(path: Path, cancel: CancelToken) -> Iterator[list[list[str]]]:
 def _cells(rows: list[list[str]]) -> pd.DataFrame:
     columns = islice(zip_longest(*rows, fillvalue=""), _MAX_COLUMNS)
     return pd.DataFrame({k: [cell.strip(" \"';") for cell in column] for k, column in enumerate(columns)}, dtype="str")
-
-
-def find_genes(genes: pd.DataFrame, wanted: Sequence[str]) -> dict[str, list[str]]:
-    """Find the genes that each wanted name stands for: by name, or else by symbol or id in any letter case."""
-    columns = [_bare_names(genes)]
-    columns += [symbols(genes[name]) for name in genes if SYMBOL.fullmatch(name) or _ID_HEADING.fullmatch(name)]
-    keys = without_versions(pd.Series(wanted, wanted, dtype="str")).str.casefold()
-    spellings = without_versions(pd.concat(columns)).str.casefold()
-    spellings = spellings[spellings.isin(keys) & (spellings != "")]
-    genes_by_spelling = spellings.index.groupby(spellings.to_numpy())
-    return {
-        name: [name] if name in genes.index else list(dict.fromkeys(genes_by_spelling.get(key, ())))
-        for name, key in keys.items()
-    }
-
-
-def gene_identities(genes: pd.DataFrame) -> np.ndarray:
-    """Give each row a number, which the probes of one gene share."""
-    names, column = _bare_names(genes), symbol_column(genes)
-    found = symbols(genes[column]) if column else names
-    return pd.factorize(found.mask(found == "", names))[0]
-
-
-def _bare_names(genes: pd.DataFrame) -> pd.Series:
-    """Without the number of a repeat, or the id in TCGA's PTEN|5728."""
-    return genes.index.to_series().str.replace(r" \(\d+\)$|\|\d+$", "", regex=True)

@@ -9,7 +9,8 @@ import pandas as pd
 
 from ggmdesk.jobs import CancelToken
 from ggmdesk.prepare.dataset import KnownPairs
-from ggmdesk.prepare.gene_lists import find_genes, read_pairs
+from ggmdesk.prepare.gene_lists import read_pairs
+from ggmdesk.prepare.gene_search import find_genes
 from ggmdesk.prepare.pipeline import Prepared
 
 

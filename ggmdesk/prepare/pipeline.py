@@ -1,7 +1,7 @@
 """Running the preparation steps in their order, and what comes of it."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from typing import NamedTuple
 
@@ -9,18 +9,21 @@ import numpy as np
 import pandas as pd
 
 from ggmdesk.jobs import CancelToken
+from ggmdesk.knowledge.names import Identified
+from ggmdesk.knowledge.ontology import members_of, no_such_set
 from ggmdesk.prepare.dataset import POOLED, Dataset
+from ggmdesk.prepare.gene_search import GeneSearch, identify_genes
 from ggmdesk.prepare.overview import Overview
 from ggmdesk.prepare.screening import gene_notices, power_notices
-from ggmdesk.prepare.settings import Preparation, Transform
+from ggmdesk.prepare.settings import Preparation, Transform, Variables
 from ggmdesk.prepare.step import Log, Step, WorkingTable
 from ggmdesk.prepare.steps import STEPS
 from ggmdesk.prepare.steps.holding_out import HoldOutSamples
 from ggmdesk.prepare.steps.labels import LabelGenes
 from ggmdesk.prepare.steps.scale import ChooseTransform
 from ggmdesk.prepare.steps.shortlist import ShortlistGenes
+from ggmdesk.prepare.variables import variables_of
 from ggmdesk.problems import Action, Notice, Refusal, Remedy, counted, merged
-from ggmdesk.stats.correlation import CanonicalData
 from ggmdesk.stats.levels import level_differences
 from ggmdesk.tables import Table
 
@@ -55,11 +58,22 @@ class Prepared:
     gene_annotations: pd.DataFrame
     transform: Transform
     overview: Overview
+    noun: Variables = "gene"
 
     @property
     def genes(self) -> tuple[str, ...]:
         """The chosen genes."""
         return self.datasets[POOLED].genes
+
+    @cached_property
+    def identified(self) -> Identified | None:
+        """What is built in about them, if they are human or mouse genes."""
+        return identify_genes(self.gene_annotations)
+
+    @cached_property
+    def search(self) -> GeneSearch:
+        """Finds them by any of their names."""
+        return GeneSearch(self.gene_annotations)
 
     @property
     def groups(self) -> list[str]:
@@ -117,7 +131,7 @@ class Prepared:
 
     def summary(self) -> str:
         """Such as "160 samples × 24 genes, 2 groups"."""
-        size = f"{counted(len(self.datasets[POOLED].values), 'sample')} × {counted(len(self.genes), 'gene')}"
+        size = f"{counted(len(self.datasets[POOLED].values), 'sample')} × {counted(len(self.genes), self.noun)}"
         return f"{size}, {counted(len(self.groups), 'group')}" if self.groups else size
 
     def apply_to(self, table: Table, cancel: CancelToken | None = None) -> "Prepared":
@@ -127,23 +141,34 @@ class Prepared:
             raise Refusal("This project does not hold what its preparation learnt. Prepare its table again.")
         if table.sparse is not None and not isinstance(steps[0], ShortlistGenes):
             steps.insert(0, ShortlistGenes(self.genes))
-        return _run_steps(table, [partial(_as_learnt, step) for step in steps], cancel or CancelToken())
+        start = WorkingTable.of(table, cancel or CancelToken())
+        return _run_steps(start, [partial(_as_learnt, step) for step in steps], self.noun)
 
 
-def prepare(table: Table, settings: Preparation, cancel: CancelToken) -> Prepared:
-    """Let each of the steps learn from the table as the earlier ones have left it, and apply it."""
-    return _run_steps(table, [partial(step_type.learn, settings=settings) for step_type in STEPS], cancel)
+def prepare(
+    table: Table, settings: Preparation, cancel: CancelToken, file_name: str = "", linked: tuple[str, ...] | None = None
+) -> Prepared:
+    """Let each of the steps learn from the table as the earlier ones have left it, and apply it.
+
+    The file's name hints at what was measured. ``linked`` is as in a `WorkingTable`.
+    """
+    if settings.gene_set and not settings.genes and not getattr(settings, "genes_file", None):
+        if (found := members_of(settings.gene_set)) is None:
+            raise no_such_set(settings.gene_set)
+        settings = settings.but(gene_set=found[0], genes=found[1])
+    start, noun = replace(WorkingTable.of(table, cancel), linked=linked), variables_of(table, settings, file_name)
+    return _run_steps(start, [partial(step_type.learn, settings=settings) for step_type in STEPS], noun)
 
 
 def _as_learnt(step: Step, table: WorkingTable, log: Log) -> Step:
     return step.for_new_samples(table)
 
 
-def _run_steps(source: Table, learners: Iterable[Callable[..., Step | None]], cancel: CancelToken) -> Prepared:
-    table, records, notices = WorkingTable.of(source, cancel), [], list(source.notices)
+def _run_steps(table: WorkingTable, learners: Iterable[Callable[..., Step | None]], noun: Variables) -> Prepared:
+    cancel, records, notices = table.cancel, [], list(table.source.notices)
     for learn in learners:
         cancel.check()
-        log = Log()
+        log = Log(noun)
         if step := learn(table, log=log):
             table = step.apply(table, log)
             records.append(StepRecord(step, tuple(log.actions)))
@@ -151,7 +176,7 @@ def _run_steps(source: Table, learners: Iterable[Callable[..., Step | None]], ca
             notices = [notice for notice in notices if notice.kind != "repeated_genes"]
         notices += log.notices
     datasets = list(table.datasets.values())
-    about_each = [(dataset.name, notice) for dataset in datasets for notice in _screen(dataset, cancel)]
+    about_each = [(dataset.name, notice) for dataset in datasets for notice in gene_notices(dataset)]
     about_genes = merged(about_each) if table.groups.iloc[0] else [notice for _, notice in about_each]
     assert table.all_genes is not None
     assert table.missing_shares is not None
@@ -165,10 +190,5 @@ def _run_steps(source: Table, learners: Iterable[Callable[..., Step | None]], ca
         table.gene_annotations.loc[table.values.columns],
         table.transform,
         Overview.of(all_genes, np.asarray(table.missing_shares.loc[samples])),
+        noun,
     )
-
-
-def _screen(dataset: Dataset, cancel: CancelToken) -> list[Notice]:
-    cancel.check()
-    data = CanonicalData.of(dataset.values, dataset.genes)
-    return gene_notices(dataset.genes, data.columns, data.values, dataset.n_effective)

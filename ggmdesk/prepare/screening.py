@@ -8,7 +8,7 @@ from ggmdesk.jobs import CancelToken
 from ggmdesk.prepare.dataset import MAX_MATRIX_GENES, Dataset
 from ggmdesk.problems import Notice, counted, listed
 from ggmdesk.stats.closest import closest_pairs
-from ggmdesk.stats.correlation import correlate, is_collinear
+from ggmdesk.stats.correlation import CanonicalData, correlate, is_collinear
 
 FEW_SAMPLES = 30
 _NEAR_DUPLICATE = 0.995
@@ -16,8 +16,10 @@ _MAX_COPIES = 20  # that are named for one gene
 _EXACT = 1e-6  # of the variance
 
 
-def gene_notices(genes: tuple[str, ...], columns: np.ndarray, values: np.ndarray, n_samples: int) -> list[Notice]:
-    """Name constant, duplicate and collinear genes. ``values`` are the varying ones, standardised, at ``columns``."""
+def gene_notices(dataset: Dataset) -> list[Notice]:
+    """Name constant, duplicate and collinear genes."""
+    data, genes, n_samples = CanonicalData.of(dataset.values, dataset.genes), dataset.genes, dataset.n_effective
+    columns, values = data.columns, data.values
     names, notices = np.array(genes, dtype=object), []
     if constant := np.delete(names, columns).tolist():
         text = f"{counted(len(constant), 'gene')} did not vary and can have no edges: {listed(constant)}."

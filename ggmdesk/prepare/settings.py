@@ -12,6 +12,7 @@ from ggmdesk.settings import Option, Settings
 
 Transform = Literal["auto", "none", "log", "log-cpm", "normal-scores"]
 Repeats = Literal["keep", "highest", "mean", "sum"]
+Variables = Literal["gene", "protein", "metabolite", "probe", "feature"]
 # One name by itself stands for a list of one.
 Names = Annotated[tuple[str, ...], BeforeValidator(lambda given: (given,) if isinstance(given, str) else given)]
 
@@ -29,6 +30,10 @@ REPEATS = {
     "mean": Option("Average them", "they are averaged"),
     "sum": Option("Add them up", "they are added up"),
 }
+
+
+# What a stored recipe means if it has no such settings.
+BEFORE_CORRECTIONS = {"structure": "none", "current_symbols": False, "around_by": "correlation"}
 
 
 class Correction(NamedTuple):
@@ -72,6 +77,8 @@ class Preparation(Joining):
     """Whatever is None is worked out from the table. `Recipe` describes each field."""
 
     label_by: str | None = None
+    current_symbols: bool = True
+    variables: Variables | None = None
     repeats: Repeats | None = None
     leave_out: Names = ()
     group: str | None = None
@@ -92,7 +99,9 @@ class Preparation(Joining):
     max_missing: float = Field(defaults.MAX_MISSING, ge=0, le=0.9)
     genes: Names = ()
     gene_set: str | None = None
+    exclude: Names = ()
     neighbors_of: str | None = None
+    around_by: Literal["links", "correlation"] = "links"
     top: int | None = Field(None, ge=0)
     top_by: Literal["variability", "difference"] = "variability"
     hold_out: float = Field(0, ge=0, le=0.5)

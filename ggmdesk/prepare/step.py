@@ -10,7 +10,7 @@ import pandas as pd
 
 from ggmdesk.jobs import CancelToken
 from ggmdesk.prepare.dataset import Dataset
-from ggmdesk.prepare.settings import Preparation, Transform
+from ggmdesk.prepare.settings import Preparation, Transform, Variables
 from ggmdesk.problems import Action, Notice, Remedy
 from ggmdesk.stats.samples.structure import Structure
 from ggmdesk.tables import Table
@@ -31,6 +31,7 @@ class WorkingTable:
     gene_annotations: pd.DataFrame  # also of the genes that have been left out
     group_labels: pd.Series  # "" if there are no groups
     left_out: tuple[str, ...] = ()  # the samples that the user has left out
+    linked: tuple[str, ...] | None = None  # to the gene that `neighbors_of` names, nearest first; () until it is known
     missing_shares: pd.Series | None = None
     scale: Scale = "ready"  # what the values looked like before any transform
     transform: Transform = "none"
@@ -69,6 +70,7 @@ class WorkingTable:
 class Log:
     """What a step has to say."""
 
+    noun: Variables = "gene"  # what to call the table's variables
     actions: list[Action] = field(default_factory=list)
     notices: list[Notice] = field(default_factory=list)
 

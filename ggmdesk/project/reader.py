@@ -35,6 +35,7 @@ from ggmdesk.prepare.dataset import MAX_MATRIX_GENES, MIN_SAMPLES, KnownPairs
 from ggmdesk.prepare.joining import Annotations
 from ggmdesk.prepare.overview import SHARES, Overview
 from ggmdesk.prepare.pipeline import StepRecord
+from ggmdesk.prepare.settings import BEFORE_CORRECTIONS
 from ggmdesk.prepare.steps import STEPS
 from ggmdesk.problems import Action, Notice, Remedy
 from ggmdesk.project import schema
@@ -69,7 +70,7 @@ class ProjectReader:
         self.unknown += [f"the setting {name}" for name in stored if name not in kind.model_fields]
         known = {name: value for name, value in stored.items() if name in kind.model_fields}
         if kind is Recipe:
-            known.setdefault("structure", "none")  # as it was fitted, before there was such a setting
+            known = BEFORE_CORRECTIONS | known
         if kind is METHODS["bayes"]:
             known.setdefault("joint", False)
             known.setdefault("sampler", "exact")
@@ -146,6 +147,7 @@ class ProjectReader:
             Overview(
                 values.index, overview["components"], overview["explained"], overview["quantiles"], overview["missing"]
             ),
+            stored.get("variables", "gene"),
         )
 
     def _step(self, stored: schema.Step) -> StepRecord:

@@ -153,6 +153,7 @@ class Prepared(TypedDict):
     notices: list[Notice]
     overview: Overview
     datasets: list[Dataset]
+    variables: NotRequired[Literal["gene", "protein", "metabolite", "probe", "feature"]]
 
 
 class Tests(TypedDict):

@@ -143,6 +143,7 @@ def _prepared(data: Prepared) -> schema.Prepared:
         "values": data.values.to_numpy(),
         "gene_annotations": _columns(data.gene_annotations),
         "transform": data.transform,
+        "variables": data.noun,
         "steps": list(map(_step, data.records)),
         "notices": _notices(data.notices),
         "overview": {

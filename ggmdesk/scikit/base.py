@@ -13,6 +13,7 @@ from ggmdesk.estimators.method import Method, TuningResult
 from ggmdesk.jobs import Pool
 from ggmdesk.network import Network
 from ggmdesk.prepare import Dataset
+from ggmdesk.prepare.screening import gene_notices
 from ggmdesk.problems import Refusal
 from ggmdesk.stats.correlation import standardise
 
@@ -74,7 +75,7 @@ class GraphEstimator(BaseEstimator):
         self.criterion_ = result.criterion and result.criterion.values
         self.adjacency_: np.ndarray = self.network_.adjacency
         self.partial_correlation_ = self.network_.partial_correlation
-        self.notices_ = [*result.data_notices, *result.notices(result.chosen)]
+        self.notices_ = [*gene_notices(dataset), *result.notices(result.chosen)]
         self._keep(result.tuning)
         return self
 

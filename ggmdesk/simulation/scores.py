@@ -13,7 +13,7 @@ SCORE_LABELS = {
     "sensitivity": "Sensitivity",
     "specificity": "Specificity",
     "false_share": "False share",
-    "tau": "τ",
+    "tau": "Worse of the two rates (τ)",
 }
 
 

@@ -51,7 +51,9 @@ def test_the_closest_pairs_are_those_of_the_whole_matrix(p, count):
 def test_after_many_updates_each_genes_residuals_are_those_of_its_ridge_regression(seed, looks_up):
     values, pairs = standardise(correlated(40, 12, seed)), np.column_stack(np.triu_indices(12, 1)).astype(np.int32)
     products = products_of(rows := unit_rows(values))
-    chain = ScreenedChain(rows, products if looks_up else np.empty((0, 0), np.float32), 39, np.random.SeedSequence(seed))
+    chain = ScreenedChain(
+        rows, products if looks_up else np.empty((0, 0), np.float32), 39, np.random.SeedSequence(seed)
+    )
     chain.visit(pairs, np.ones(len(pairs)))
     chain.run(chain.prior.current(), 200, CancelToken())
     state = chain._state

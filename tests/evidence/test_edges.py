@@ -28,7 +28,7 @@ def test_every_edge_carries_its_own_pairs_evidence(tmp_path, shape, kind):
     edges = run_on(tmp_path, values, methods=["glasso", "forest", "bayes"], structure="none").edges()
     tests, bayes = ggmdesk.EdgeTests().fit(frame(values)), ggmdesk.SpikeSlab().fit(frame(values))
     source = tests if kind == "exact" else bayes
-    assert set(edges.interval) == {kind}
+    assert set(edges.ci_kind) == {kind}
     assert edges.method.nunique() == 3
     expected = {
         "q_value": tests.q_value_,

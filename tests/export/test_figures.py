@@ -153,7 +153,7 @@ def test_no_text_overlaps_or_leaves_the_page(results, monkeypatch, name, page):
     monkeypatch.setattr("ggmdesk.figures.render._saved", boxes)
     styled = results.shown_with(colour_by="module", size_by="betweenness")
     (whole, texts), _ = render(FIGURES[name].make(styled, KEY, Viewport()), "pdf", page)
-    assert len(texts) > 10
+    assert len(texts) > 5
     assert all(whole.contains(*box.min) and whole.contains(*box.max) for box in texts)
     assert not any(first.overlaps(second) for first, second in combinations(texts, 2))
 

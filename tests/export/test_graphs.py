@@ -104,9 +104,11 @@ def test_the_workbook_holds_the_tables_and_no_formula(awkward, tmp_path):
         "Summary",
         "Edges",
         "Genes",
+        "Modules",
         "Differences",
         "Rewired genes",
         "Rewired modules",
+        "Findings",
         "Columns",
         "Methods",
     ]

@@ -28,7 +28,7 @@ class Page(HTMLParser):
 
 def test_the_report_needs_no_other_file_and_shows_names_as_text(awkward):
     page = Page(report_html(awkward))
-    assert len(page.addresses) == 2
+    assert len(page.addresses) == 3
     assert all(address.startswith("data:image/png") for address in page.addresses)
     assert {*AWKWARD, "<u>&"} <= page.texts
     assert not page.tags & {"b", "u", "script", "link"}

@@ -55,7 +55,7 @@ def fitted(qtbot, window, results):
     """The workspace with the example's networks, which are fitted only once for all tests."""
     window.open_file(results.recipe.file)
     window.workspace.session.restore(Analysis.of(results))
-    window.workspace.leave_data()
+    window.workspace.tabs.setCurrentWidget(window.workspace.networks)
     settle(qtbot, window)
     return window.workspace
 

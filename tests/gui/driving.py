@@ -29,7 +29,14 @@ def catch_up():
 
 
 def notes(workspace):
-    return " ".join(text.text() for text, _ in workspace.setup.notices.rows)
+    return " ".join(text.text() for text, _ in note_rows(workspace))
+
+
+def note_rows(workspace):
+    """The texts and buttons of the cards on the Checks page, which this goes to."""
+    click(workspace.setup.checks)
+    checks = workspace.data.checks
+    return [row for cards in (checks.serious, checks.corrected, checks.notes) for row in cards.rows if row[0].text()]
 
 
 def settle(qtbot, window):

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QApplication
 from ggmdesk.gui.views.setup.gene_dialog import GeneDialog
 from ggmdesk.gui.views.setup.group_dialog import GroupDialog
 from tests.data import correlated, frame
-from tests.gui.driving import catch_up, click, notes, pick, settle, trigger
+from tests.gui.driving import catch_up, click, note_rows, notes, pick, settle, trigger
 from tests.prepare.test_checks import flawed
 from tests.prepare.test_steps import counts
 
@@ -53,7 +53,7 @@ def test_from_counts_and_a_sheet_to_networks(qtbot, window, opened, answer_dialo
     assert "little can be found" in notes(opened)
     click(opened.setup.run_bar.run_button)
     settle(qtbot, window)
-    assert opened.networks.isVisible()
+    assert opened.findings.isVisible()
     assert session.results.groups == ["b", "c", "pooled"]
     assert session.data.datasets["b"].n_effective == 22
     assert session.data.genes[0].startswith("SYM")
@@ -142,7 +142,7 @@ def test_a_notices_button_carries_out_its_remedy_and_a_step_can_be_undone(qtbot,
     window.open_file(tmp_path / "t.csv")
     settle(qtbot, window)
     space = window.workspace
-    [remedy] = [button for text, button in space.setup.notices.rows if "usual depth: s4" in text.text()]
+    [remedy] = [button for text, button in note_rows(space) if "usual depth: s4" in text.text()]
     click(remedy)
     settle(qtbot, window)
     assert space.session.recipe.leave_out == ("s4",)
@@ -187,9 +187,9 @@ def test_a_correction_is_shown_and_can_be_undone_and_made_again(qtbot, window, t
     window.open_file(tmp_path / "t.csv")
     settle(qtbot, window)
     space, page = window.workspace, window.workspace.data.checks
-    space.data.pages.setCurrentWidget(page)
+    assert space.setup.summary.text().startswith("1 warning, 1 correction")
+    assert notes(space).startswith("With so few samples")
     catch_up()
-    assert "Data ▸ Checks" in notes(space)
     assert page.corrected.rows[0][0].text().startswith("60 samples are 20 specimens")
     assert len(page.figure_view.views) == 4
     for findings, n_samples in ((page.corrected, 60), (page.undone, 20)):

@@ -73,8 +73,10 @@ def test_the_planted_difference_is_drawn_inspected_and_exported(qtbot, fitted, a
     fitted.tabs.setCurrentWidget(view)
     catch_up()
     assert view.verdict.text().startswith("The networks of control and treated differ")
-    edge_index = [results.data.genes.index(gene) for gene in ("simA4", "simA5")]
-    click(view.canvas, view.canvas.to_pixel(*results.positions[edge_index].mean(axis=0)))
+    differing, scene = results.differences.table().query("q_value <= 0.1"), view.canvas.shown
+    assert set(scene.names) == {*differing.Source, *differing.Target}
+    ends = [scene.names.index(gene) for gene in ("simA4", "simA5")]
+    click(view.canvas, view.canvas.to_pixel(*scene.positions[ends].mean(axis=0)))
     assert (
         fitted.inspector.title.text()
         == view.pairs.verticalHeaderItem(view.pairs.currentRow()).text()
@@ -133,9 +135,9 @@ def test_a_further_run_loses_no_evidence_and_does_not_freeze_the_layout(qtbot, w
     session, before = fitted.session, fitted.session.results
     session.extend(subsamples=500)
     session.cancel()
-    assert session.results.outputs is before.outputs
+    assert session.results.fits == before.fits
     assert session.results.view == before.view
-    assert session.is_stale
+    assert not session.is_stale
     session.extend(subsamples=2)
     settle(qtbot, window)
     after = session.results

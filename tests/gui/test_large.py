@@ -25,6 +25,7 @@ def test_a_huge_network_is_drawn_in_part_and_listed_in_full(qtbot, window, tmp_p
     window.open_recipe(Recipe(file=tmp_path / "t.csv", top=0, methods=[{"name": "tests", "fdr": 0.99999}]))
     settle(qtbot, window)
     space, network = window.workspace, window.workspace.session.network
+    click(space.findings.methods)
     panel = space.networks.panels[space.session.active]
     assert network.n_edges > 50_000 == drawn_edges(panel)
     assert "strongest 50,000 drawn" in panel.caption.text()

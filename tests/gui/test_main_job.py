@@ -21,6 +21,8 @@ def test_open_run_select_slide_export(qtbot, window, answer_dialogs, example, tm
     click(space.setup.run_bar.run_button)
     settle(qtbot, window)
     assert len(session.results.fits) == 12
+    click(space.findings.methods)
+    catch_up()
     assert [drawn_edges(p) for p in space.networks.panels.values()] == session.results.summary().edges.tolist()
 
     key = NetworkKey("stepgraph", session.results.groups[0])

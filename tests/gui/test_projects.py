@@ -33,6 +33,7 @@ def test_a_project_reopens_as_it_was_left_without_its_table_or_a_fit(
     session = first.workspace.session
     session.run()
     settle(qtbot, first)
+    click(first.workspace.findings.methods)
     session.move_gene(3, 0.1, 0.2)
     session.select(2, key=NetworkKey("clime", "pooled"))
     session.slide(2)

@@ -153,6 +153,7 @@ def test_awkward_names_stay_text_and_the_input_is_never_replaced(qtbot, window, 
     space, before = window.workspace, awkward.recipe.file.read_bytes()
     space.session.run()
     settle(qtbot, window)
+    click(space.findings.methods)
     space.lists.setCurrentWidget(space.genes)
     qtbot.waitUntil(space.genes.table.isEnabled)
     model, marks = space.genes.table.model(), space.networks.panels[space.session.active].canvas.plot.marks

@@ -166,7 +166,7 @@ def test_a_list_matches_symbols_in_any_case_and_names_the_rest(prepared):
 def test_the_neighbours_of_a_gene(prepared):
     table = frame(correlated(200, 30))
     closest = table.corr().g7.abs().nlargest(5).index
-    assert set(prepared(table, neighbors_of="G7", top=5).genes) == set(closest)
+    assert set(prepared(table, neighbors_of="G7", around_by="correlation", top=5).genes) == set(closest)
 
 
 def test_constant_and_near_duplicate_genes_are_named_for_each_group(prepared):

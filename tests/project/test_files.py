@@ -123,7 +123,7 @@ def test_the_commands_replay_and_export_a_project(ggmdesk, tmp_path):
     for arguments, words in (
         (["e.csv"], "exists already. Choose another name, or overwrite it. (--overwrite)"),
         (["e.docx"], "cannot be saved as ‘docx’"),
-        (["e.pdf", "--what", "pie"], "Choose from networks"),
+        (["e.pdf", "--what", "pie"], "Choose from figure, networks"),
         (["e.pdf", "--page", "a4"], "nature-2"),
         (["e.pdf", "--page", "30x20"], "does not fit"),
         (["e.pdf", "--group", "x"], "no bayes network for x"),

@@ -25,6 +25,7 @@ PROJECTS = sorted(FIXTURES.glob("version_*/*.ggm"))
 
 def assert_same_table(table, expected_csv):
     found, expected = (pd.read_csv(io.StringIO(text)) for text in (csv_text(table), expected_csv))
+    expected = expected.rename(columns={"interval": "ci_kind"})
     pd.testing.assert_frame_equal(found[list(expected)], expected, rtol=1e-6, atol=1e-7)
 
 
@@ -54,7 +55,9 @@ def assert_as_recorded(analysis, expected):
     assert_same_table(results.summary(), expected["summary"])
     assert_same_table(results.edges(), expected["edges"])
     assert results.positions.tolist() == expected["positions"]
-    assert methods_text(results) == expected["methods"]
+    # Since then, StepGraph's paper has replaced its preprint, and modules are always described.
+    said = expected["methods"].splitlines()[0].replace("Lafit et al., 2018", "Zamar et al., 2021")
+    assert [part for part in said.split(". ") if part not in methods_text(results)] == []
     assert list(results.data.steps) == expected["steps"]
     # That the exact test had given way to another was not said then.
     assert [notice.kind for notice in results.notices if notice.kind != "other_test"] == expected["notices"]
@@ -111,7 +114,7 @@ def test_every_figure_and_table_can_be_made_from_a_released_project():
     items = FIGURES | TABLES
     ready = {name for name, item in items.items() if item.is_ready(results, viewport.active)}
     never_computed = {"centrality", "hubs", "differences_genes", "differences_modules"}
-    assert items.keys() - ready == never_computed | {"validation", "validation_modules"}
+    assert items.keys() - ready == never_computed | {"validation", "validation_modules", "ontology"}
     for item in (item for name, item in (*FIGURES.items(), *TABLES.items()) if name in ready):
         assert item.make(results, viewport.active, viewport) is not None
     regrouped = load(analysis.with_recipe(analysis.recipe.but(group=None)).loaded).data

@@ -176,7 +176,7 @@ def test_the_folder_holds_tidy_tables_and_figures(ggmdesk, tmp_path):
     assert ",".join(summary).startswith(columns)
     assert summary.sensitivity.isna().tolist() == [True, False, False] == summary.specificity.isna().tolist()[::-1]
     assert ",".join(pd.read_csv(tmp_path / "d_min.csv")) == "method,family,n,d_min,verdict"
-    assert len(list(tmp_path.glob("*.svg"))) == 11
+    assert len(list(tmp_path.glob("*.svg"))) == 12
 
 
 def test_a_simulated_data_set_is_written_with_its_truth(ggmdesk, tmp_path):

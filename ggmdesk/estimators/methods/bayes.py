@@ -10,7 +10,7 @@ from ggmdesk.citations import Work
 from ggmdesk.estimators.method import Criterion, Method, TuningResult, groups_together
 from ggmdesk.estimators.posterior import Posterior
 from ggmdesk.estimators.solvers.bayes.chains import ExactChain
-from ggmdesk.estimators.solvers.bayes.sampling import STAGE, USUAL_STAGES, sample_posteriors
+from ggmdesk.estimators.solvers.bayes.sampling import STAGE, USUAL_STAGES, OnDraft, sample_posteriors
 from ggmdesk.estimators.standardised import StandardisedData
 from ggmdesk.jobs import CancelToken, JobGroup, Pool
 from ggmdesk.network.estimate import Estimate
@@ -47,6 +47,8 @@ class BayesMethod(Method):
     most_genes = MAX_GENES
     working_bytes = 90
     kept_bytes = 20
+    seconds_for_1000 = 600
+    most_workers = 2
     options: ClassVar = Method.options | {
         "sampler": {
             "auto": Option("Automatic", f"Exact for up to {_EXACT_GENES} genes, and screened for more."),
@@ -85,18 +87,25 @@ class BayesMethod(Method):
             )
             raise too_many_genes(text, _MOST_EXACT_GENES)
 
+    def rough_seconds(self, n_samples: int, n_genes: int) -> float:
+        if not self.is_screened(n_genes):
+            return super().rough_seconds(n_samples, n_genes)
+        return 2 + n_genes * (2e-3 + 6e-6 * min(n_samples, max(n_genes / 10, 300)))
+
     def expected_jobs(self, n_samples: int, n_genes: int) -> int:
         return self.chains * USUAL_STAGES
 
     def fitted_together(self, groups: Sequence[str]) -> list[tuple[str, ...]]:
         return groups_together(groups) if self.joint else super().fitted_together(groups)
 
-    def _posteriors(self, groups: Sequence[StandardisedData], seed: int, jobs: JobGroup) -> list[Posterior]:
+    def _posteriors(
+        self, groups: Sequence[StandardisedData], seed: int, jobs: JobGroup, on_draft: OnDraft = None
+    ) -> list[Posterior]:
         is_screened = self.is_screened(p := groups[0].n_genes)
-        usual = np.clip(6e5 / p, 400, 2000) if is_screened else np.clip(8000 * (300 / p) ** 2, 2000, 8000)
+        usual = np.clip(6e5 / p, STAGE, 2000) if is_screened else np.clip(8000 * (300 / p) ** 2, 2000, 8000)
         if len(groups) > 1:
             usual = min(usual, _JOINT_SWEEPS)
-        return sample_posteriors(groups, self.chains, self.max_sweeps or int(usual), is_screened, seed, jobs)
+        return sample_posteriors(groups, self.chains, self.max_sweeps or int(usual), is_screened, seed, jobs, on_draft)
 
     def choose(self, data: StandardisedData, seed: int, jobs: JobGroup) -> TuningResult:
         return self._cut(data, *self._posteriors([data], seed, jobs))
@@ -104,8 +113,11 @@ class BayesMethod(Method):
     def choose_together(
         self, datasets: Mapping[str, StandardisedData], seed: int, jobs: JobGroup
     ) -> dict[str, TuningResult]:
-        posteriors = self._posteriors(list(datasets.values()), seed, jobs)
-        return {name: self._cut(datasets[name], each) for name, each in zip(datasets, posteriors, strict=True)}
+        def cut(posteriors: list[Posterior]) -> dict[str, TuningResult]:
+            return {name: self._cut(datasets[name], each) for name, each in zip(datasets, posteriors, strict=True)}
+
+        take = jobs.on_draft
+        return cut(self._posteriors(list(datasets.values()), seed, jobs, take and (lambda rough: take(cut(rough)))))
 
     def _cut(self, data: StandardisedData, posterior: Posterior) -> TuningResult:
         cut_offs = sorted({*_CUT_OFFS, self.cutoff}, reverse=True)

@@ -28,13 +28,15 @@ class StepGraphMethod(PenalisedMethod):
     full_name = "stepwise selection"
     abbreviation = "StepGraph"
     citation = Work(
-        "Lafit G, Nogales FJ, Ruiz M, Zamar RH",
-        2018,
+        "Zamar R, Ruiz M, Lafit G, Nogales J",
+        2021,
         "A stepwise approach for high-dimensional Gaussian graphical models",
-        "arXiv:1808.06016",
+        "Journal of Data Science, Statistics, and Visualisation 1(2)",
+        "10.52933/jdssv.v1i2.11",
     )
     penalty_name = "threshold α"
     summary = "Adds edges one at a time. It finds fewer edges, and few of them are false."
+    seconds_for_1000 = 2
     penalty_setting = "alpha_forward"
     penalty_label = "Threshold α"
     loss_label = "Prediction error"

@@ -23,6 +23,7 @@ def invalidated_by(changed: set[str], table: Table | None, genes_in: str | None)
             "gene_set": None,
             "genes_file": None,
             "neighbors_of": None,
+            "exclude": (),
         }
     if "sheet" in changed:
         reset |= {"roles": {}, "genes_in": None, "header_line": None, "measure": None}

@@ -30,7 +30,9 @@ class Session(State):
     """The state, with the work that changes it. That runs off the GUI thread, and reports through ``changed``."""
 
     progressed = Signal(object)
+    started = Signal()
     networks_wanted = Signal()
+    findings_wanted = Signal()
     warmed_up = Signal()
     methods_replaced = Signal(object, object)
 
@@ -40,6 +42,8 @@ class Session(State):
         self.set_aside: Analysis | None = None
         self._loading, self._running, self._restyling, self._measuring = (JobSlot(background) for _ in range(4))
         self._before_run: Analysis | None = None
+        self._before_extending: Recipe | None = None
+        self.draft: Outputs | None = None  # a first look, during a run
         self._run_once_loaded = self.is_warm = self._cannot_measure = False
         background.start(warm_everything, self._note_warm, self._note_warm)
 
@@ -150,8 +154,15 @@ class Session(State):
         self.edit(**{name: value})
 
     def extend(self, **changes: Any) -> None:
-        """Ask for more evidence, and get it."""
+        """Ask for more evidence, and get it. Cancel takes the request back."""
+        before = self.recipe
         self.edit(**changes)
+        self.run()
+        self._before_extending = before if self.is_running else None
+
+    def narrow_to(self, genes: Iterable[str], name: str) -> None:
+        """Run on just these genes."""
+        self.edit(genes=list(genes), gene_set=name, genes_file=None, top=None, neighbors_of=None)
         self.run()
 
     def apply(self, remedy: Remedy) -> None:
@@ -171,6 +182,7 @@ class Session(State):
             assert loaded.data is not None
             references = view.references.for_files(view.reference, view.gene_sets, loaded.data, job)
             references.matched(loaded.data)  # here, so that the GUI thread need not
+            _ = loaded.data.search, loaded.data.identified
             return loaded, references
 
         def take(outcome: tuple[Outputs, ReferenceData]) -> None:
@@ -217,12 +229,14 @@ class Session(State):
             if not self.is_warm:  # in the compiler's queue, these must come before the methods
                 warm_basics(job)
             with Pool(n_workers, job, self.background.throttled(job, self._relay_progress)) as pool:
-                return analyse(start, pool, partial(post, job, self._take_partial), earlier)
+                return analyse(
+                    start, pool, partial(post, job, self._take_partial), earlier, partial(post, job, self._take_draft)
+                )
 
-        self._before_run, self.problem = self.analysis, None
+        self._before_run, self.problem, self._before_extending, self.draft = self.analysis, None, None, None
         self._running.start(work, self._finish, self._fail_running)
         self.show(Analysis(self.loaded, start.outputs, start.view))
-        self.networks_wanted.emit()
+        self.started.emit()
         self._relay_progress(Progress(0, None))
 
     def cancel(self) -> None:
@@ -230,13 +244,21 @@ class Session(State):
         if self.is_running:
             self._running.cancel()
             self._end_early()
+            if before := self._before_extending:
+                self._take_back(before)
+
+    def _take_back(self, recipe: Recipe) -> None:
+        state = self.analysis.with_recipe(recipe)
+        if state.fitted and state.loaded.data:
+            state = replace(state, fitted=state.loaded.reusing(state.fitted))
+        self._load(state)
 
     def remember(self, name: str, continues: bool | None = None) -> None:
         if not self.is_running:  # nobody wants to go back to half of the networks
             super().remember(name, continues)
 
     def _end_early(self) -> None:
-        before, self._before_run, now = self._before_run, None, self.results
+        before, self._before_run, now, self.draft = self._before_run, None, self.results, None
         assert before is not None
         assert now is not None
         old_fits = before.fitted.fits if before.fitted else {}
@@ -258,8 +280,12 @@ class Session(State):
         view = self.view if self.view.arrangement.is_by_hand else self.view.but(arrangement=results.view.arrangement)
         self.show(Analysis(self.loaded, results.outputs, view))
 
+    def _take_draft(self, draft: Outputs) -> None:
+        self.draft = draft
+        self.changed.emit()
+
     def _finish(self, results: Results) -> None:
-        self._before_run = None
+        self._before_run = self.draft = None
         self._take_partial(results)
 
     def _fail_running(self, problem: Notice) -> None:

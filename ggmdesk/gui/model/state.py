@@ -8,11 +8,13 @@ from typing import Any
 from PySide6.QtCore import QObject, Signal
 
 from ggmdesk.analysis import Analysis, NetworkKey, Outputs, Recipe, Results, View
+from ggmdesk.analysis.composition import WHOLE, Scope
 from ggmdesk.analysis.view import Arrangement
 from ggmdesk.analysis.viewport import Focus, Range, Viewport
 from ggmdesk.gui.model.history import History
 from ggmdesk.network import Network
 from ggmdesk.prepare import Prepared
+from ggmdesk.prepare.gene_search import GeneSearch
 from ggmdesk.problems import Notice
 from ggmdesk.tables import Table
 
@@ -32,6 +34,7 @@ class State(QObject):
         # The viewport, which is kept apart because undo leaves it alone.
         self.active: NetworkKey | None = None
         self.focus, self.is_enlarged = Focus(), False
+        self.scope = WHOLE  # of the Findings page
         self.zoom: tuple[Range, Range] | None = None
 
     @property
@@ -87,7 +90,7 @@ class State(QObject):
         """Go to another state, keeping as much of the viewport as still means something."""
         old, new = self.results, analysis.results
         if not (old and new and old.data.genes == new.data.genes):
-            self.focus, self.zoom = replace(self.focus, genes=()), None
+            self.focus, self.zoom, self.scope = replace(self.focus, genes=()), None, WHOLE
         if not (old and new and old.planned == new.planned):
             self.is_enlarged = False
         if not (new and self.active in new.planned):
@@ -109,6 +112,20 @@ class State(QObject):
         assert self.results is not None
         self.focus = replace(self.focus, genes=tuple(sorted(map(int, genes), key=self.results.data.genes.__getitem__)))
         self.activate(key or self.active)
+
+    def select_named(self, gene: str) -> None:
+        """Pick out the gene of this name, if it is among the analysed ones."""
+        if self.results and gene in self.results.data.genes:
+            self.select(self.results.data.genes.index(gene))
+
+    def gene_search(self) -> GeneSearch | None:
+        """For finding one of the analysed genes."""
+        return self.results.data.search if self.results else None
+
+    def explore(self, scope: Scope) -> None:
+        """Bring this part of the network into view on the Findings page."""
+        self.scope = scope
+        self.changed.emit()
 
     def activate(self, key: NetworkKey | None) -> None:
         """Make the curves, tables and inspector be about this network."""
@@ -155,7 +172,7 @@ _NAMES = {
     "structure": "correcting the samples", "uncorrected": "the corrections",
     "edits": "the annotations", "derive": "the annotations", "samples_key": "the sample sheet",
     "adjust_as": "the adjustment", "prior": "the known pairs", "validate": "the replication",
-    "hold_out": "the replication",
+    "hold_out": "the replication", "exclude": "leaving out genes", "current_symbols": "the labels",
 }  # fmt: skip
 
 

@@ -16,6 +16,7 @@ from ggmdesk.gui.shell.start_page import recovery_text
 from ggmdesk.gui.widgets.basic import menu_text
 from ggmdesk.gui.widgets.dialogs import message_box
 from ggmdesk.gui.widgets.theme import Theme
+from ggmdesk.knowledge import credits
 from ggmdesk.palette import DARK
 from ggmdesk.resources import EXAMPLES, Example
 
@@ -128,6 +129,6 @@ class Menus(QObject):
     def _show_about(self) -> None:
         text = (
             f"ggmdesk {version('ggmdesk')}\n\nFind which genes depend directly on which.\nMIT licence. It works "
-            "offline."
+            f"offline.\n\n{credits.ABOUT} Figures use the Liberation Sans font (SIL Open Font License 1.1)."
         )
         message_box(self._window, QMessageBox.Icon.NoIcon, text).open()

@@ -5,12 +5,12 @@ from functools import partial
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QIcon, QKeySequence, QShowEvent
-from PySide6.QtWidgets import QLabel, QMessageBox, QPushButton, QToolButton, QWidget
+from PySide6.QtWidgets import QLabel, QPushButton, QToolButton, QWidget
 
 from ggmdesk.gui import preferences
 from ggmdesk.gui.model import autosave
 from ggmdesk.gui.widgets.basic import STRETCH, button, card, column, label, link, menu_text, row, scrolling, short_label
-from ggmdesk.gui.widgets.dialogs import message_box
+from ggmdesk.gui.widgets.dialogs import agrees
 from ggmdesk.resources import EXAMPLES, resource
 
 
@@ -128,10 +128,6 @@ class StartPage(QWidget):
             )
 
     def _discard(self, recovery_file: autosave.RecoveryFile) -> None:
-        buttons = QMessageBox.StandardButton
-        box = message_box(self, QMessageBox.Icon.Question, f"{recovery_text(recovery_file)}: delete it for good?")
-        box.setStandardButtons(buttons.Yes | buttons.No)
-        box.setDefaultButton(buttons.No)
-        if box.exec() == buttons.Yes:
+        if agrees(self, f"{recovery_text(recovery_file)}: delete it for good?"):
             autosave.discard(recovery_file.path)
             self._list_earlier_work()

@@ -18,7 +18,9 @@ from ggmdesk.gui.views.edges.view import EdgeTable
 from ggmdesk.gui.views.evidence import EvidenceView
 from ggmdesk.gui.views.exports.menu import Exporter
 from ggmdesk.gui.views.exports.saver import Saver
+from ggmdesk.gui.views.findings.view import FindingsView
 from ggmdesk.gui.views.genes import GeneTable
+from ggmdesk.gui.views.heat_maps import HeatMaps
 from ggmdesk.gui.views.hubs import HubsView
 from ggmdesk.gui.views.inspector import Inspector
 from ggmdesk.gui.views.modules import ModulesView
@@ -28,6 +30,7 @@ from ggmdesk.gui.views.setup.notices import RemedyButton
 from ggmdesk.gui.views.setup.panel import SetupPanel
 from ggmdesk.gui.views.study.enough import EnoughDialog
 from ggmdesk.gui.widgets.basic import card, column, label, link, row, show_text
+from ggmdesk.gui.widgets.pages import Pages
 from ggmdesk.gui.widgets.theme import Theme
 
 _STALE = "The settings have changed since these networks were fitted. Press Run to bring them up to date."
@@ -59,17 +62,16 @@ class Workspace(QWidget):
             session, self.saver, self.export_menu, self.data.samples, self.edges.filtered_pairs, self._figure_in_view
         )
 
-        self.tabs = QTabWidget()
-        self.tabs.addTab(self.data, "Data")
-        self.tabs.addTab(self.networks, "Networks")
+        self.findings, self.heat_maps = FindingsView(session, theme), HeatMaps(session, theme)
         self.evidence, self.differences = EvidenceView(session, theme), DifferencesView(session, theme)
-        self.tabs.addTab(self.evidence, "Evidence")
-        self.tabs.addTab(self.differences, "Differences")
         self.hubs, self.replication = HubsView(session, theme), ReplicationView(session, theme)
-        self.tabs.addTab(self.hubs, "Hubs")
-        self.tabs.addTab(self.modules, "Modules")
-        self.tabs.addTab(self.replication, "Replication")
-        self.tabs.addTab(self.compare, "Compare")
+        self.tabs = Pages(
+            {
+                "Data": self.data, "Findings": self.findings, "Evidence": self.evidence, "Hubs": self.hubs,
+                "Modules": self.modules, "Differences": self.differences, "Heat maps": self.heat_maps,
+                "Replication": self.replication, "Methods": self.networks, "Agreement": self.compare,
+            }
+        )  # fmt: skip
         self.enough_button = link("Are my samples enough?", self._ask_enough, _ABOUT_ENOUGH)
         self.evidence.explanation.addWidget(self.enough_button)
         self._details = details = _splitter(
@@ -83,9 +85,9 @@ class Workspace(QWidget):
         problem = row(self.banner, self.remedy)
         problem.setStretch(0, 1)
         self.question = QuestionPanel(session)
-        right = column(problem, self.question, self._results_page, self.saver.status, gap=4)
+        right = column(problem, self.question, self.tabs.bar, self._results_page, self.saver.status, gap=4)
         right.setStretch(1, 1)
-        right.setStretch(2, 1)
+        right.setStretch(3, 1)
         row(self.setup, right, parent=self, margin=4, gap=4)
 
         self.commands = self._add_commands(edit_menu, view_menu)
@@ -94,7 +96,13 @@ class Workspace(QWidget):
             if isinstance(state := preferences.settings().value(name), QByteArray):
                 splitter.restoreState(state)
         session.changed.connect(self._refresh)
-        session.networks_wanted.connect(self.leave_data)
+        session.started.connect(self.leave_data)
+        session.networks_wanted.connect(self._show_methods)
+        session.findings_wanted.connect(self._show_findings)
+        self.findings.methods_wanted.connect(self._show_methods)
+        self.findings.evidence_wanted.connect(self._show_evidence)
+        self.findings.figure_wanted.connect(self.exporter.compose)
+        self.setup.checks_wanted.connect(self._show_checks)
         self.tabs.currentChanged.connect(self._follow_tab)
         self._follow_tab()
 
@@ -117,23 +125,47 @@ class Workspace(QWidget):
         show_setup.toggled.connect(self.setup.setVisible)
         for index in range(self.tabs.count()):
             commands.append(
-                view.addAction(self.tabs.tabText(index), f"Ctrl+{index + 1}", partial(self._show_tab, index))
+                view.addAction(self.tabs.bar.tabText(index), f"Ctrl+{(index + 1) % 10}", partial(self._show_tab, index))
             )
         self.addActions([self.exporter.figure, self.exporter.edges])
         return commands
 
     def _show_tab(self, index: int) -> None:
-        if self.tabs.isTabEnabled(index):
+        if self.tabs.bar.isTabVisible(index):
             self.tabs.setCurrentIndex(index)
 
-    def _start_search(self) -> None:
+    def _show_methods(self) -> None:
         self._show_tab(self.tabs.indexOf(self.networks))
-        self.networks.search.setFocus()
-        self.networks.search.selectAll()
+
+    def _show_findings(self) -> None:
+        self._show_tab(self.tabs.indexOf(self.findings))
+
+    def _show_checks(self) -> None:
+        self.tabs.setCurrentWidget(self.data)
+        self.data.pages.setCurrentWidget(self.data.checks)
+
+    def _show_evidence(self, topic: str) -> None:
+        pages = {
+            "Direct links": self.evidence, "Hubs": self.hubs, "Modules": self.modules, "Groups": self.differences,
+            "Replication": self.replication,
+        }  # fmt: skip
+        if topic in pages:
+            self.tabs.setCurrentWidget(pages[topic])
+        else:
+            self._show_checks()
+
+    def _start_search(self) -> None:
+        page = self.networks if self.tabs.currentWidget() is self.networks else self.findings
+        self._show_tab(self.tabs.indexOf(page))
+        page.search.setFocus()
+        page.search.selectAll()
 
     def _figure_in_view(self) -> str:
         figures = {
             self.data: "samples",
+            self.findings: "figure",
+            self.modules: "module_map",
+            self.heat_maps: self.heat_maps.kind,
             self.evidence: "intervals",
             self.differences: "differences",
             self.hubs: "centrality",
@@ -149,8 +181,11 @@ class Workspace(QWidget):
             self.tabs.setCurrentWidget(self.data)
         if session.table is None:
             self.data.pages.setCurrentWidget(self.data.importing)
-        for index in range(1, self.tabs.count()):
-            self.tabs.setTabEnabled(index, session.results is not None)
+        for page in map(self.tabs.widget, range(1, self.tabs.count())):
+            assert page is not None
+            has_groups = bool(session.results and session.results.data.groups)
+            self.tabs.offer(page, has_groups if page is self.differences else session.results is not None)
+        self._follow_selection()
         problem = session.problem
         if problem and session.last_whole_table:
             show_text(self.banner, f"{problem.message} Edit ▸ Undo brings the table back.")
@@ -159,14 +194,22 @@ class Workspace(QWidget):
         self.remedy.offer(problem.remedy if problem else None)
         self.question.ask(problem.choices if problem else ())
         self._results_page.setVisible(not (problem and problem.choices))
+        self.tabs.bar.setVisible(not (problem and problem.choices))
 
     def leave_data(self) -> None:
-        """Switch from the Data or Modules tab to Networks, if there are results."""
-        if self.session.results and self.tabs.currentWidget() in (self.data, self.modules):
-            self.tabs.setCurrentWidget(self.networks)
+        """Go from the Data tab to any results: the findings, unless the methods are what the user is after."""
+        session = self.session
+        if session.results and self.tabs.currentWidget() is self.data:
+            was_comparing = session.recipe.simulation or session.is_enlarged or session.zoom
+            self.tabs.setCurrentWidget(self.networks if was_comparing else self.findings)
+
+    def _follow_selection(self) -> None:
+        self.inspector.setVisible(bool(self.session.focus.genes))
 
     def _follow_tab(self) -> None:
-        self._details.setVisible(self.tabs.currentWidget() is not self.data)
+        page = self.tabs.currentWidget()
+        self._details.setVisible(page not in (self.data, self.findings, self.modules, self.heat_maps))
+        self.curves.setVisible(page is self.networks)
         self.inspector.by_group.setChecked(self.tabs.currentWidget() is self.differences)
 
     def _ask_enough(self) -> None:

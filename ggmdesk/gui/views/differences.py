@@ -8,18 +8,17 @@ from PySide6.QtWidgets import QComboBox, QMenu, QPushButton, QTabWidget
 from ggmdesk.analysis import Results
 from ggmdesk.analysis.leaning import sharing_sentence
 from ggmdesk.analysis.plan import COMPARE
-from ggmdesk.figures.difference_plots import difference_figure, difference_network, difference_verdict
+from ggmdesk.figures.difference_plots import difference_figure, difference_scene, difference_verdict
 from ggmdesk.figures.glossary import about
 from ggmdesk.gui.model.session import Session
 from ggmdesk.gui.views.linked import LinkedView
-from ggmdesk.gui.views.networks.canvas import NetworkCanvas
+from ggmdesk.gui.views.networks.scene_canvas import SceneCanvas
 from ggmdesk.gui.views.pair_text import pair_name
 from ggmdesk.gui.widgets.basic import STRETCH, button, card, column, hinted, label, menu_text, row, show_text
 from ggmdesk.gui.widgets.frame_table import FrameTable
 from ggmdesk.gui.widgets.plots.legend import Legend
 from ggmdesk.gui.widgets.tables import SmallTable, probability_text, strength_text
 from ggmdesk.gui.widgets.theme import Theme
-from ggmdesk.network import Network
 
 _MAX_ROWS = 200
 _ABOUT_PAIRING = "If each subject has one sample in every group, choose the column that names the subjects."
@@ -28,12 +27,8 @@ _NO_GROUPS = "To compare networks, choose a column with two or more groups under
 _NOT_TESTED = "Networks can look different by chance alone. Press Test to find out whether these do."
 
 
-class DifferenceCanvas(NetworkCanvas):
+class DifferenceCanvas(SceneCanvas):
     """Shows the network of the pairs that differ between groups, rather than a fitted one."""
-
-    def network(self) -> Network | None:
-        results = self._session.results
-        return difference_network(results)[0] if results and results.differences else None
 
     def describe_edge(self, results: Results, pair: tuple[int, ...]) -> str:
         assert results.differences is not None
@@ -53,7 +48,7 @@ class DifferencesView(LinkedView):
         self.pairing.activated.connect(self._test)
         self.test = button("Test", self._test)
         self._options = card(row(label("Paired by"), self.pairing, self.groups, STRETCH, self.test), role="", margin=0)
-        self.canvas, self.legend = DifferenceCanvas(session, None), Legend()
+        self.canvas, self.legend = DifferenceCanvas(session), Legend()
         self.pairs = SmallTable()
         self.pairs.setSelectionBehavior(SmallTable.SelectionBehavior.SelectRows)
         self.pairs.itemSelectionChanged.connect(self._select_row)
@@ -63,14 +58,15 @@ class DifferencesView(LinkedView):
             QTabWidget(),
         )
         self.lists.tabBar().setProperty("role", "modes")
-        self.lists.setFixedHeight(190)
+        self.lists.setMinimumHeight(190)
         for name, table in {"Genes": self.genes, "Modules": self.modules, "Pairs": self.pairs}.items():
             self.lists.addTab(table, name)
         self.genes.picked.connect(self._select_gene)
         self.modules.picked.connect(self._select_module)
         self.sharing = label(role="muted", wrap=True)
         content = column(self.canvas, self.legend, self.lists, gap=4)
-        content.setStretch(0, 1)
+        content.setStretch(0, 100)
+        content.setStretch(2, 1)
         self._outcome = card(content, margin=6)
         layout = column(
             card(self.verdict, self.sharing, self._options, margin=6), self._outcome, parent=self, margin=2, gap=4
@@ -99,8 +95,11 @@ class DifferencesView(LinkedView):
             return
         self.verdict.setText(difference_verdict(results))
         figure = difference_figure(results, self.theme.palette, session.focus)
+        self.canvas.take(difference_scene(results)[0], None)
         self.canvas.show_plot(figure.rows[0][0], self.theme.palette)
         self.legend.show_entries(figure.legend)
+        for part in (self.canvas, self.legend):
+            part.setVisible(bool(figure.legend))
         chosen = np.isin(results.differences.edge_index[:_MAX_ROWS], session.focus.genes).all(axis=1)
         with QSignalBlocker(self.pairs):
             self.pairs.clearSelection()

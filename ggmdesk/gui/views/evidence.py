@@ -1,5 +1,7 @@
 """The evidence on the active group's networks: how many edges hold, and the strongest with their intervals."""
 
+from functools import partial
+
 import numpy as np
 from PySide6.QtCore import QSignalBlocker
 from PySide6.QtGui import QResizeEvent
@@ -7,21 +9,25 @@ from PySide6.QtWidgets import QDoubleSpinBox
 
 from ggmdesk.analysis import NetworkKey, Results
 from ggmdesk.estimators.registry import METHODS
+from ggmdesk.evidence.stability import seconds_for_one
 from ggmdesk.figures.glossary import about
 from ggmdesk.figures.interval_plots import interval_figure
+from ggmdesk.gui.model.background import JobSlot
 from ggmdesk.gui.model.session import Session
 from ggmdesk.gui.views.linked import LinkedView
 from ggmdesk.gui.views.pair_text import describe_pair
 from ggmdesk.gui.widgets.basic import Picker, button, card, column, hinted, label, row, short_label
+from ggmdesk.gui.widgets.dialogs import agrees
 from ggmdesk.gui.widgets.plots.figure_view import FigureView
 from ggmdesk.gui.widgets.tables import SmallTable
 from ggmdesk.gui.widgets.theme import Theme
+from ggmdesk.jobs import duration, n_workers
 
-_SUBSAMPLES = 100
+_SUBSAMPLES, _WORTH_ASKING = 100, 20  # the second in seconds
 _ROW_HEIGHT = 15  # pixels
 _ABOUT_FDR = "The false discovery rate: at most this share of the edges that hold is expected to be false."
 _ABOUT_STABILITY = (
-    f"Fit every method to {_SUBSAMPLES} random halves of the samples, and count how often each edge recurs."
+    f"Fit the selected network to {_SUBSAMPLES} random halves of the samples, and count how often each edge recurs."
 )
 _BASES = {"probability": "probability", "q_value": "q-value"}
 _SOURCES = {
@@ -36,6 +42,7 @@ class EvidenceView(LinkedView):
 
     def __init__(self, session: Session, theme: Theme) -> None:
         super().__init__(session, theme)
+        self._timing = JobSlot(session.background)
         self.title, self.source = short_label("heading"), label(role="muted", wrap=True)
         self.fdr = hinted(QDoubleSpinBox(minimum=0.1, maximum=50, decimals=1, singleStep=1, suffix="%"), _ABOUT_FDR)
         self.fdr.valueChanged.connect(self._set_fdr)
@@ -56,7 +63,8 @@ class EvidenceView(LinkedView):
 
     def refresh(self) -> None:
         session, results, key = self.session, self.session.results, self.session.active
-        self.resample.setEnabled(not (session.is_running or (results and results.stability and not session.is_stale)))
+        is_due = results is not None and key in results.fits and (key not in results.stability or session.is_stale)
+        self.resample.setEnabled(is_due and not (session.is_running or self._timing.is_busy))
         with QSignalBlocker(self.fdr):
             self.fdr.setValue(100 * session.view.fdr)
         if not (results and key):
@@ -111,4 +119,17 @@ class EvidenceView(LinkedView):
         self.session.show_with(fdr=round(percent / 100, 6))
 
     def _resample(self) -> None:
-        self.session.extend(subsamples=_SUBSAMPLES)
+        results, key = self.session.results, self.session.active
+        if results and key:
+            timing = partial(seconds_for_one, results.fits[key], results.data.datasets[key.group])
+            self._timing.start(timing, partial(self._resample_if_agreed, key), self.session.fail)
+            self.refresh()
+
+    def _resample_if_agreed(self, key: NetworkKey, seconds_each: float) -> None:
+        recipe, seconds = self.session.recipe, _SUBSAMPLES * seconds_each / n_workers(None)
+        if seconds < _WORTH_ASKING or agrees(
+            self, f"The stability of {key.title} will take {duration(seconds)}. Go ahead?"
+        ):
+            earlier = recipe.resampled if recipe.subsamples else ()
+            self.session.extend(subsamples=_SUBSAMPLES, resampled=list(dict.fromkeys([*earlier, tuple(key)])))
+        self.refresh()

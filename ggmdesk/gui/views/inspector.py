@@ -5,17 +5,18 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QAbstractItemView, QCheckBox, QStackedWidget, QWidget
 
 from ggmdesk.analysis import NetworkKey, Results
+from ggmdesk.figures.expression_plots import gene_figure
 from ggmdesk.figures.glossary import about
 from ggmdesk.figures.pair_plots import pair_figure
 from ggmdesk.gui.model.session import Session
 from ggmdesk.gui.views.linked import LinkedView
-from ggmdesk.gui.views.pair_text import difference_in, evidence_on, strength_of
-from ggmdesk.gui.widgets.basic import column, hinted, label, row, short_label, tip
+from ggmdesk.gui.views.pair_text import describe_gene, difference_in, evidence_on, strength_of
+from ggmdesk.gui.widgets.basic import column, hinted, label, link, row, short_label, tip
 from ggmdesk.gui.widgets.plots.legend import Legend
 from ggmdesk.gui.widgets.plots.view import PlotView
 from ggmdesk.gui.widgets.tables import SmallTable, strength_text
 from ggmdesk.gui.widgets.theme import Theme
-from ggmdesk.problems import counted
+from ggmdesk.problems import Remedy, counted
 
 _INVITATION = "Click an edge to see the samples behind it,\nor a gene to see its neighbours."
 _ABOUT_ADJUSTED = "The same samples, after taking out what other genes explain. A direct link still shows as a slope."
@@ -47,7 +48,14 @@ class Inspector(LinkedView):
         self.neighbours.cellClicked.connect(self._select_neighbour)
         self.neighbours.cellActivated.connect(self._select_neighbour)
         self.pages = QStackedWidget()
-        for page in (self._invitation, self.neighbours, self._pair_page):
+        self.about, self.values, gene_page = short_label("muted"), PlotView(), QWidget()
+        beside = row(self.neighbours, self.values, gap=2)
+        beside.setStretch(0, 3)
+        beside.setStretch(1, 2)
+        self.leave_out = link("Leave it out", self._leave_out, "Run again without it.")
+        column(row(self.about, self.leave_out), beside, parent=gene_page, gap=2).setStretch(1, 1)
+        self.neighbours.setSizePolicy(self.values.sizePolicy())
+        for page in (self._invitation, gene_page, self._pair_page):
             self.pages.addWidget(page)
         column(row(self.title, self.reading), self.pages, parent=self, margin=6, gap=2).setStretch(1, 1)
 
@@ -68,7 +76,11 @@ class Inspector(LinkedView):
                 self._show_pair(results, key, genes)
 
     def _show_gene(self, results: Results, key: NetworkKey, gene: int) -> None:
-        network = results.network(*key)
+        network, palette = results.network(*key), self.theme.palette
+        self.about.setText(describe_gene(results, gene))
+        self.about.setToolTip(tip(self.about.text()))
+        self.leave_out.setVisible(results.recipe.simulation is None)
+        self.values.show_plot(gene_figure(results, gene, palette).rows[0][0], palette)
         neighbours, strengths = network.edges_of(gene)
         self.reading.setText(counted(len(neighbours), "neighbour"))
         texts = (
@@ -79,7 +91,7 @@ class Inspector(LinkedView):
         cells = list(zip([network.genes[k] for k in neighbours], texts, verdicts, strict=True))
         measure = "Strength" if network.is_signed else "Mutual information"
         hints = ["", about("partial_correlation" if network.is_signed else "mutual_information"), about("holds")]
-        self.neighbours.fill(["Neighbour", measure, "Holds"], [""] * len(cells), cells, hints)
+        self.neighbours.fill(["Linked", measure, "Holds"], [""] * len(cells), cells, hints)
         self.neighbours.clearSelection()
 
     def _show_pair(self, results: Results, key: NetworkKey, pair: tuple[int, ...]) -> None:
@@ -95,6 +107,10 @@ class Inspector(LinkedView):
             view.show_plot(plot, self.theme.palette)
             caption.setText(f"{plot.title}: {plot.caption}")
         self.legend.show_entries(figure.legend)
+
+    def _leave_out(self) -> None:
+        if not self.session.is_running:
+            self.session.apply(Remedy("", {"exclude": [*self.session.recipe.exclude, self.title.text()]}))
 
     def _select_neighbour(self, index: int) -> None:
         network, genes = self.session.network, self.session.focus.genes

@@ -5,6 +5,8 @@ from functools import partial
 import pandas as pd
 
 from ggmdesk.analysis import NetworkKey, Results
+from ggmdesk.analysis.composition import Scope
+from ggmdesk.analysis.enrichment import NAMING_LEVEL
 from ggmdesk.gui.model.background import JobSlot, with_message
 from ggmdesk.gui.model.session import Session
 from ggmdesk.gui.views.known_files import KnownFile
@@ -15,7 +17,7 @@ from ggmdesk.gui.widgets.theme import Theme
 from ggmdesk.jobs import CancelToken
 from ggmdesk.problems import counted
 
-_NO_SETS = "Choose a GMT file of pathways or other gene sets, to see which of them gather in which module."
+_NO_SETS = "The Gene Ontology is built in for human and mouse genes. For others, choose a GMT file of gene sets."
 _SHOWN = ["module", "gene_set", "q_value", "overlap", "set_size", "fold_enrichment", "genes"]
 
 
@@ -26,7 +28,7 @@ class ModulesView(LinkedView):
         super().__init__(session, theme)
         self._testing, self._hubs = JobSlot(session.background), list[int]()
         self._describing = JobSlot(session.background)
-        self.title, self.modules = short_label("heading"), FrameTable("Modules", longest_text=2000)
+        self.title, self.modules = short_label("heading"), FrameTable("Modules", longest_text=260)
         self.modules.picked.connect(self._select_hub)
         self.draw = button("Draw by module", self._draw, hint="Colour and arrange the networks by module.")
         self.file, self.verdict, self.sets = (
@@ -34,10 +36,12 @@ class ModulesView(LinkedView):
             label(role="muted", wrap=True),
             FrameTable("Gene sets"),
         )
+        self.open = button("Open", self._open, hint="Show the selected module's links on the Findings page.")
+        self.modules.doubleClicked.connect(self._open)
         sets_title = short_label("heading")
         sets_title.setText("Gene sets")
         layout = column(
-            card(row(self.title, self.draw), self.modules, margin=6),
+            card(row(self.title, self.open, self.draw), self.modules, margin=6),
             card(row(sets_title, self.file), self.verdict, self.sets, margin=6),
             parent=self,
             margin=2,
@@ -59,11 +63,14 @@ class ModulesView(LinkedView):
             self._fill_modules(results, key)
             self._testing.cancel()
             self.sets.show_frame(pd.DataFrame())
-            self.verdict.setText(_NO_SETS if results.references.gene_sets is None else "Testing…")
-            if results.references.gene_sets is not None:
+            has_sets = results.references.gene_sets is not None
+            self.verdict.setText("Testing…" if has_sets or results.data.identified else _NO_SETS)
+            if has_sets or results.data.identified:
+                test = results.enrichment if has_sets else results.ontology
                 self._testing.start(
-                    lambda _: (results, results.enrichment(*key)), self._fill_sets, with_message(self.verdict.setText)
+                    lambda _: (results, test(*key)), self._fill_sets, with_message(self.verdict.setText)
                 )
+        self.open.setEnabled(is_ready and key == results.main_key and len(self.session.focus.genes) == 1)
 
     def _fill_modules(self, results: Results, key: NetworkKey) -> None:
         genes = results.measures(key).reset_index().sort_values("strength", ascending=False, kind="stable")
@@ -77,6 +84,12 @@ class ModulesView(LinkedView):
         results, table = outcome
         self.sets.show_frame(table[_SHOWN])
         n_found, fdr = int((table.q_value <= results.view.fdr).sum()), results.view.fdr
+        if results.references.gene_sets is None:
+            self.verdict.setText(
+                "Gene Ontology sets, against the analysed genes as background. Of similar sets, the clearest stands "
+                f"for the rest. One with q ≤ {NAMING_LEVEL:g} names its module."
+            )
+            return
         n_sets, verb = len(results.references.gene_sets or ()), "holds" if n_found < 2 else "hold"
         self.verdict.setText(
             f"{counted(n_sets, 'set')} tested, against the {len(results.data.genes):,} "
@@ -86,6 +99,14 @@ class ModulesView(LinkedView):
 
     def _select_hub(self, index: int) -> None:
         self.session.select(self._hubs[index])
+
+    def _open(self) -> None:
+        session = self.session
+        if self.open.isEnabled() and session.results and session.active:
+            session.explore(
+                Scope(module=int(session.results.shown(session.active).modules[session.focus.genes[0]]) or None)
+            )
+            session.findings_wanted.emit()
 
     def _draw(self) -> None:
         self.session.show_with(colour_by="module")
@@ -104,4 +125,6 @@ def _with_details(results: Results, key: NetworkKey, table: pd.DataFrame, _: Can
     table = table.copy()
     table.insert(1, "module_certainty", results.module_members(*key).groupby("module").module_certainty.mean())
     table.insert(2, "goes with", phrases.reindex(table.index, fill_value="").astype("str"))
+    if results.data.identified:
+        table.insert(0, "name", results.modules(*key).set_index("module").name)
     return table.dropna(axis=1, how="all").reset_index()

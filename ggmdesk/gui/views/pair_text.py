@@ -53,3 +53,11 @@ def difference_in(results: Results, pair: tuple[int, ...]) -> str:
         )
         text += f", for {' against '.join(tested)}"
     return text
+
+
+def describe_gene(results: Results, gene: int) -> str:
+    """What a human or mouse gene is and where it lies, or ""."""
+    if (known := results.data.identified) is None:
+        return ""
+    description, chromosome = (known.genes[name].iloc[gene] for name in ("description", "chromosome"))
+    return ", ".join(filter(None, [description, chromosome and f"chromosome {chromosome}"]))

@@ -25,9 +25,14 @@ def warn(parent: QWidget, problem: str) -> None:
 
 
 def may_replace(parent: QWidget, names: list[str]) -> bool:
-    """Ask whether to overwrite these files, and wait for the answer. The default is No."""
+    """Ask whether to overwrite these files, and wait for the answer."""
+    return agrees(parent, f"Replace {listed(names, 3)}?")
+
+
+def agrees(parent: QWidget, question: str) -> bool:
+    """Ask for a Yes or a No, and wait for the answer. The default is No."""
     buttons = QMessageBox.StandardButton
-    box = message_box(parent, QMessageBox.Icon.Question, f"Replace {listed(names, 3)}?")
+    box = message_box(parent, QMessageBox.Icon.Question, question)
     box.setStandardButtons(buttons.Yes | buttons.No)
     box.setDefaultButton(buttons.No)
     return box.exec() == buttons.Yes

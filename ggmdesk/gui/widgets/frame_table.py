@@ -107,6 +107,7 @@ class FrameTable(QTableView):
         """Show a frame and size its columns. If they are new, sort by the one named ``highest_first``."""
         header, is_new = self.horizontalHeader(), not frame.columns.equals(self.content.frame.columns)
         self.content.set_frame(frame)
+        self.scrollToTop()
         header.setStretchLastSection(frame.shape[1] > 0 and frame.dtypes.iloc[-1].kind not in "iuf")
         if is_new and highest_first:
             self.sortByColumn(frame.columns.tolist().index(highest_first), Qt.SortOrder.DescendingOrder)

@@ -19,6 +19,7 @@ from ggmdesk.prepare.steps.shortlist import ShortlistGenes
 from ggmdesk.prepare.steps.sparse_counts import NormaliseSparseCounts
 from ggmdesk.prepare.steps.structure import CorrectStructure
 from ggmdesk.prepare.steps.subjects import KeepSubjectsTogether
+from ggmdesk.prepare.steps.symbols import UseCurrentSymbols
 from ggmdesk.prepare.steps.taxa import KeepOneRank
 from ggmdesk.prepare.steps.transforms import LogCpm, LogTransform, NormalScores, RemoveLevels
 
@@ -29,6 +30,7 @@ STEPS: tuple[type[Step], ...] = (
     MaskZeros,
     MaskCode,
     LabelGenes,
+    UseCurrentSymbols,
     KeepOneRank,
     DropUnsteadyGenes,
     DropIncompleteGenes,

@@ -9,7 +9,7 @@ import pandas as pd
 
 from ggmdesk.prepare.checks import report
 from ggmdesk.prepare.dataset import MIN_SAMPLES
-from ggmdesk.prepare.gene_lists import find_genes
+from ggmdesk.prepare.gene_search import find_genes
 from ggmdesk.prepare.settings import Preparation
 from ggmdesk.prepare.step import Log, Step, WorkingTable, stored_as, without_genes
 from ggmdesk.prepare.steps.scale import scale_of

@@ -44,7 +44,7 @@ class CapExtremes(Step):
 
     def apply(self, table: WorkingTable, log: Log) -> WorkingTable:
         limit = furthest_expected(len(table.values))
-        log.did(f"capped each gene's values at {limit:.1f} SD from its mean")
+        log.did(f"capped each {log.noun}'s values at {limit:.1f} SD from its mean")
         return replace(table, limit=limit)
 
 

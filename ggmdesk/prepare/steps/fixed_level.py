@@ -56,7 +56,7 @@ class RestoreLevel(Step):
         draws = standardise(np.random.default_rng(0).standard_normal(levels.shape))
         # Dealt out by the samples' values, so that their order in the file changes nothing.
         draws = draws[np.argsort(np.argsort((centred**2).sum(axis=1).round(9)))]
-        log.did("replaced each sample's level, which had been fixed, by a random draw as for independent genes")
+        log.did(f"replaced each sample's level, which had been fixed, by a random draw as for independent {log.noun}s")
         variances, axes = np.linalg.eigh(np.linalg.pinv(lost.T * weights @ lost))
         root = axes * np.sqrt(variances.clip(0)) @ axes.T
         return replace(table, values=table.values + (draws @ root - levels) @ lost.T)

@@ -99,7 +99,7 @@ class SplitGroups(Step):
         groups = table.groups
         if self.is_centred:
             # A group's mean would otherwise join every pair of genes that it shifts.
-            log.did("centred each gene within its group before pooling")
+            log.did(f"centred each {log.noun} within its group before pooling")
             covariates = np.column_stack([covariates, indicators(groups)])
         dataset = samples.dataset(POOLED, np.arange(len(groups)), covariates)
         dataset = replace(

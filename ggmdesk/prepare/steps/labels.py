@@ -10,13 +10,13 @@ from ggmdesk.prepare.annotations import symbol_column, symbols
 from ggmdesk.prepare.matching import find_name
 from ggmdesk.prepare.settings import REPEATS, Preparation, Repeats
 from ggmdesk.prepare.step import Log, Step, WorkingTable, stored_as
+from ggmdesk.prepare.variables import are_probes
 from ggmdesk.problems import Remedy, counted, listed
 from ggmdesk.tables import Table
 from ggmdesk.tables.headings import CONTROL_PROBE
 from ggmdesk.tables.tidying import date_notices, unique
 
 OWN_NAMES = ""  # as ``label_by``, it keeps the table's names even if there is an annotation table
-_PROBE_ID = r"_at$|^ILMN_\d|^A_\d+_P\d|^ENS[A-Z]*G\d"
 _ADD_ANNOTATION = Remedy("Add a gene annotation", asks_for=("annotation",))
 
 
@@ -50,12 +50,17 @@ class LabelGenes(Step):
             if settings.annotation or settings.annotation_sheet:
                 text = f"No annotation looks like symbols. Label genes by one of: {listed(genes.columns)}."
                 log.warn("no_symbols", text, genes.columns, Remedy("Choose the labels", asks_for=("label_by",)))
-            elif not symbol_column(genes) and _written_names(table)[:200].str.contains(_PROBE_ID).mean() > 0.5:
+            elif column_of_symbols := symbol_column(genes) if are_probes(genes.index) else None:
+                text = "These are an array's probes, and a gene's probes will be joined. Keep one for each gene."
+                remedy = Remedy(f"Name them by {column_of_symbols}", {"label_by": column_of_symbols})
+                log.warn("probe_ids", text, remedy=remedy)
+            elif are_probes(genes.index):
                 text = (
-                    "Genes are named by probe or Ensembl ids. For symbols, add a gene annotation. For a GEO series, "
-                    "that is the full table of its platform (GPL…), from GEO's website."
+                    "These are an array's probes, with nothing to say which gene each measures. Links between two "
+                    "probes of one gene would then be the top findings. Add the platform's file: for a GEO series, "
+                    "the full table of its platform (GPL…), from GEO's website."
                 )
-                log.warn("probe_ids", text, remedy=_ADD_ANNOTATION)
+                log.warn("probe_ids", text, remedy=Remedy("Add the platform's file", asks_for=("annotation",)))
         controls = tuple(filter(CONTROL_PROBE.match, settings.genes))
         return cls(column, repeats_rule(settings, bool(column)), controls)
 

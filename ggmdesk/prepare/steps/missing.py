@@ -84,13 +84,13 @@ class DropIncompleteGenes(Step):
         values = table.values
         shares = pd.Series(np.isnan(values.to_numpy()).sum(axis=1) / max(values.shape[1], 1), values.index)
         if self.dropped:
-            log.did(f"left out {counted(len(self.dropped), 'gene')} with {self._too_many}", self.dropped)
+            log.did(f"left out {counted(len(self.dropped), log.noun)} with {self._too_many}", self.dropped)
         return replace(table, values=without_genes(values, self.dropped), missing_shares=shares)
 
 
 @dataclass(frozen=True)
 class Impute(Step):
-    """Fill in gaps with the gene's median in its group.
+    """Fill in gaps with the {log.noun}'s median in its group.
 
     A typical value weakens a gene's edges a little. A low one would join genes that go missing together.
     """
@@ -110,7 +110,8 @@ class Impute(Step):
             raise Refusal(f"This table has no values at all for {listed(unmeasured)}. Leave those genes out.")
         where = " in its group" if groups.iloc[0] else ""
         log.did(
-            f"filled in {counted(n_gaps, 'missing value')} ({n_gaps / gaps.size:.2%}) with the gene's median{where}"
+            f"filled in {counted(n_gaps, 'missing value')} ({n_gaps / gaps.size:.2%}) "
+            f"with the {log.noun}'s median{where}"
         )
         if len(hollow := values.index[gaps.mean(axis=1) > 0.5]):
             text = f"Most values had to be filled in for {listed(hollow)}. Consider leaving those samples out."

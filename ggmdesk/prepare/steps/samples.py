@@ -12,7 +12,7 @@ from ggmdesk.prepare.dataset import POOLED, check_samples
 from ggmdesk.prepare.matching import find_name
 from ggmdesk.prepare.settings import Preparation
 from ggmdesk.prepare.step import Log, Step, WorkingTable, stored_as
-from ggmdesk.problems import Notice, Refusal, Remedy, counted, listed
+from ggmdesk.problems import Notice, Refusal, Remedy, counted, joined, listed
 
 
 @dataclass(frozen=True)
@@ -75,7 +75,7 @@ class SelectSamples(Step):
             groups = self._groups(annotations, self.group, is_kept, log)
             leave_out(groups.to_numpy() == "", f"with no {self.group}", "ungrouped_samples")
         if self.kept_groups:
-            leave_out(~groups.isin(self.kept_groups).to_numpy(), f"not in {listed(self.kept_groups)}")
+            leave_out(~groups.isin(self.kept_groups).to_numpy(), f"from groups other than {joined(self.kept_groups)}")
         check_samples(is_kept.sum())
         values = table.values if is_kept.all() else table.values.loc[names[is_kept]]
         return replace(table, values=values, group_labels=groups, left_out=self.left_out)

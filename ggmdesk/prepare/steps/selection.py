@@ -5,19 +5,18 @@ from typing import Self
 
 import numpy as np
 import pandas as pd
-from scipy.special import betainc
 
 from ggmdesk import defaults
+from ggmdesk.knowledge.ontology import members_of
 from ggmdesk.prepare.checks import highest, most_variable
-from ggmdesk.prepare.dataset import check_genes
-from ggmdesk.prepare.gene_lists import find_genes
+from ggmdesk.prepare.dataset import MAX_GENES, check_genes
+from ggmdesk.prepare.gene_search import find_gene, find_genes
 from ggmdesk.prepare.settings import Preparation
 from ggmdesk.prepare.step import Log, Step, WorkingTable, stored_as, without_genes
 from ggmdesk.prepare.steps.scale import on_log_like_scale
 from ggmdesk.problems import Notice, Refusal, Remedy, counted, listed
 from ggmdesk.stats.correlation import standardise, varies
 from ggmdesk.stats.levels import level_differences
-from ggmdesk.stats.multiplicity import benjamini_hochberg
 
 _ENOUGH_SEEN = 200  # samples, however many there are
 
@@ -37,7 +36,7 @@ class DropConstantGenes(Step):
         return None if is_kept.all() else cls(tuple(table.values.columns[~is_kept].tolist()))
 
     def apply(self, table: WorkingTable, log: Log) -> WorkingTable:
-        clause = f"left out {counted(len(self.dropped), 'gene')} that never varied"
+        clause = f"left out {counted(len(self.dropped), log.noun)} that never varied"
         log.notices.append(Notice.of_action("constant_genes", clause, self.dropped))
         return replace(table, values=without_genes(table.values, self.dropped))
 
@@ -61,7 +60,7 @@ class SelectGenes(Step):
         genes = pd.Index(self.genes, dtype="str")
         is_present = genes.isin(table.values.columns)
         if len(absent := genes[~is_present]):
-            clause = f"left out {counted(len(absent), 'gene')} that this table lacks"
+            clause = f"left out {counted(len(absent), log.noun)} that this table lacks"
             log.notices.append(Notice.of_action("absent_genes", clause, absent))
         return replace(table, values=table.values[genes[is_present]], all_genes=on_log_like_scale(table))
 
@@ -73,15 +72,18 @@ def _check_enough_vary(n_usable: int) -> None:
 
 def _chosen(values: pd.DataFrame, table: WorkingTable, settings: Preparation, log: Log) -> pd.Index:
     top = settings.top
+    if settings.exclude:
+        values = _without_excluded(values, table.gene_annotations, settings, log)
     if settings.genes:
         values = values[_listed(values.columns, table.gene_annotations, settings, log)]
     if settings.neighbors_of:
-        count = defaults.NEIGHBOURHOOD if top is None else top
-        return _neighbours(values, table.gene_annotations, table.groups, settings, count, log)
+        return _around(values, table, settings, log)
     if top is None and (values.shape[1] > defaults.MOST_UNCHOSEN or table.is_shortlisted) and not settings.genes:
         top = defaults.TOP
-        text = f"This starts from the {top} most variable of the {values.shape[1]:,} genes. You can choose others."
-        log.warn("most_variable", text, remedy=Remedy("Choose genes", asks_for=("top", "genes")))
+        text = (
+            f"This starts from the {top} most variable of the {values.shape[1]:,} {log.noun}s. You can choose others."
+        )
+        log.warn("most_variable", text, remedy=Remedy(f"Choose {log.noun}s", asks_for=("top", "genes")))
     if (
         min(top or np.inf, values.shape[1]) > defaults.MOST_UNCHOSEN
         and settings.structure != "none"
@@ -92,11 +94,30 @@ def _chosen(values: pd.DataFrame, table: WorkingTable, settings: Preparation, lo
         return values.columns
     if settings.top_by == "difference" and table.groups.nunique() > 1:
         # Means say nothing about the correlations within groups, so this choice adds no false evidence.
-        log.did(f"chose the {top:,} of {values.shape[1]:,} genes whose levels differ most clearly between the groups")
+        log.did(
+            f"chose the {top:,} of {values.shape[1]:,} {log.noun}s whose levels differ most clearly between the groups"
+        )
         p_values = level_differences(values, table.groups.to_numpy()).level_p_value.to_numpy()
         return values.columns[np.sort(highest(-np.log(p_values.clip(1e-300)), values.columns, top))]
-    log.did(f"chose the {top:,} of {values.shape[1]:,} genes with the widest interquartile range")
+    log.did(f"chose the {top:,} of {values.shape[1]:,} {log.noun}s with the widest interquartile range")
     return values.columns[np.sort(most_variable(values, top))]
+
+
+def _without_excluded(values: pd.DataFrame, genes: pd.DataFrame, settings: Preparation, log: Log) -> pd.DataFrame:
+    """A name that is no gene's may be a set's."""
+    found = find_genes(genes, settings.exclude)
+    for name in [name for name, matches in found.items() if not matches]:
+        if (gene_set := members_of(name)) is None:
+            text = f"‘{name}’ is neither in the table nor a set of the Gene Ontology, so nothing was left out for it."
+            log.warn("unmatched_list", text, [name])
+        else:
+            members = {gene for matches in find_genes(genes, gene_set[1]).values() for gene in matches}
+            log.did(f"left out the {counted(values.columns.isin(members).sum(), log.noun)} of {gene_set[0]}")
+            values = without_genes(values, members)
+    if named := [gene for matches in found.values() for gene in matches if gene in values]:
+        log.did(f"left out {counted(len(named), log.noun)} by choice", named)
+    _check_enough_vary((values := without_genes(values, named)).shape[1])
+    return values
 
 
 def _without_rare(values: pd.DataFrame, log: Log) -> pd.DataFrame:
@@ -105,7 +126,7 @@ def _without_rare(values: pd.DataFrame, log: Log) -> pd.DataFrame:
     n_seen, least = (matrix > matrix.min(axis=0)).sum(axis=0), min(len(matrix) // 2, _ENOUGH_SEEN)
     if not (is_rare := n_seen < least).any() or (~is_rare).sum() < 2:
         return values
-    clause = f"left out {counted(int(is_rare.sum()), 'gene')} detected in fewer than {least:,} samples"
+    clause = f"left out {counted(int(is_rare.sum()), log.noun)} detected in fewer than {least:,} samples"
     log.did(clause)
     text = f"Rarely detected genes would be joined by chance, so this has {clause}. To keep one, list your genes."
     log.warn("rarely_detected", text, values.columns[is_rare].tolist())
@@ -117,7 +138,7 @@ def _listed(usable: pd.Index, genes: pd.DataFrame, settings: Preparation, log: L
     chosen = usable[usable.isin([gene for matches in found.values() for gene in matches])]
     unmatched = [wanted for wanted, matches in found.items() if not matches]
     if len(settings.genes) == 1 and len(chosen) == 1:
-        remedy = Remedy(f"Use the genes around {chosen[0]}", {"genes": [], "neighbors_of": chosen[0]})
+        remedy = Remedy(f"Use the genes around {chosen[0]}", {"genes": [], "gene_set": None, "neighbors_of": chosen[0]})
         raise Refusal(f"A network needs at least two genes, and only {chosen[0]} is listed. List more.", remedy)
     if len(chosen) < 2:
         raise Refusal(
@@ -137,52 +158,45 @@ def _listed(usable: pd.Index, genes: pd.DataFrame, settings: Preparation, log: L
             f"Too low, incomplete or constant to use, {len(filtered):,} of {name}: {listed(filtered, 30)}.",
             filtered,
         )
-    log.did(f"chose {counted(len(chosen), 'gene')} from {name}")
+    log.did(f"chose {counted(len(chosen), log.noun)} from {name}")
     return chosen
 
 
-def _neighbours(
-    values: pd.DataFrame, genes: pd.DataFrame, groups: pd.Series, settings: Preparation, count: int, log: Log
-) -> pd.Index:
-    wanted = settings.neighbors_of or ""
-    matches = find_genes(genes, (wanted,))[wanted]
-    if not (usable := [gene for gene in matches if gene in values]):
-        why = (
-            "is too low, incomplete or constant to use"
-            if matches
-            else f"is not among the genes ({listed(values.columns, 3)})"
-        )
-        raise Refusal(f"{wanted} {why}. Choose another gene.")
-    centre, matrix = values[usable].mean().idxmax(), values.to_numpy().copy()
+def _around(values: pd.DataFrame, table: WorkingTable, settings: Preparation, log: Log) -> pd.Index:
+    centre = find_gene(table.gene_annotations, settings.neighbors_of or "", values)
+    count = min((defaults.NEIGHBOURHOOD if settings.top is None else settings.top) or MAX_GENES, values.shape[1])
+    if table.linked is None:
+        return _most_correlated(values, centre, table.groups, count, log)
+    if not table.linked:  # these are the genes among which its links will be looked for
+        usable = _without_rare(values, log) if values.shape[1] > defaults.MOST_UNCHOSEN else values
+        others = usable.columns[most_variable(usable, MAX_GENES - 1)]
+        return values.columns[values.columns.isin([centre, *others])]
+    near = [gene for gene in table.linked if gene in values][:count]
+    filling = [gene for gene in values.columns[most_variable(values, 2 * count)] if gene not in near][
+        : count - len(near)
+    ]
+    log.did(
+        f"chose {centre} and the {counted(len(near) - 1, log.noun)} nearest to it in a Bayesian network of them all"
+    )
+    if filling:
+        log.did(f"added the {counted(len(filling), log.noun)} with the widest interquartile range")
+        text = f"Direct links lead from {centre} to {counted(len(near) - 1, log.noun)}. The rest vary the most."
+        log.warn("few_linked", text, [centre])
+    return values.columns[values.columns.isin([*near, *filling])]
+
+
+def _most_correlated(values: pd.DataFrame, centre: str, groups: pd.Series, count: int, log: Log) -> pd.Index:
+    matrix = values.to_numpy().copy()
     for rows in groups.groupby(groups).indices.values():
         part = matrix[rows]
         matrix[rows] = part - np.nansum(part, axis=0) / np.maximum((part == part).sum(axis=0), 1)
     standardised, column = standardise(np.nan_to_num(matrix, copy=False)), values.columns.get_loc(centre)
     closeness = np.abs(standardised[:, column] @ standardised)
-    closeness[column], count = np.inf, min(count or len(closeness), len(closeness))
-    n_clear = (
-        count
-        if settings.structure == "none"
-        else min(count, _count_clear(closeness / len(matrix), len(matrix) - groups.nunique()))
+    closeness[column] = np.inf
+    log.did(f"chose {centre} and the {counted(count - 1, log.noun)} most correlated with it")
+    text = (
+        f"These genes were picked for their correlation with {centre} in the same samples, so the evidence on their "
+        "edges is too optimistic."
     )
-    closest = highest(closeness, values.columns, n_clear)
-    # Genes that were picked for a chance correlation would make edges of it.
-    filling = [k for k in most_variable(values, 2 * count) if k not in closest][: count - n_clear]
-    log.did(f"chose {centre} and the {counted(n_clear - 1, 'gene')} most correlated with it")
-    if filling:
-        log.did(f"added the {counted(len(filling), 'gene')} with the widest interquartile range")
-        text = f"Beyond chance, {centre} correlates with {counted(n_clear - 1, 'gene')}. The rest vary the most."
-        log.warn("few_correlated", text, [centre])
-    if n_clear > 1:
-        text = (
-            f"These genes were picked for their correlation with {centre} in the same samples, so the evidence on "
-            "their edges is somewhat too optimistic."
-        )
-        log.warn("picked_by_correlation", text, [centre])
-    return values.columns[np.sort([*closest, *filling])]
-
-
-def _count_clear(correlations: np.ndarray, n_free: int) -> int:
-    """How many of these pass at the usual false discovery rate, with the gene's own."""
-    p_values = betainc(max(n_free - 1, 1) / 2, 0.5, 1 - correlations.clip(max=1) ** 2)
-    return 1 + int((benjamini_hochberg(np.sort(p_values)[1:]) <= defaults.FDR).sum())
+    log.warn("picked_by_correlation", text, [centre], Remedy("Pick them by direct links", {"around_by": "links"}))
+    return values.columns[np.sort(highest(closeness, values.columns, count))]

@@ -9,7 +9,7 @@ from scipy.special import betaincinv
 
 from ggmdesk import defaults
 from ggmdesk.prepare.checks import report
-from ggmdesk.prepare.gene_lists import find_genes
+from ggmdesk.prepare.gene_search import find_genes
 from ggmdesk.prepare.settings import Preparation
 from ggmdesk.prepare.step import Log, Step, WorkingTable, stored_as, without_genes
 from ggmdesk.prepare.steps.covariates import CONFOUNDED, share_of_groups, spare_samples
@@ -51,7 +51,7 @@ class AdjustForSex(Step):
         if table.values.shape[1] > defaults.MOST_UNCHOSEN and not (settings.genes or settings.neighbors_of):
             least = max(_MOSTLY_SEX, betaincinv(0.5, (len(is_male) - 2) / 2, 1 - _CHANCE))
             dropped = table.values.columns[_explained(on_log_like_scale(table), is_male) > least]
-        left_out = f", and {counted(len(dropped), 'gene')} that mainly show it left out" if len(dropped) else ""
+        left_out = f", and {counted(len(dropped), log.noun)} that mainly show it left out" if len(dropped) else ""
         report(log, settings, "sex", f"{text} Sex is adjusted for{left_out}.", markers)
         return cls(tuple(table.values.index[is_male]), tuple(dropped))
 
@@ -61,7 +61,7 @@ class AdjustForSex(Step):
 
     def apply(self, table: WorkingTable, log: Log) -> WorkingTable:
         if self.dropped:
-            log.did(f"left out {counted(len(self.dropped), 'gene')} that mainly show sex", self.dropped)
+            log.did(f"left out {counted(len(self.dropped), log.noun)} that mainly show sex", self.dropped)
             table = replace(table, values=without_genes(table.values, self.dropped))
         if not self.males:
             return table

@@ -10,7 +10,7 @@ from scipy.sparse import csc_array
 from ggmdesk import defaults
 from ggmdesk.prepare.checks import highest
 from ggmdesk.prepare.dataset import check_genes
-from ggmdesk.prepare.gene_lists import find_genes
+from ggmdesk.prepare.gene_search import find_genes
 from ggmdesk.prepare.settings import Preparation
 from ggmdesk.prepare.step import Log, Step, WorkingTable, stored_as
 from ggmdesk.problems import counted
@@ -37,14 +37,18 @@ class ShortlistGenes(Step):
         check_genes(max(2, min(wanted, n_genes)))
         count = max(int(np.clip(_MAX_CELLS // n_samples, _MIN_GENES, _MAX_GENES)), wanted + wanted // 4)
         names = table.values.columns
-        listed = find_genes(table.gene_annotations, [*settings.genes, *filter(None, [settings.neighbors_of])])
+        listed = find_genes(
+            table.gene_annotations, [*settings.genes, *filter(None, [settings.neighbors_of]), *(table.linked or ())]
+        )
         is_kept = names.isin([gene for found in listed.values() for gene in found])
         is_kept[highest(_variances(matrix), names, count)] = True
         return cls(tuple(names[is_kept]))
 
     def apply(self, table: WorkingTable, log: Log) -> WorkingTable:
         is_kept, matrix = table.values.columns.isin(self.genes), table.source.sparse
-        log.did(f"kept {counted(is_kept.sum(), 'gene')} of {len(is_kept):,}, the most variable and any that were named")
+        log.did(
+            f"kept {counted(is_kept.sum(), log.noun)} of {len(is_kept):,}, the most variable and any that were named"
+        )
         dense = table.values.to_numpy()[:, is_kept] if matrix is None else matrix[:, np.flatnonzero(is_kept)].toarray()
         values = pd.DataFrame(dense.astype(float), table.values.index, table.values.columns[is_kept], copy=False)
         return replace(table, values=values, gene_annotations=table.gene_annotations[is_kept], is_shortlisted=True)

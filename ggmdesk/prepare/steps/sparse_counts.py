@@ -64,7 +64,7 @@ class NormaliseSparseCounts(Step):
     def apply(self, table: WorkingTable, log: Log) -> WorkingTable:
         values = table.values.loc[:, table.values.columns.isin(self.kept)]
         log.did(
-            f"kept the {counted(values.shape[1], 'gene')} of {table.values.shape[1]:,} that are above 0 in at least "
+            f"kept the {counted(values.shape[1], log.noun)} of {table.values.shape[1]:,} that are above 0 in at least "
             f"{_LEAST_SEEN:.0%} of the samples, and in {_LEAST_SAMPLES_SEEN} or more"
         )
         if values.shape[1] < GENES_TO_NORMALISE:

@@ -91,7 +91,7 @@ class CorrectStructure(Step):
 
     def apply(self, table: WorkingTable, log: Log) -> WorkingTable:
         if (self.scales != 1).any():
-            log.did("divided each sample by its own scatter over the genes")
+            log.did(f"divided each sample by its own scatter over the {log.noun}s")
         if self.correlation:
             which = "successive samples" if self.sets is None else "sets of like samples"
             which = f"the samples of each {self.subject}" if self.subject else which

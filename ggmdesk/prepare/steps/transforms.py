@@ -55,7 +55,8 @@ class LogCpm(Step):
             text = f"These samples have under a tenth of the usual depth: {listed(shallow)}. Consider leaving them out."
             log.warn("shallow_samples", text, shallow, table.remedy_leaving_out(shallow))
         log.did(
-            f"kept the {counted(is_kept.sum(), 'gene')} of {len(is_kept):,} with a count of {self.min_count:g} or more "
+            f"kept the {counted(is_kept.sum(), log.noun)} of {len(is_kept):,} "
+            f"with a count of {self.min_count:g} or more "
             "in half of the samples"
         )
         log.did(f"took log₂ counts per million, with depths from median ratios and a prior count of {_PRIOR_COUNT}")
@@ -93,7 +94,7 @@ class LogTransform(Step):
 
     def apply(self, table: WorkingTable, log: Log) -> WorkingTable:
         if self.dropped:
-            log.did(f"left out {counted(len(self.dropped), 'gene')} that are 0 in most samples")
+            log.did(f"left out {counted(len(self.dropped), log.noun)} that are 0 in most samples")
         log.did(f"took log₂(value + {self.offset:g})" if self.offset else "took log₂ of the values")
         values = without_genes(table.values, self.dropped)
         shifted = values.to_numpy() + self.offset
@@ -122,7 +123,7 @@ class RemoveLevels(Step):
         return None
 
     def apply(self, table: WorkingTable, log: Log) -> WorkingTable:
-        log.did("took out each sample's overall level, as its median difference from the genes' means")
+        log.did(f"took out each sample's overall level, as its median difference from the {log.noun}s' means")
         return replace(
             table, values=table.values.sub(_levels(table.values.to_numpy())[0], axis=0), is_level_removed=True
         )
@@ -141,7 +142,7 @@ class NormalScores(Step):
 
     def apply(self, table: WorkingTable, log: Log) -> WorkingTable:
         why = ", since the values are unlogged but some are negative" if table.scale == "unlogged and negative" else ""
-        log.did(f"replaced each gene's values by normal scores{why}")
+        log.did(f"replaced each {log.noun}'s values by normal scores{why}")
         values = table.values
         return replace(table, values=pd.DataFrame(normal_scores(values.to_numpy()), values.index, values.columns))
 

@@ -151,7 +151,9 @@ def sweep_pairs(
                 pairs.reports[EXPECTED, k], pairs.reports[CHANCE, k] = 1 / (1 + np.exp(-log_odds)), chance
 
             ratio, draw = total * has_room / rate, rng.random()
-            is_edge = draw * (ratio + _CAUTION) > 1 if was_edge else is_visited and draw * (1 + _CAUTION * ratio) < ratio
+            is_edge = (
+                draw * (ratio + _CAUTION) > 1 if was_edge else is_visited and draw * (1 + _CAUTION * ratio) < ratio
+            )
             is_redrawn = is_edge != was_edge or count % _SWEEPS_WITH_A_KIND == 0
             if was_edge and is_redrawn:
                 part(state, j, i)

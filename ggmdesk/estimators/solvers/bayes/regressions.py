@@ -51,7 +51,7 @@ def unit_rows(values: np.ndarray) -> np.ndarray:
 
 
 def products_of(values: np.ndarray) -> np.ndarray:
-    """The products of all pairs of `unit_rows`, or none where looking one up would be no quicker than working it out."""
+    """The products of all pairs of `unit_rows`, or none where working one out is as quick as looking it up."""
     return values @ values.T if len(values) <= min(_MOST_PRODUCTS, 10 * values.shape[1]) else np.empty((0, 0), f32)
 
 

@@ -1,6 +1,6 @@
 """Independent runs, each with a chain for every group, until they agree."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from itertools import combinations
 
@@ -89,11 +89,15 @@ class Run:
             self.differing.append(sharing.chances_of_differing(groups, slab).astype(np.float32))
 
 
+_Sampled = tuple[list[Run], np.ndarray | None]  # after a stage of burn-in, with the pairs if only some are visited
+OnDraft = Callable[[list[Posterior]], None] | None
+
+
 def _seeds(n_groups: int, n_runs: int, seed: int) -> list[list[np.random.SeedSequence]]:
     return [[own] if n_groups == 1 else own.spawn(n_groups) for own in np.random.SeedSequence(seed).spawn(n_runs)]
 
 
-def _burn_in_exact(groups: Sequence[StandardisedData], n_runs: int, seed: int, jobs: JobGroup) -> list[Run]:
+def _burn_in_exact(groups: Sequence[StandardisedData], n_runs: int, seed: int, jobs: JobGroup) -> Iterator[_Sampled]:
     # A chain magnifies any change in the last digit, such as other units would bring.
     inputs = [(data.correlation.round(7), _degrees_of_freedom(data)) for data in groups]
     runs = [
@@ -104,13 +108,10 @@ def _burn_in_exact(groups: Sequence[StandardisedData], n_runs: int, seed: int, j
         run.start(groups[0].known_scores(), groups[0].n_genes)
     for _ in range(_BURN_IN_STAGES):
         jobs.map([partial(run.run_stage, STAGE // _EARLY_ROUND, _EARLY_ROUND, True) for run in runs])
-    return runs
+        yield runs, None
 
 
-def _burn_in_screened(
-    groups: Sequence[StandardisedData], n_runs: int, seed: int, jobs: JobGroup
-) -> tuple[list[Run], np.ndarray]:
-    """Also return the pairs that they have come to visit."""
+def _burn_in_screened(groups: Sequence[StandardisedData], n_runs: int, seed: int, jobs: JobGroup) -> Iterator[_Sampled]:
     p, whitened = groups[0].n_genes, (data.whitened() for data in groups)
     inputs = [(rows := unit_rows(data.values), products_of(rows), _degrees_of_freedom(data)) for data in whitened]
     chains = [
@@ -125,21 +126,23 @@ def _burn_in_screened(
         jobs.map(
             [partial(run.run_stage, n_rounds, int(np.clip(10_000 // p, *_SCREENING_SWEEPS)), True) for run in runs]
         )
-    return runs, candidates.edge_index
+        yield runs, candidates.edge_index
 
 
 def sample_posteriors(
-    groups: Sequence[StandardisedData], n_runs: int, max_sweeps: int, is_screened: bool, seed: int, jobs: JobGroup
-) -> list[Posterior]:
+    groups: Sequence[StandardisedData], n_runs: int, max_sweeps: int, is_screened: bool, seed: int, jobs: JobGroup,
+    on_draft: OnDraft = None,
+) -> list[Posterior]:  # fmt: skip
     """Do runs in parallel until they agree on the edges, and pool their posterior means for each group.
 
-    ``max_sweeps`` limits each chain's sweeps after burn-in, in whole stages and at least one.
+    ``max_sweeps`` limits each chain's sweeps after burn-in, in whole stages and at least one. ``on_draft`` is given
+    rough posteriors during burn-in.
     """
-    runs, pairs = (
-        _burn_in_screened(groups, n_runs, seed, jobs)
-        if is_screened
-        else (_burn_in_exact(groups, n_runs, seed, jobs), None)
-    )
+    for stage, (runs, pairs) in enumerate(
+        (_burn_in_screened if is_screened else _burn_in_exact)(groups, n_runs, seed, jobs)
+    ):
+        if on_draft and stage % 2:
+            on_draft([_posterior(data, pairs, runs, k, 0) for k, data in enumerate(groups)])
     disagreement = _keep_stage(runs, jobs)
     for _ in range(_MAX_EASINGS if is_screened or len(groups) > 1 else 0):
         if disagreement <= _STUCK:

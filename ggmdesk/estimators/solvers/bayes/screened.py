@@ -28,7 +28,9 @@ _LOG_DEGREES = np.log1p(np.arange(MAX_NEIGHBOURS + 1))
 class ScreenedChain(Chain):
     """Its pairs are the candidates that it was last told to `visit`."""
 
-    def __init__(self, values: np.ndarray, products: np.ndarray, degrees_of_freedom: float, seed: np.random.SeedSequence) -> None:
+    def __init__(
+        self, values: np.ndarray, products: np.ndarray, degrees_of_freedom: float, seed: np.random.SeedSequence
+    ) -> None:
         """``values`` are `unit_rows`, and ``products`` the `products_of` them."""
         super().__init__(len(values), degrees_of_freedom, seed)
         self._state = Regressions.empty(values, products, degrees_of_freedom)
@@ -86,7 +88,7 @@ class ScreenedChain(Chain):
     def _expected_of_all_pairs(self, prior: Prior, level: float, usual: float) -> tuple[np.ndarray, np.ndarray]:
         """The effects' features, and their products, summed over the edges that the prior expects.
 
-        Most pairs differ only in their genes' degrees. The rest, which are joined or share neighbours, are gone through.
+        Most pairs differ only in their genes' degrees. The rest, which are within two edges, are gone through.
         """
         adjacency, degrees = self._on_edges(np.ones_like(self._state.coefficients)), self._state.degrees
         close = sparse.triu(2 * adjacency @ adjacency + adjacency, 1, "coo")

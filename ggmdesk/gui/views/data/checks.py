@@ -7,11 +7,11 @@ from PySide6.QtWidgets import QWidget
 from ggmdesk.figures.check_plots import check_figure
 from ggmdesk.gui.model.session import Session
 from ggmdesk.gui.views.linked import LinkedView
-from ggmdesk.gui.views.setup.notices import NoticeList
+from ggmdesk.gui.views.setup.notices import NoticeList, notices_of
 from ggmdesk.gui.widgets.basic import STRETCH, Picker, column, label, row, scrolling, show_text
 from ggmdesk.gui.widgets.plots.figure_view import FigureView
 from ggmdesk.gui.widgets.theme import Theme
-from ggmdesk.prepare.checks import is_check
+from ggmdesk.prepare.checks import is_check, is_serious
 from ggmdesk.prepare.settings import CORRECTIONS
 from ggmdesk.problems import Notice, Remedy
 
@@ -23,19 +23,21 @@ _ABOUT_FACTORS = "A tight module of genes can look like a hidden factor. If that
 
 
 class ChecksPage(LinkedView):
-    """Lists the corrections beside plots of the samples before and after them."""
+    """Every notice as a card, beside plots of the samples before and after their corrections."""
 
     def __init__(self, session: Session, theme: Theme) -> None:
         super().__init__(session, theme)
         self.structure = Picker("Correct the samples", partial(session.set, "structure"), _ABOUT_CORRECTING)
         self.subject = Picker("Subject", partial(session.set, "subject"), _ABOUT_SUBJECT)
         self.verdict, self.advice = label(wrap=True), label(role="muted", wrap=True)
-        self.corrected, self.undone = NoticeList(session, "Found", ""), NoticeList(session, "Left as it is", "")
+        self.corrected, self.undone = NoticeList(session, "Found and corrected"), NoticeList(session, "Left as it is")
+        self.serious, self.notes = NoticeList(session, "Needs your attention"), NoticeList(session, "Notes")
         self.figure_view = FigureView(str, 120)
         findings = QWidget()
-        column(self.verdict, self.corrected, self.advice, self.undone, STRETCH, parent=findings, margin=4, gap=10)
+        lists = self.serious, self.verdict, self.corrected, self.advice, self.undone, self.notes
+        column(*lists, STRETCH, parent=findings, margin=4, gap=10)
         body = row(scrolling(findings), self.figure_view, gap=4)
-        body.setStretch(0, 4)
+        body.setStretch(0, 5)
         body.setStretch(1, 5)
         column(row(self.structure, self.subject, STRETCH, gap=12), body, parent=self, gap=4).setStretch(1, 1)
 
@@ -46,7 +48,10 @@ class ChecksPage(LinkedView):
         self.subject.offer({None: recipe.paired_by or "Not given", **columns}, recipe.subject, bool(columns))
         for picker in (self.structure, self.subject):
             picker.setEnabled(not self.session.is_running)
-        found = list(filter(is_check, data.notices)) if data else []
+        notices = notices_of(self.session)
+        found = list(filter(is_check, notices))
+        self.serious.show_notices(list(filter(is_serious, notices)))
+        self.notes.show_notices([notice for notice in notices if not (is_check(notice) or is_serious(notice))])
         is_settled = bool(data and not found and not recipe.uncorrected)
         show_text(self.verdict, _NOT_CHECKED if recipe.structure == "none" else _NOTHING_FOUND if is_settled else "")
         show_text(self.advice, _ABOUT_FACTORS if any(notice.kind == "factors" for notice in found) else "")

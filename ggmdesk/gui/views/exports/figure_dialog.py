@@ -14,6 +14,7 @@ from PySide6.QtWidgets import (
     QFormLayout,
     QSizePolicy,
     QSpinBox,
+    QWidget,
 )
 
 from ggmdesk.export.files import FIGURE_FORMATS
@@ -69,7 +70,8 @@ class FigureDialog(QDialog):
         self.status = label(role="muted")
         buttons = row(self.copy_button, button("Close", self.reject), self.save_button)
         side = column(self._form, self.letters, self.captions, self.remarks, STRETCH, self.status, buttons, gap=8)
-        row(self.preview, side, parent=self, margin=12, gap=14).setStretch(0, 1)
+        self._parts = row(self.preview, side, parent=self, margin=12, gap=14)
+        self._parts.setStretch(0, 1)
 
         self._debounce = QTimer(self, singleShot=True, interval=200)
         self._debounce.timeout.connect(self._draw)
@@ -92,6 +94,15 @@ class FigureDialog(QDialog):
         """Whether a new preview is due or is being rendered."""
         return self._debounce.isActive() or self._previewing.is_busy
 
+    def add_on_the_left(self, controls: QWidget) -> None:
+        """Make room beside the preview."""
+        self._parts.insertWidget(0, controls)
+
+    def describe_by(self, describe: Callable[[], Figure]) -> None:
+        """Go over to another figure."""
+        self._describe = cache(describe)
+        self._debounce.start()
+
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._show_picture()
 
@@ -100,7 +111,11 @@ class FigureDialog(QDialog):
         preferences.settings().setValue("figure preset", name)
         if name.startswith("plos") and self.format.currentText() != "EPS":
             self.format.setCurrentText("TIFF")
-        self.page = Page.preset(name, letters=self.page.letters, captions=self.page.captions)
+        self.page = Page.preset(
+            name, letters=self.page.letters or PRESETS[name].page.letters, captions=self.page.captions
+        )
+        with QSignalBlocker(self.letters):
+            self.letters.setChecked(self.page.letters)
         self._show_page()
         self._draw()
 

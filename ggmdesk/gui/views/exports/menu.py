@@ -10,9 +10,11 @@ from PySide6.QtWidgets import QApplication, QDialog, QMenu, QPlainTextEdit
 
 from ggmdesk import defaults
 from ggmdesk.analysis import NetworkKey, Results
-from ggmdesk.export.catalogue import FIGURES, TABLES, Item
+from ggmdesk.analysis.composition import WHOLE
+from ggmdesk.export.catalogue import FIGURES, TABLES
 from ggmdesk.export.contents import analysis_entries, key_stems
 from ggmdesk.export.files import csv_text
+from ggmdesk.export.items import Item
 from ggmdesk.export.methods_text import methods_text
 from ggmdesk.export.report import report_html
 from ggmdesk.export.workbook import workbook_bytes
@@ -20,6 +22,7 @@ from ggmdesk.figures.page import DEFAULT_PAGE
 from ggmdesk.gui.model.background import JobSlot
 from ggmdesk.gui.model.session import Session
 from ggmdesk.gui.views.data.samples import SamplesPage
+from ggmdesk.gui.views.exports.composer import Composer
 from ggmdesk.gui.views.exports.edge_dialog import EdgeDialog
 from ggmdesk.gui.views.exports.figure_dialog import FigureDialog, copy_figure
 from ggmdesk.gui.views.exports.saver import Saver
@@ -61,11 +64,13 @@ class Exporter(QObject):
         super().__init__(saver)
         self._session, self._saver, self._menu, self._samples = session, saver, menu, samples
         self._table_filter, self._in_view, self._copying = table_filter, in_view, JobSlot(saver.background)
+        self.composer = menu.addAction("Make a f&igure…", self.compose)
         self.figure = menu.addAction("The &figure in view…", "Ctrl+E", self._save_in_view)
         figures = menu.addMenu("Other fi&gures")
         self.figures = {
             name: figures.addAction(f"{item.label}…", partial(self._save_figure, name))
             for name, item in FIGURES.items()
+            if name != "figure"
         }
         figures.addAction("The samples (PCA)…", partial(self._save_figure, "samples"))
         menu.addSeparator()
@@ -82,6 +87,14 @@ class Exporter(QObject):
         self.everything = menu.addAction("E&verything, into a folder…", self._save_everything)
         session.changed.connect(self._enable)
         self._enable()
+
+    def compose(self) -> None:
+        """Open the composer, on whichever part of the network is being explored."""
+        session, figure = self._session, self._session.view.figure
+        if session.scope not in (WHOLE, figure.scope):
+            panels = [panel for panel in figure.panels if panel.kind != "module_map"]
+            session.show_with(figure=figure.but(scope=session.scope, panels=panels, only_holding=False))
+        Composer(session, self._saver).open()
 
     def copy_in_view(self) -> None:
         """Put the figure in view on the clipboard, at the default page size."""
@@ -122,7 +135,9 @@ class Exporter(QObject):
         self._save_figure(self._in_view())
 
     def _save_figure(self, name: str) -> None:
-        if describe := self._describer(name):
+        if name == "figure":
+            self.compose()
+        elif describe := self._describer(name):
             FigureDialog(self._saver, self._stem(name, FIGURES.get(name)), describe).open()
 
     def _save_table(self, name: str) -> None:

@@ -6,9 +6,10 @@ from PySide6.QtGui import QFocusEvent, QHelpEvent, QKeyEvent, QMouseEvent
 from PySide6.QtWidgets import QApplication, QToolTip
 
 from ggmdesk.analysis import NetworkKey, Results
+from ggmdesk.analysis.viewport import Focus
 from ggmdesk.figures.network_plots import drawn_network, shown_parts
 from ggmdesk.gui.model.session import Session
-from ggmdesk.gui.views.pair_text import describe_pair
+from ggmdesk.gui.views.pair_text import describe_gene, describe_pair
 from ggmdesk.gui.widgets.basic import tip
 from ggmdesk.gui.widgets.plots.view import PlotView
 from ggmdesk.network import Network
@@ -41,13 +42,34 @@ class NetworkCanvas(PlotView):
             return drawn_network(results, self._key, self._session.focus)
         return None
 
+    def positions(self) -> np.ndarray:
+        """Where that network's genes are."""
+        return self._session.view.arrangement.positions
+
+    def own_focus(self) -> Focus:
+        """The selection, by that network's gene numbers."""
+        return self._session.focus
+
+    def in_analysis(self, genes: tuple[int, ...]) -> tuple[int, ...]:
+        """The analysis's numbers for these of that network's genes."""
+        return genes
+
+    def move_gene(self, gene: int, x: float, y: float, continues: bool | None = None) -> None:
+        """The user has dragged one of them here."""
+        self._session.move_gene(gene, x, y, continues)
+
+    def enlarge(self) -> None:
+        """The user has pressed Enter."""
+        if self._key:
+            self._session.toggle_enlarged(self._key)
+
     def genes_at(self, position: QPointF) -> tuple[int, ...]:
         """The gene under the pointer, else the ends of the edge under it, else nothing."""
         results, network = self._session.results, self.network()
         if results is None or network is None:
             return ()
-        genes, edges = shown_parts(network, self._session.focus)
-        points = self.pixels_from(position, results.positions)
+        genes, edges = shown_parts(network, self.own_focus())
+        points = self.pixels_from(position, self.positions())
         distances = np.where(genes, np.linalg.norm(points, axis=1), np.inf)
         if distances.min() <= _GENE_HIT_RADIUS:
             return (int(distances.argmin()),)
@@ -64,10 +86,14 @@ class NetworkCanvas(PlotView):
         results, network = self._session.results, self.network()
         if not (genes and results and network):
             return ""
-        if len(genes) == 2:
+        if len(genes := self.in_analysis(genes)) == 2:
             return self.describe_edge(results, genes)
-        degrees = (results.shown(self._key) if self._key else network).degrees
-        return f"{network.genes[genes[0]]}\n{counted(degrees[genes[0]], 'neighbour')}"
+        degree = (
+            [counted(results.shown(self._key).degrees[genes[0]], "neighbour")]
+            if self._key and self._key in results.fits
+            else []
+        )
+        return "\n".join(filter(None, [results.data.genes[genes[0]], describe_gene(results, genes[0]), *degree]))
 
     def describe_edge(self, results: Results, pair: tuple[int, ...]) -> str:
         """Return the tooltip for the edge between two gene indices."""
@@ -89,22 +115,22 @@ class NetworkCanvas(PlotView):
         if results is None or self.network() is None:
             event.ignore()
         elif key in _ARROWS:
-            genes, step = session.focus.genes, np.array(_ARROWS[key])
-            here = results.positions[list(genes)].mean(axis=0) if genes else np.zeros(2)
+            genes, step = self.own_focus().genes, np.array(_ARROWS[key])
+            here = self.positions()[list(genes)].mean(axis=0) if genes else np.zeros(2)
             if event.modifiers() & Qt.KeyboardModifier.ShiftModifier and len(genes) == 1:
-                session.move_gene(genes[0], *here + 0.03 * step)
+                self.move_gene(genes[0], *here + 0.03 * step)
                 return
-            offsets = results.positions - here
+            offsets = self.positions() - here
             ahead = offsets @ step
             if (ahead > 0).any():
                 costs = np.where(ahead > 0, ahead + 2 * np.abs(offsets @ step[::-1]), np.inf)
-                session.select(int(costs.argmin()), key=self._key)
+                session.select(*self.in_analysis((int(costs.argmin()),)), key=self._key)
         elif key in _ZOOMS:
-            centre = results.positions[list(session.focus.genes)].mean(axis=0) if session.focus.genes else None
+            centre = self.positions()[list(genes)].mean(axis=0) if (genes := self.own_focus().genes) else None
             self.box.scaleBy([_ZOOMS[key]] * 2, None if centre is None else QPointF(*centre))
             self.box.sigRangeChangedManually.emit([True, True])
-        elif key in (Qt.Key.Key_Return, Qt.Key.Key_Enter) and self._key:
-            session.toggle_enlarged(self._key)
+        elif key in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            self.enlarge()
         else:
             event.ignore()
 
@@ -127,7 +153,7 @@ class NetworkCanvas(PlotView):
         if self._held_gene is None:
             super().mouseMoveEvent(event)
         elif self._has_moved:
-            self._session.move_gene(self._held_gene, *self.to_data(event.position()), self._has_dragged_gene)
+            self.move_gene(self._held_gene, *self.to_data(event.position()), self._has_dragged_gene)
             self._has_dragged_gene = True
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
@@ -140,6 +166,6 @@ class NetworkCanvas(PlotView):
         genes = self.genes_at(event.position())
         # A click on another panel's blank space keeps the selection, so that it can be compared there.
         if genes or self._session.active == self._key:
-            self._session.select(*genes, key=self._key)
+            self._session.select(*self.in_analysis(genes), key=self._key)
         else:
-            self._session.activate(self._key)
+            self._session.activate(self._key or self._session.active)

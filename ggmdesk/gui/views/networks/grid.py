@@ -1,9 +1,9 @@
 """Methods × groups, on one layout, one width scale and one zoom."""
 
 import numpy as np
-from PySide6.QtCore import QSignalBlocker, QStringListModel, Qt
+from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QCheckBox, QCompleter, QGridLayout, QLineEdit, QPushButton, QSlider, QWidget
+from PySide6.QtWidgets import QCheckBox, QGridLayout, QPushButton, QSlider, QWidget
 
 from ggmdesk.analysis import NetworkKey, Results
 from ggmdesk.analysis.genes import MEASURES
@@ -16,25 +16,21 @@ from ggmdesk.gui.views.linked import LinkedView
 from ggmdesk.gui.views.networks.panel import NetworkPanel
 from ggmdesk.gui.views.networks.style_menu import StyleMenu
 from ggmdesk.gui.widgets.basic import STRETCH, column, hinted, label, link, row, scrolling, tip
+from ggmdesk.gui.widgets.gene_box import GeneBox
 from ggmdesk.gui.widgets.plots.legend import Legend
 from ggmdesk.gui.widgets.theme import Theme
 
 
 class NetworkGrid(LinkedView):
-    """The Networks tab has a panel for each planned network, and the filters that apply to them all."""
+    """The Methods tab has a panel for each planned network, and the filters that apply to them all."""
 
     def __init__(self, session: Session, theme: Theme) -> None:
         super().__init__(session, theme)
         self.panels: dict[NetworkKey, NetworkPanel] = {}
         self._gene_style, self._styled_from = PLAIN_GENES, tuple[object, ...]()
-        self._gene_names = QStringListModel(self)
-        completer = QCompleter(self._gene_names, self, caseSensitivity=Qt.CaseSensitivity.CaseInsensitive)
-        completer.setFilterMode(Qt.MatchFlag.MatchContains)
-        completer.activated.connect(self._find_gene)
-        self.search = QLineEdit(placeholderText="Find a gene", clearButtonEnabled=True)
+        self.search = GeneBox(session.gene_search)
         self.search.setFixedWidth(130)
-        self.search.setCompleter(completer)
-        self.search.returnPressed.connect(self._find_gene)
+        self.search.found.connect(self._find_gene)
         self.search_note = label(role="warning")
         self.search.textChanged.connect(self.search_note.clear)
         self.neighbourhood = QCheckBox("Only its neighbours")
@@ -52,7 +48,6 @@ class NetworkGrid(LinkedView):
         self.legend, self.gene_legend = Legend(), Legend()
         self.style_menu, self.style_button = StyleMenu(session, self), QPushButton("Style")
         self.style_button.setMenu(self.style_menu)
-        self.search.setAccessibleName("Find a gene")
         self.strength.setAccessibleName("Least strength")
         cells = QWidget()
         self._grid = QGridLayout(cells)
@@ -78,7 +73,6 @@ class NetworkGrid(LinkedView):
         if list(self.panels) != results.planned:
             self._lay_out(grid_rows(results))
         if not self.is_up_to_date(results.data):
-            self._gene_names.setStringList(sorted(results.data.genes))
             self.search.clear()
         self._zoom(self.session.zoom)
         self.neighbourhood.setChecked(self.session.focus.neighbourhood_only)
@@ -108,7 +102,9 @@ class NetworkGrid(LinkedView):
 
     def _styled_genes(self, results: Results) -> GeneStyle:
         """While the gene tables are being worked out, genes keep the look they had."""
-        keys, columns = list(results.networks), (results.view.colour_by, results.view.size_by)
+        is_alone = self.session.is_enlarged and self.session.active in results.fits
+        keys = [key for key in results.networks if key == self.session.active or not is_alone]
+        columns = (results.view.colour_by, results.view.size_by)
         if not any(columns):
             return PLAIN_GENES
         inputs = (results.data, columns, self.theme.palette, [results.shown(key) for key in keys])
@@ -146,14 +142,8 @@ class NetworkGrid(LinkedView):
     def _unzoom(self) -> None:
         self._zoom(None)
 
-    def _find_gene(self) -> None:
-        query = self.search.text().strip()
-        if self.session.results is None or not query:
-            return
-        genes = self.session.results.data.genes
-        matches = [gene for gene in genes if query.casefold() in gene.casefold()]
-        if matches:
+    def _find_gene(self, gene: str) -> None:
+        if gene:
             self._unzoom()
-            self.session.select(genes.index(query if query in matches else min(matches, key=len)))
-        else:
-            self.search_note.setText("No such gene")
+        self.search_note.setText("" if gene else "No such gene")
+        self.session.select_named(gene)

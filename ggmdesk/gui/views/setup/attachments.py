@@ -13,10 +13,11 @@ from ggmdesk.gui.widgets.dialogs import ask_open_path
 TITLES = {"samples": "Sample sheet", "annotation": "Gene annotation"}
 
 
-def choose_attachment(session: Session, parent: QWidget, field: str) -> None:
-    """Ask for the file of one of the recipe's two attachments."""
+def choose_attachment(session: Session, parent: QWidget, field: str) -> bool:
+    """Ask for the file of one of the recipe's two attachments, and say whether one was chosen."""
     if path := ask_open_path(parent, TITLES[field]):
         session.join_file(field, path)
+    return path is not None
 
 
 class Attachment(QWidget):

@@ -1,19 +1,35 @@
 """Choosing genes."""
 
+from functools import cache
 from typing import Any
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QCheckBox, QComboBox, QLineEdit, QPlainTextEdit, QRadioButton, QSpinBox, QWidget
+from PySide6.QtWidgets import (
+    QCheckBox,
+    QComboBox,
+    QCompleter,
+    QLineEdit,
+    QPlainTextEdit,
+    QRadioButton,
+    QSpinBox,
+    QWidget,
+)
 
 from ggmdesk import defaults
+from ggmdesk.analysis.capacity import rough_cost
 from ggmdesk.gui.model.session import Session
 from ggmdesk.gui.views.setup.dialog import RecipeDialog
 from ggmdesk.gui.widgets.basic import STRETCH, button, label, row, show_text
 from ggmdesk.gui.widgets.dialogs import ask_open_path
+from ggmdesk.gui.widgets.gene_box import GeneBox
+from ggmdesk.knowledge.ontology import members_of, set_names
 from ggmdesk.prepare.dataset import MAX_GENES
 from ggmdesk.prepare.gene_lists import read_gene_sets, split_names
+from ggmdesk.prepare.gene_search import GeneSearch
 from ggmdesk.problems import Refusal
 
+NO_CHOICE: dict[str, Any] = {"top": None, "genes": (), "gene_set": None, "genes_file": None, "neighbors_of": None}
+_ABOUT_AROUND = "They are found in a network of every gene, which takes as long as All."
 _ADVICE = "The fewer genes there are for each sample, the more can be found among them."
 
 
@@ -37,8 +53,16 @@ def gene_choice_text(session: Session) -> str:
     return f"{recipe.top or defaults.TOP:,} {how}" if _is_narrowed(session) else "All"
 
 
+def cost_of_all(session: Session) -> str:
+    """How long a run on every gene would take, in words."""
+    if session.table is None:
+        return ""
+    (n, p), n_datasets = session.table.values.shape, len(session.data.datasets) if session.data else 1
+    return f"up to {p:,}, for {rough_cost(session.recipe.methods, n, min(p, MAX_GENES), n_datasets)}"
+
+
 class GeneDialog(RecipeDialog):
-    """Chooses all genes, the most variable, those most correlated with one gene, or a list."""
+    """Chooses all genes, the most variable, those around one gene, or a list; and any to leave out."""
 
     def __init__(self, session: Session, parent: QWidget) -> None:
         super().__init__(session, parent, "Choose genes")
@@ -46,7 +70,7 @@ class GeneDialog(RecipeDialog):
         self._sets: dict[str, list[str]] = {recipe.gene_set: list(recipe.genes)} if recipe.gene_set else {}
         self._file = recipe.genes_file
         self.all, self.variable = QRadioButton("All"), QRadioButton("The most variable")
-        self.around, self.listed = QRadioButton("The genes most correlated with"), QRadioButton("These genes")
+        self.around, self.listed = QRadioButton("The genes around"), QRadioButton("These genes")
         self.top, self.n_around = QSpinBox(minimum=2, maximum=MAX_GENES), QSpinBox(minimum=2, maximum=MAX_GENES)
         self.top.setValue((not recipe.neighbors_of and recipe.top) or defaults.TOP)
         self.n_around.setValue((bool(recipe.neighbors_of) and recipe.top) or defaults.NEIGHBOURHOOD)
@@ -54,26 +78,37 @@ class GeneDialog(RecipeDialog):
         self.by_difference.setChecked(recipe.top_by == "difference")
         self.by_difference.setEnabled(recipe.group is not None)
         self.by_difference.clicked.connect(self.variable.click)
-        self.centre = QLineEdit(recipe.neighbors_of or "", placeholderText="A gene")
+        self.centre = GeneBox(cache(lambda: GeneSearch(session.table.genes) if session.table else None))
+        self.centre.setText(recipe.neighbors_of or "")
+        self.excluded = QLineEdit("; ".join(recipe.exclude), placeholderText="Genes or sets, between semicolons")
+        self.ontology = QLineEdit(placeholderText="Or type a Gene Ontology set, such as “cell cycle”")
+        for field in (self.ontology, self.excluded):
+            completer = QCompleter(sorted(set_names(), key=len), field, filterMode=Qt.MatchFlag.MatchContains)
+            completer.setCaseSensitivity(Qt.CaseSensitivity.CaseInsensitive)
+            field.setCompleter(completer)
+        self.ontology.textChanged.connect(self._take_from_ontology)
         self.names = QPlainTextEdit("\n".join(recipe.genes))
         self.names.setPlaceholderText("Paste symbols or ids: one on each line, or between commas")
         self.sets = QComboBox(editable=True, insertPolicy=QComboBox.InsertPolicy.NoInsert)
         self.sets.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
-        if completer := self.sets.completer():
-            completer.setFilterMode(Qt.MatchFlag.MatchContains)
-            completer.setCompletionMode(completer.CompletionMode.PopupCompletion)
+        if of_sets := self.sets.completer():
+            of_sets.setFilterMode(Qt.MatchFlag.MatchContains)
+            of_sets.setCompletionMode(of_sets.CompletionMode.PopupCompletion)
         self.sets.hide()
         self.sets.currentTextChanged.connect(self._show_set)
         self.open_list = button("From a list or GMT file…", self._open_list)
         self.open_list.setAutoDefault(False)
         self.lay_out(
             label(_ADVICE, "muted"),
-            self.all,
+            row(self.all, label(cost_of_all(session), "muted"), STRETCH),
             row(self.variable, self.top, self.by_difference, STRETCH),
             row(self.around, self.centre, self.n_around),
+            label(_ABOUT_AROUND, "muted"),
             row(self.listed, STRETCH, self.open_list),
             self.sets,
             self.names,
+            self.ontology,
+            row(label("Leave out"), self.excluded),
         )
         current = (
             self.around
@@ -90,7 +125,11 @@ class GeneDialog(RecipeDialog):
         self.names.textChanged.connect(self.listed.click)
 
     def changes(self) -> dict[str, Any]:
-        nothing: dict[str, Any] = {"top": None, "genes": (), "gene_set": None, "genes_file": None, "neighbors_of": None}
+        typed = filter(None, map(str.strip, self.excluded.text().split(";")))
+        # A set's name can have commas and blanks in it, which otherwise separate genes.
+        nothing = NO_CHOICE | {
+            "exclude": [k for each in typed for k in ([each] if members_of(each) else split_names(each))]
+        }
         nothing["top_by"] = (
             "difference" if self.variable.isChecked() and self.by_difference.isChecked() else "variability"
         )
@@ -120,6 +159,11 @@ class GeneDialog(RecipeDialog):
         self.sets.clear()
         self.sets.addItems(list(self._sets))
         self.sets.setVisible(len(self._sets) > 1)
+
+    def _take_from_ontology(self, text: str) -> None:
+        if found := members_of(text):
+            self._sets, self._file = dict([found]), None
+            self._show_set(found[0])
 
     def _show_set(self, name: str) -> None:
         if name in self._sets:

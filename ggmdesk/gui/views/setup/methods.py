@@ -13,9 +13,7 @@ from ggmdesk.gui.widgets.basic import STRETCH, column, hinted, label, link, row,
 from ggmdesk.problems import Refusal
 from ggmdesk.settings import Option
 
-_ABOUT_CORRELATION = (
-    "What every method starts from. The rank-based kinds adapt_to_size skewed data, and data with outliers."
-)
+_ABOUT_CORRELATION = "What every method starts from. The rank-based kinds suit skewed data, and data with outliers."
 
 
 def _option_box(options: dict[str, Option]) -> QComboBox:

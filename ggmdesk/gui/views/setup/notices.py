@@ -11,7 +11,8 @@ from ggmdesk.gui.model.session import Session
 from ggmdesk.gui.views.known_files import choose_known_file
 from ggmdesk.gui.views.setup.attachments import choose_attachment
 from ggmdesk.gui.views.setup.gene_dialog import GeneDialog
-from ggmdesk.gui.widgets.basic import STRETCH, column, label, menu_text, row, show_text
+from ggmdesk.gui.widgets.basic import STRETCH, card, column, label, menu_text, row
+from ggmdesk.prepare.checks import worst_first
 from ggmdesk.problems import Notice, Remedy
 
 # How the user is asked for a setting: by a dialog, or else by a menu of these values with their labels.
@@ -65,26 +66,34 @@ class RemedyButton(QPushButton):
 
 
 class NoticeList(QWidget):
-    """A heading, and under it each notice with its remedy."""
+    """A heading, and under it a card for each notice with its remedy."""
 
-    def __init__(self, session: Session, title: str = "Notes", role: str = "warning") -> None:
+    def __init__(self, session: Session, title: str) -> None:
         super().__init__()
-        self._session, self._title, self._role, self._heading = session, title, role, label(role="section")
+        self._session, self._title, self._heading = session, title, label(role="section")
         self.rows: list[tuple[QLabel, RemedyButton]] = []
+        self._cards: list[QWidget] = []
         self._layout = column(self._heading, parent=self, gap=4)
 
     def show_notices(self, notices: Sequence[Notice]) -> None:
         """Show just these."""
-        show_text(self._heading, f"{self._title} ({len(notices)})" if notices else "")
+        self._heading.setText(self._title)
+        self.setVisible(bool(notices))
         while len(self.rows) < len(notices):
-            text, remedy = label(role=self._role, wrap=True), RemedyButton(self._session)
+            text, remedy = label(wrap=True), RemedyButton(self._session)
             text.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
-            text.setContentsMargins(0, 6 if self.rows else 0, 0, 0)
             remedy.setProperty("role", "small")
-            self._layout.addWidget(text)
-            self._layout.addLayout(row(remedy, STRETCH))
+            self._cards.append(card(text, row(remedy, STRETCH), margin=7))
+            self._layout.addWidget(self._cards[-1])
             self.rows.append((text, remedy))
         for index, (text, remedy) in enumerate(self.rows):
             notice = notices[index] if index < len(notices) else None
-            show_text(text, notice.message if notice else "")
+            self._cards[index].setVisible(notice is not None)
+            text.setText(notice.message if notice else "")
             remedy.offer(notice.remedy if notice else None)
+
+
+def notices_of(session: Session) -> list[Notice]:
+    """All that there is to say about the table as it stands and the last run, worst first."""
+    read, results = session.data or session.table, session.results
+    return worst_first([*(read.notices if read else ()), *(results.fit_notices() if results else ())])

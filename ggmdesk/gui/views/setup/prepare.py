@@ -1,6 +1,7 @@
 """Prepare: groups, the transform, the genes, and what few need."""
 
 from functools import partial
+from typing import get_args
 
 from PySide6.QtCore import QSignalBlocker
 from PySide6.QtWidgets import QCheckBox, QLabel, QMenu, QPushButton, QSpinBox, QWidget
@@ -9,13 +10,13 @@ from ggmdesk.figures.labels import shortened
 from ggmdesk.gui.model.session import Session
 from ggmdesk.gui.views.linked import LinkedView
 from ggmdesk.gui.views.setup.attachments import Attachment
-from ggmdesk.gui.views.setup.gene_dialog import GeneDialog, gene_choice_text
+from ggmdesk.gui.views.setup.gene_dialog import NO_CHOICE, GeneDialog, cost_of_all, gene_choice_text
 from ggmdesk.gui.views.setup.group_dialog import MAX_LISTED, GroupDialog
 from ggmdesk.gui.widgets.basic import STRETCH, Picker, button, column, hinted, label, link, menu_text, row, show_text
 from ggmdesk.gui.widgets.dialogs import ask_open_path
 from ggmdesk.gui.widgets.theme import Theme
 from ggmdesk.prepare.dataset import MIN_SAMPLES
-from ggmdesk.prepare.settings import TRANSFORMS
+from ggmdesk.prepare.settings import TRANSFORMS, Variables
 from ggmdesk.problems import listed
 
 _LABEL_WIDTH = 82
@@ -63,20 +64,24 @@ class PrepareSection(LinkedView):
         self.min_count.valueChanged.connect(partial(session.set, "min_count"))
         self._more, self.fold = QWidget(), link("More", self._toggle_more)
         self._more.hide()
+        self.variables = Picker("They are", partial(session.set, "variables"), "What sentences call the variables.")
+        self.every_gene, self._genes_title = link("Use all", self._use_all), label()
         rows = [
             row(label(text), field)
             for text, field in (
-                ("Genes", self.genes),
                 ("Adjust for", self.adjust),
                 ("Known pairs", self.prior),
                 ("Least count", self.min_count),
             )
         ]
-        column(self.centre, self.missing, self.zeros, self.normalise, rows[3], parent=self._more, gap=4)
+        column(
+            *rows[1:], self.centre, self.missing, self.zeros, self.normalise, self.variables, parent=self._more, gap=4
+        )
         sizes = row(self.sizes, self.edit_groups)
         sizes.setStretch(0, 1)
         heading = row(label("Prepare", "section"), STRETCH, self.fold)
-        column(heading, self.sheet, self.group, sizes, self.transform, *rows[:3], self._more, parent=self, gap=4)
+        genes = row(self._genes_title, self.genes), row(STRETCH, self.every_gene)
+        column(heading, self.sheet, self.group, sizes, self.transform, *genes, rows[0], self._more, parent=self, gap=4)
         for title in self.findChildren(QLabel):
             if not title.property("role"):
                 title.setFixedWidth(_LABEL_WIDTH)
@@ -99,6 +104,14 @@ class PrepareSection(LinkedView):
             transforms["auto"] = f"{transforms[data.transform]} (auto)"
         self.transform.offer(transforms, recipe.transform)
         self.genes.setText(shortened(gene_choice_text(self.session), 18).replace("&", "&&").rstrip("…") + "…")
+        noun = data.noun if data else "gene"
+        self._genes_title.setText(f"{noun.capitalize()}s")
+        self.every_gene.setText(f"Use all {noun}s")
+        self.every_gene.setVisible(gene_choice_text(self.session) != "All" and table is not None)
+        self.every_gene.setToolTip(cost_of_all(self.session))
+        self.variables.offer(
+            {None: "Automatic", **{k: f"{k.capitalize()}s" for k in get_args(Variables)}}, recipe.variables
+        )
         self.adjust.setText(shortened(", ".join(recipe.adjust) or "Nothing", 18).replace("&", "&&"))
         self.prior.setText(menu_text(shortened(recipe.prior.name if recipe.prior else "None", 18)))
         self.adjust.setEnabled(bool(columns))
@@ -152,6 +165,9 @@ class PrepareSection(LinkedView):
 
     def _edit_groups(self) -> None:
         GroupDialog(self.session, self).open()
+
+    def _use_all(self) -> None:
+        self.session.edit(**NO_CHOICE | {"top": 0})
 
     def _choose_genes(self) -> None:
         GeneDialog(self.session, self).open()

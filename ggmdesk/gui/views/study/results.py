@@ -4,7 +4,7 @@ from PySide6.QtWidgets import QComboBox, QDoubleSpinBox, QStackedWidget
 
 from ggmdesk.estimators.registry import METHODS
 from ggmdesk.figures.figure import Figure
-from ggmdesk.figures.study_plots import enough_figure, family_label, map_figure, score_figure
+from ggmdesk.figures.study_plots import enough_figure, family_label, map_figure, sample_size_figure, score_figure
 from ggmdesk.gui.model.study_session import StudySession
 from ggmdesk.gui.views.linked import Refreshing
 from ggmdesk.gui.widgets.basic import STRETCH, card, column, hinted, label, row
@@ -15,7 +15,7 @@ from ggmdesk.palette import Palette
 from ggmdesk.simulation.outcomes import StudyResults
 from ggmdesk.simulation.scores import SCORE_LABELS
 
-_TAU = "τ is the lower of mean sensitivity and mean specificity."
+_TAU = "The worse of two rates (τ): the share of true edges found, and the share of unjoined pairs left unjoined."
 _VIEWS = {
     "mcc": (SCORE_LABELS["mcc"], "MCC is 1 for the true network and 0 for a guess. Bands are ± 1 SD."),
     "sensitivity": (SCORE_LABELS["sensitivity"], "The share of true edges that are found. Bands are ± 1 SD."),
@@ -26,7 +26,10 @@ _VIEWS = {
     "false_share": (SCORE_LABELS["false_share"], "The share of drawn edges that are false. Bands are ± 1 SD."),
     "tau": (SCORE_LABELS["tau"], _TAU),
     "map": ("Where each method is informative", f"{_TAU} Columns are the models, with their densities."),
-    "d_min": ("d_min table", f"The lowest density at which τ is under the line. {_TAU}"),
+    "d_min": (
+        "Where each method gives out (d_min)",
+        f"The lowest density at which a method falls under the line. {_TAU}",
+    ),
     "samples": ("Against sample size", "The shares of edges found and false. Bands are ± 1 SD."),
 }
 
@@ -40,10 +43,12 @@ class StudyView(Refreshing):
         self.choice, self.lines = QComboBox(sizeAdjustPolicy=QComboBox.SizeAdjustPolicy.AdjustToContents), QComboBox()
         self.lines.addItem("A line for each sample size", "n")
         self.lines.addItem("A line for each method", "method")
+        self.lines.addItem("Sample size on the x-axis", "samples")
         for box in (self.choice, self.lines):
             box.activated.connect(self.refresh)
         self.threshold = hinted(
-            QDoubleSpinBox(maximum=1, singleStep=0.05), "A method is informative where τ reaches this."
+            QDoubleSpinBox(maximum=1, singleStep=0.05),
+            "A method is informative where the worse of its two rates reaches this.",
         )
         self.threshold.setValue(session.threshold)
         self.threshold.valueChanged.connect(session.set_threshold)
@@ -61,6 +66,8 @@ class StudyView(Refreshing):
     def figure(self, results: StudyResults, palette: Palette) -> Figure:
         """Describe the chosen figure. The d_min table has none, so the map stands in for it."""
         view, threshold = self.choice.currentData(), self._session.threshold
+        if view in SCORE_LABELS and self.lines.currentData() == "samples":
+            return sample_size_figure(results, view, threshold, palette)
         if view in SCORE_LABELS:
             return score_figure(results, view, self.lines.currentData(), threshold, palette)
         return enough_figure(results, palette) if view == "samples" else map_figure(results, threshold, palette)
