@@ -17,9 +17,15 @@ from ggmdesk.project import Project, project_bytes
 def rows(space: Workspace) -> Iterator[tuple[str, str, str]]:
     session, page, idle = space.session, space.findings, is_idle(space)
 
-    def row(title: str, actions: list[Callable[[], object]], is_done: Callable[[], object] = idle) -> tuple[str, str, str]:
+    def row(
+        title: str, actions: list[Callable[[], object]], is_done: Callable[[], object] = idle
+    ) -> tuple[str, str, str]:
         runs = [timed(action, is_done) for action in actions]
-        return title, f"{1000 * median(run.seconds for run in runs):,.0f}", f"{1000 * max(run.stall for run in runs):.0f}"
+        return (
+            title,
+            f"{1000 * median(run.seconds for run in runs):,.0f}",
+            f"{1000 * max(run.stall for run in runs):.0f}",
+        )
 
     yield row("Read and prepare", [partial(session.open, Recipe(file=shared(REAL), top=0), False)])
     until = time.perf_counter() + 8

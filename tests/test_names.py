@@ -18,7 +18,7 @@ from ggmdesk.project import Project, open_project, project_bytes
 from tests.data import correlated, frame
 
 RIBOSOME = ["RPL3", "RPL4", "RPL5", "RPL6", "RPL7", "RPL8", "RPS3", "RPS5"]
-QUICK = [{"name": "stepgraph", "alpha_forward": 0.35}]
+QUICK = [{"name": "glasso", "penalty": 0.35}]
 
 
 def table_of(folder, names, values=None, name="t.csv"):

@@ -16,6 +16,7 @@ from ggmdesk.stats.multiplicity import benjamini_hochberg
 
 NAMING_LEVEL = 0.05  # the q-value that a set needs to name a module
 _LISTED_BELOW, _MOST_LISTED, _ALIKE = 0.01, 10, 0.5  # a p-value; sets for each module; a Jaccard index
+_modules: WeakKeyDictionary[Network, pd.DataFrame] = WeakKeyDictionary()
 _found: WeakKeyDictionary[Network, pd.DataFrame] = WeakKeyDictionary()
 
 
@@ -46,11 +47,17 @@ def in_ontology(network: Network, data: Prepared) -> pd.DataFrame:
         table = table.assign(go_id=terms.go_id.to_numpy()[table.gene_set], similar_sets=n_alike)
         table = _named(table, terms.name.tolist(), shared, data.gene_annotations.index)
         _found[network] = table[table.similar_sets >= 0].reset_index(drop=True)
-    return _found[network]
+    return _found[network].copy(deep=False)
 
 
 def module_table(network: Network, data: Prepared) -> pd.DataFrame:
     """A row for each module, with its genes from the most strongly joined down. One that no set names has ""."""
+    if network not in _modules:
+        _modules[network] = _module_table(network, data)
+    return _modules[network].copy(deep=False)
+
+
+def _module_table(network: Network, data: Prepared) -> pd.DataFrame:
     genes = pd.DataFrame({"module": network.modules, "gene": network.genes, "strength": network.total_strengths})
     members = genes[genes.module > 0].sort_values(["strength", "gene"], ascending=[False, True]).groupby("module").gene
     table = pd.DataFrame({"name": "", "size": members.size(), "hub": members.first(), "genes": members.agg(", ".join)})

@@ -53,5 +53,6 @@ def module_certainties(posterior: Posterior, modules: np.ndarray) -> np.ndarray:
         own, other = np.concatenate([edge_index[is_drawn], edge_index[is_drawn, ::-1]]).T
         pulls = np.tile(weights[is_drawn], 2) * (modules[other] > 0)
         totals = sparse.csr_array((pulls, (own, modules[other])), (len(modules), modules.max() + 1))
-        n_times += totals.argmax(axis=1) == modules
+        to_own = totals[np.arange(len(modules)), modules]
+        n_times += (to_own > 0) & (to_own >= totals.max(axis=1).toarray().ravel())
     return np.where(modules > 0, n_times / _N_DRAWS, np.nan)

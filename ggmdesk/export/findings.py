@@ -17,6 +17,7 @@ from ggmdesk.problems import Refusal, counted, joined
 
 Topic = Literal["Direct links", "Hubs", "Modules", "Groups", "Replication", "Corrections"]
 _MOST_NAMED = 4
+_COPIES = 0.99  # genes that correlate more are measured by the same reads, and their link is no finding
 
 
 class Finding(NamedTuple):
@@ -56,7 +57,7 @@ def _links(results: Results, key: NetworkKey) -> str:
     verb = "holds" if len(edge_index) == 1 else "hold"
     strongest = [
         f"{' – '.join(sorted(data.genes[gene] for gene in edge_index[k]))} ({strengths[k]:.2f})".replace("(-", "(−")
-        for k in np.argsort(-np.abs(strengths), kind="stable")[:3]
+        for k in np.lexsort((-np.abs(strengths), np.abs(network.correlations[holds]) > _COPIES))[:3]
     ]
     return (
         f"Among {among}, {counted(len(edge_index), 'direct link')} {verb} {basis}, "

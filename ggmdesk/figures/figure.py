@@ -75,9 +75,7 @@ class Labels:
     busy_sides: np.ndarray  # (n, xy): the direction, if any, in which each label would hide the most
     n_bold: int = 0  # this many of the first are bold, and are always shown
     links: np.ndarray | None = None  # (k, 2) indices into the points, for lines that labels had better not cover
-    is_thorough: bool = (
-        False  # whether a file has every name, by a line if need be. Only then may there be more points.
-    )
+    is_thorough: bool = False  # whether every name is placed, by a line if need be. Only then may there be more points.
 
 
 @dataclass(frozen=True, eq=False)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import lru_cache
 
 import numpy as np
 
@@ -136,10 +137,15 @@ def _labels(
     label_index[genes] = np.arange(len(genes))
     avoided = network.edge_index[solid[np.argsort(-np.abs(network.strengths[solid]))[:_MAX_AVOIDED]]]
     names, busy_sides = (
-        [shortened(network.genes[k], _LONGEST_NAME) for k in genes.tolist()],
+        _short_names(network.genes)[genes].tolist(),
         _busy_sides(network, positions),
     )
     return Labels(positions[genes], names, colour, sizes[genes], busy_sides[genes], n_bold, label_index[avoided])
+
+
+@lru_cache(4)
+def _short_names(genes: tuple[str, ...]) -> np.ndarray:
+    return np.array([shortened(name, _LONGEST_NAME) for name in genes], object)
 
 
 def _edge_marks(

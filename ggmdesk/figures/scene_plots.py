@@ -77,7 +77,9 @@ def scene_plot(
     scene: Scene, key: NetworkKey, style: NetworkStyle, focus: Focus = NO_FOCUS, marked: str | None = None
 ) -> Plot:
     """One of the scene's networks. The ``marked`` gene, such as a neighbourhood's own, has a ring."""
-    network, own = scene.networks[key], replace(NO_FOCUS, genes=scene.places_of(focus.genes))
+    network, places = scene.networks[key], scene.places_of(focus.genes)
+    # Selecting fades the other edges, which the marked gene has no need of.
+    own = NO_FOCUS if [network.genes[place] for place in places] == [marked] else Focus(places)
     plot = bare_network_plot(
         network, scene.positions, style, own, style.inking(network, ~scene.holds[key]), marked=marked
     )

@@ -9,7 +9,7 @@ from ggmdesk.network.forces import by_forces, offsets_from_edges
 
 # Lengths are in edges, and names are wider than they are high.
 _LEAST_GAP, _CLEARANCE, _MARGINS = 0.8, 0.25, np.array([1.25, 0.95])
-_MAX_FOR_STRESS, _MAX_FOR_CLEARING = 250, 120  # genes in a part
+_MAX_FOR_STRESS, _MAX_FOR_CLEARING = 400, 120  # genes in a part
 _CELL = 0.25
 
 

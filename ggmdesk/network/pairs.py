@@ -20,9 +20,8 @@ class PairValues(NamedTuple):
         is_there = ends.min(axis=-1, initial=len(self.positions)) >= 0
         entries = triangle_entries(ends, self.positions.max() + 1) * is_there
         if self.listed is not None:
-            places = np.searchsorted(self.listed, entries)
-            is_there &= np.append(self.listed, -1)[places] == entries
-            return np.where(is_there, np.append(self.values, 0)[places], self.absent)
+            places = np.searchsorted(self.listed[:-1], entries)
+            is_there, entries = is_there & (self.listed[places] == entries), places
         return np.where(is_there, self.values[entries], self.absent)
 
     def columns_of(self, places: np.ndarray) -> np.ndarray:

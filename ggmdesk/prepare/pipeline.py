@@ -156,7 +156,10 @@ def prepare(
         if (found := members_of(settings.gene_set)) is None:
             raise no_such_set(settings.gene_set)
         settings = settings.but(gene_set=found[0], genes=found[1])
-    start, noun = replace(WorkingTable.of(table, cancel), linked=linked), variables_of(table, settings, file_name)
+    start, noun = (
+        replace(WorkingTable.of(table, cancel), linked=linked, excluded=settings.exclude),
+        variables_of(table, settings, file_name),
+    )
     return _run_steps(start, [partial(step_type.learn, settings=settings) for step_type in STEPS], noun)
 
 
@@ -176,7 +179,7 @@ def _run_steps(table: WorkingTable, learners: Iterable[Callable[..., Step | None
             notices = [notice for notice in notices if notice.kind != "repeated_genes"]
         notices += log.notices
     datasets = list(table.datasets.values())
-    about_each = [(dataset.name, notice) for dataset in datasets for notice in gene_notices(dataset)]
+    about_each = [(dataset.name, notice) for dataset in datasets for notice in gene_notices(dataset, table.excluded)]
     about_genes = merged(about_each) if table.groups.iloc[0] else [notice for _, notice in about_each]
     assert table.all_genes is not None
     assert table.missing_shares is not None

@@ -1,12 +1,14 @@
 """What the user should know about a dataset before it is fitted."""
 
+from collections.abc import Sequence
+
 import numpy as np
 from scipy.linalg import eigh
 from scipy.special import ndtri
 
 from ggmdesk.jobs import CancelToken
 from ggmdesk.prepare.dataset import MAX_MATRIX_GENES, Dataset
-from ggmdesk.problems import Notice, counted, listed
+from ggmdesk.problems import Notice, Remedy, counted, listed
 from ggmdesk.stats.closest import closest_pairs
 from ggmdesk.stats.correlation import CanonicalData, correlate, is_collinear
 
@@ -16,8 +18,8 @@ _MAX_COPIES = 20  # that are named for one gene
 _EXACT = 1e-6  # of the variance
 
 
-def gene_notices(dataset: Dataset) -> list[Notice]:
-    """Name constant, duplicate and collinear genes."""
+def gene_notices(dataset: Dataset, excluded: Sequence[str] = ()) -> list[Notice]:
+    """Name constant, duplicate and collinear genes. The ``excluded`` ones have been left out already."""
     data, genes, n_samples = CanonicalData.of(dataset.values, dataset.genes), dataset.genes, dataset.n_effective
     columns, values = data.columns, data.values
     names, notices = np.array(genes, dtype=object), []
@@ -31,7 +33,10 @@ def gene_notices(dataset: Dataset) -> list[Notice]:
             f"Some genes are near copies of each other, which distorts their edges: {listed(pairs, 3)}. Keep one of "
             "each."
         )
-        notices.append(Notice("duplicate_genes", text, tuple(names[columns[np.unique(twins)]])))
+        remedy = Remedy("Keep one of each", {"exclude": [*excluded, *names[columns[np.unique(twins[:, 1])]]]})
+        copies = tuple(names[columns[np.unique(twins)]])
+        # A command line would have to spell out each one.
+        notices.append(Notice("duplicate_genes", text, copies, remedy if len(twins) <= _MAX_COPIES else None))
     # With few samples for each gene, every gene nearly follows from the rest.
     if n_samples > 1.5 * len(columns) and len(columns) <= MAX_MATRIX_GENES:
         distinct = np.delete(np.arange(len(columns)), twins[:, 1])

@@ -31,6 +31,7 @@ class WorkingTable:
     gene_annotations: pd.DataFrame  # also of the genes that have been left out
     group_labels: pd.Series  # "" if there are no groups
     left_out: tuple[str, ...] = ()  # the samples that the user has left out
+    excluded: tuple[str, ...] = ()  # and the genes
     linked: tuple[str, ...] | None = None  # to the gene that `neighbors_of` names, nearest first; () until it is known
     missing_shares: pd.Series | None = None
     scale: Scale = "ready"  # what the values looked like before any transform

@@ -93,7 +93,8 @@ class EvidenceView(LinkedView):
             if key not in results.fits:
                 return ["–"] * 4
             network, frequencies = results.network(*key), results.beyond_chance(key)
-            probabilities = results.evidence(key.group).on(network.edge_index).get("probability")
+            posterior = results.evidence(key.group).posterior
+            probabilities = posterior.probabilities.at(network.edge_index) if posterior else None
             flags = (None if values is None else values > 0.5 for values in (probabilities, frequencies))
             return [f"{network.n_edges:,}", share(results.holds(key)), *map(share, flags)]
 

@@ -18,6 +18,7 @@ from ggmdesk.jobs import CancelToken
 from ggmdesk.problems import counted
 
 _NO_SETS = "The Gene Ontology is built in for human and mouse genes. For others, choose a GMT file of gene sets."
+_MAX_GENES_ON_GUI_THREAD = 300
 _SHOWN = ["module", "gene_set", "q_value", "overlap", "set_size", "fold_enrichment", "genes"]
 
 
@@ -55,12 +56,14 @@ class ModulesView(LinkedView):
         if not (results and key):
             return
         self.file.refresh()
-        is_ready = key in results.fits and self.session.has_measures([key])
+        is_ready = key in results.fits
         self.title.setText(f"Modules of {key.title}")
         for widget in (self.modules, self.sets, self.draw):
             widget.setEnabled(is_ready)
         if is_ready and not self.is_up_to_date(results.shown(key), results.references, results.view.fdr):
-            self._fill_modules(results, key)
+            self._describing.cancel()
+            is_slow = results.data.identified is not None or len(results.data.genes) > _MAX_GENES_ON_GUI_THREAD
+            self.work_out(partial(results.modules, *key), partial(self._show_modules, results, key), is_slow)
             self._testing.cancel()
             self.sets.show_frame(pd.DataFrame())
             has_sets = results.references.gene_sets is not None
@@ -72,12 +75,11 @@ class ModulesView(LinkedView):
                 )
         self.open.setEnabled(is_ready and key == results.main_key and len(self.session.focus.genes) == 1)
 
-    def _fill_modules(self, results: Results, key: NetworkKey) -> None:
-        genes = results.measures(key).reset_index().sort_values("strength", ascending=False, kind="stable")
-        members = genes.groupby("module").gene
-        self._hubs = [int(module_genes.index[0]) for _, module_genes in members]
-        table = pd.DataFrame({"size": members.size(), "genes, the most strongly joined first": members.agg(", ".join)})
-        self.modules.show_frame(table.reset_index())
+    def _show_modules(self, results: Results, key: NetworkKey, table: pd.DataFrame) -> None:
+        self._hubs = results.data.values.columns.get_indexer(table.hub).tolist()
+        table = table.drop(columns=["hub", *(() if results.data.identified else ["name"])])
+        table = table.rename(columns={"genes": "genes, the most strongly joined first"})
+        self.modules.show_frame(table)
         self._describing.start(partial(_with_details, results, key, table), self.modules.show_frame, self.session.fail)
 
     def _fill_sets(self, outcome: tuple[Results, pd.DataFrame]) -> None:
@@ -122,9 +124,9 @@ def _with_details(results: Results, key: NetworkKey, table: pd.DataFrame, _: Can
         .groupby(found.module)
         .agg(lambda each: "; ".join(each[:2]))
     )
-    table = table.copy()
-    table.insert(1, "module_certainty", results.module_members(*key).groupby("module").module_certainty.mean())
-    table.insert(2, "goes with", phrases.reindex(table.index, fill_value="").astype("str"))
-    if results.data.identified:
-        table.insert(0, "name", results.modules(*key).set_index("module").name)
+    table = table.set_index("module")
+    table.insert(
+        table.shape[1] - 1, "module_certainty", results.module_members(*key).groupby("module").module_certainty.mean()
+    )
+    table.insert(table.shape[1] - 1, "goes with", phrases.reindex(table.index, fill_value="").astype("str"))
     return table.dropna(axis=1, how="all").reset_index()

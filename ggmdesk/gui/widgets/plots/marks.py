@@ -13,12 +13,13 @@ from PySide6.QtGui import QColor, QFont, QFontMetricsF, QImage, QPainter, QPen, 
 
 from ggmdesk.figures.figure import Area, Dots, EdgeNames, Image, Labels, Line, Mark, Rule, Segments
 from ggmdesk.figures.labels import place_labels
+from ggmdesk.figures.leaders import place_all
 from ggmdesk.gui.widgets.plots.raster import Strokes, stroked
 from ggmdesk.palette import DASHES
 
 PIXELS_PER_POINT = 96 / 72
 _MAX_SEGMENTS_FOR_QT = 300
-_MAX_DOTS_ONE_BY_ONE = 200
+_MAX_DOTS_ONE_BY_ONE, _MAX_ROUND_DOTS = 200, 2500
 
 
 def pen(colour: str, width: float, dashed: bool = False, opacity: float = 1.0) -> QPen:
@@ -62,6 +63,10 @@ class MarksItem(pg.GraphicsObject):
         self.marks: Sequence[Mark] = ()
         self.paper = "white"
         self._transform = QTransform()
+        self._tied: tuple[tuple, dict] = (
+            (),
+            {},
+        )  # the last thorough placing of labels, which is slow, and what it was for
 
     def boundingRect(self) -> QRectF:
         return self.viewRect() or QRectF()
@@ -141,6 +146,15 @@ class MarksItem(pg.GraphicsObject):
                 painter.setBrush(_colour(colour, mark.opacity))
                 painter.drawEllipse(QPointF(x, y), radius, radius)
             return
+        if len(colours) > _MAX_ROUND_DOTS and isinstance(mark.colour, str):
+            specks = pg.functions.create_qpolygonf(len(centres))
+            pg.functions.ndarray_from_qpolygonf(specks)[:] = centres
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
+            painter.setPen(
+                QPen(_colour(mark.outline if mark.colour == self.paper and mark.outline else mark.colour, 1), 1)
+            )
+            painter.drawPoints(specks)
+            return
         ratio, radii = painter.device().devicePixelRatioF(), (4 * radii).round() / 4
         corners = centres - ((radii * ratio).astype(int)[:, None] + 3) / ratio
         for colour, (x, y), radius in zip(colours, corners.tolist(), radii.tolist(), strict=True):
@@ -174,12 +188,18 @@ class MarksItem(pg.GraphicsObject):
             return metrics[label < mark.n_bold].horizontalAdvance(mark.texts[label]) + 2, plain.pixelSize() + 1
 
         origin, to_pixels = np.array([area.left(), area.bottom()]), np.array([1, -1]) * PIXELS_PER_POINT
-        placed = place_labels(
+        task = (
             mark,
             (self._pixels(mark.points) - origin) / to_pixels,
             np.array([area.width(), area.height()]) / PIXELS_PER_POINT,
             lambda label: (size(label)[0] / PIXELS_PER_POINT, size(label)[1] / PIXELS_PER_POINT),
         )
+        if mark.is_thorough and self._tied[0] != (mark, area):
+            self._tied = (mark, area), place_all(*task)
+        placed = {label: spot[0] for label, spot in self._tied[1].items()} if mark.is_thorough else place_labels(*task)
+        painter.setPen(pen(mark.colour, 0.5, opacity=0.6))
+        for tie in (tie for _, tie in self._tied[1].values() if mark.is_thorough and tie is not None):
+            painter.drawLine(QLineF(*(origin + tie * to_pixels).ravel()))
         painter.setPen(QColor(mark.colour))
         for label, centre in placed.items():
             box = QRectF(0, 0, *size(label))
