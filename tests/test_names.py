@@ -151,3 +151,13 @@ def test_the_genes_around_one_are_its_direct_neighbours_and_not_what_correlates_
     recipe = table_of(tmp_path, [f"x{k}" for k in range(30)], values).but(neighbors_of="X0", top=3)
     assert load(recipe).data.genes == ("x0", "x1", "x3")
     assert load(recipe.but(around_by="correlation")).data.genes == ("x0", "x1", "x2")
+
+
+def test_a_workbooks_sheet_of_names_is_offered(tmp_path):
+    codes, names = ["M1", "M2", "M3"], ["lactate", "alanine", "citrate"]
+    with pd.ExcelWriter(tmp_path / "t.xlsx") as book:
+        frame(correlated(20, 3)).set_axis(codes, axis=1).to_excel(book, sheet_name="Data")
+        pd.DataFrame({"Name": codes, "Label": names}).to_excel(book, sheet_name="Peak", index=False)
+    recipe = Recipe(file=tmp_path / "t.xlsx")
+    [notice] = (each for each in load(recipe).data.notices if each.kind == "coded_names")
+    assert list(load(recipe.but(**notice.remedy.changes)).data.genes) == names

@@ -13,7 +13,7 @@ from ggmdesk.problems import shortage, too_many_genes
 # In bytes for each cell of the genes × genes matrix.
 _KEPT_PER_GROUP = 12  # p-values, q-values and partial correlations
 _COMPARING = 200
-_PER_GENE, _PER_VALUE, _FOR_THE_PROGRAM = 30_000, 80, 0.5e9  # bytes, where there is no such matrix
+_PER_GENE, _PER_VALUE, _FOR_THE_PROGRAM = 30_000, 80, 0.5e9  # bytes, the first where there is no such matrix
 
 
 def affordable_workers(loaded: Outputs, n_jobs: int | None = None) -> int:
@@ -49,4 +49,4 @@ def _bytes(methods: Sequence[Method], n: int, p: int, n_datasets: int, workers: 
     working = max([_COMPARING if compares else WORKING_BYTES, *(method.working_bytes for method in with_matrices)])
     # Each fit that is under way holds a solver of its own, besides those of its jobs.
     under_way = min(n_datasets * len(methods), workers + 1) if workers > 1 else 0
-    return (kept + working * (workers + under_way)) * p * p
+    return (kept + working * (workers + under_way)) * p * p + _PER_VALUE * n * p

@@ -2,13 +2,15 @@
 
 import hashlib
 from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
 from ggmdesk.analysis.recipe import Recipe
 from ggmdesk.jobs import CancelToken
 from ggmdesk.network import Network
-from ggmdesk.prepare.joining import Annotations, match_annotations
+from ggmdesk.prepare.joining import Annotations, match_annotations, names_in_another_sheet
 from ggmdesk.problems import Refusal
 from ggmdesk.tables import Reading, Source, Table, open_source
 from ggmdesk.tables.container import Container
@@ -81,6 +83,11 @@ class Reader:
     def join(self, recipe: Recipe, source: SourceTable) -> JoinedTable:
         """Add the recipe's sample sheet and gene annotation."""
         added = match_annotations(source.table, recipe, recipe.file, self._cancel)
+        is_workbook = recipe.file and recipe.file.suffix.lower().startswith((".xls", ".ods"))
+        if recipe.file and is_workbook and not (recipe.annotation or recipe.annotation_sheet):
+            with suppress(Refusal):  # a project's file may be gone
+                offer = names_in_another_sheet(source.table, self._open(recipe.file)[0])
+                added = replace(added, notices=(*added.notices, *offer))
         return JoinedTable(added.added_to(source.table), added)
 
     def _open(self, path: Path) -> tuple[Container, InputFile]:

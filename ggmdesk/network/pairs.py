@@ -16,6 +16,8 @@ class PairValues(NamedTuple):
 
     def at(self, edge_index: np.ndarray) -> np.ndarray:
         """Return the (n_edges,) values of the pairs in ``edge_index``, an (n_edges, 2) array of gene indices."""
+        if not len(self.values):
+            return np.full(len(edge_index), self.absent, float)
         ends = self.positions.take(edge_index)
         is_there = ends.min(axis=-1, initial=len(self.positions)) >= 0
         entries = triangle_entries(ends, self.positions.max() + 1) * is_there

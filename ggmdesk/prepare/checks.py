@@ -16,8 +16,9 @@ from ggmdesk.stats.samples.relatedness import MAX_SET_SIZE
 
 MIN_GENES = 10  # fewer say too little about a sample
 GOES_WITH = "factor_goes_with"  # a notice of its own, since it names annotations that a results folder leaves out
+UNNAMED = "probe_ids", "coded_names"  # the kinds of notice that are worth asking about before a run
 _SERIOUS = (
-    FAILED, "confounded", "few_samples", "not_converged", "probe_ids", "same_gene_edges", "duplicate_genes",
+    FAILED, "confounded", "few_samples", "not_converged", *UNNAMED, "same_gene_edges", "duplicate_genes",
     "collinear_genes", "same_samples", "picked_by_correlation", "small_groups", "unmatched_samples",
 )  # fmt: skip
 _ROUTINE = ("most_variable", "constant_genes")

@@ -1,6 +1,7 @@
 """Adding a sample sheet and a table about the genes to a table's own annotations."""
 
 import re
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -12,10 +13,14 @@ from ggmdesk.prepare.name_parts import Rule
 from ggmdesk.prepare.sample_sheets import MAX_ID_COLUMNS, by_position, by_sample, rows_at
 from ggmdesk.prepare.settings import Joining
 from ggmdesk.prepare.step import Log
-from ggmdesk.problems import Notice, Refusal, counted, listed
+from ggmdesk.problems import Notice, Refusal, Remedy, counted, listed
 from ggmdesk.tables import Source, Table, read_annotations
+from ggmdesk.tables.container import Container
 from ggmdesk.tables.guesses import decision
 from ggmdesk.tables.sheets import read_cls
+
+_NAMING = re.compile(r"symbol|name|label|metabolite|compound", re.I)
+_MOST, _MAX_SHEETS = 0.9, 4
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,6 +54,24 @@ def match_annotations(table: Table, settings: Joining, table_file: Path | None, 
         genes, why = _by_gene(read_annotations(source, settings.annotation_sheet, cancel), table, source.name, log)
         decisions.append(why)
     return Annotations(_as_edited(samples, table.samples, settings), genes, tuple(log.notices), tuple(decisions))
+
+
+def names_in_another_sheet(table: Table, workbook: Container) -> tuple[Notice, ...]:
+    """If the variables have mere codes, such as M12, the offer of a sheet that has their names."""
+    if table.genes.index.str.fullmatch(r"[A-Za-z]{1,4}[_ ]?\d+").mean() < _MOST:
+        return ()
+    for name in [name for name in workbook.names() if name != table.sheet][:_MAX_SHEETS]:
+        with suppress(Refusal):
+            sheet = workbook.annotations(name)
+            keys = [column for column in sheet if table.genes.index.isin(sheet[column]).mean() >= _MOST]
+            labels = [column for column in sheet if column not in keys and _NAMING.search(column)]
+            if keys and labels:
+                text = (
+                    f"The table has only codes, such as {table.genes.index[0]}, but the sheet {name} has their names."
+                )
+                remedy = Remedy("Use those names", {"annotation_sheet": name, "label_by": labels[0], "repeats": "keep"})
+                return (Notice("coded_names", text, remedy=remedy),)
+    return ()
 
 
 def _as_edited(added: pd.DataFrame, own: pd.DataFrame, settings: Joining) -> pd.DataFrame:

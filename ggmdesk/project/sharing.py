@@ -13,7 +13,7 @@ from ggmdesk.problems import Notice
 
 _ABOUT_ABSENT_SAMPLES = ("empty_samples", "no_covariate", "ungrouped_samples", "unmatched_samples", "repeated_samples")
 # These list other patients, sheets and columns.
-_ABOUT_WHAT_IS_UNUSED = ("unused_rows", "sheet", "coded_annotations", GOES_WITH)
+_ABOUT_WHAT_IS_UNUSED = ("unused_rows", "sheet", "coded_annotations", "coded_names", GOES_WITH)
 
 
 def for_sharing(results: Results) -> Results:

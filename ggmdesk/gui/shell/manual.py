@@ -9,12 +9,17 @@ from ggmdesk.resources import resource
 
 _FIRST = (
     "tutorial",
+    "direct-links",
+    "troubleshooting",
     "window",
     "files",
     "preparation",
     "checks",
+    "names",
     "evidence",
     "genes",
+    "groups",
+    "every-gene",
     "exports",
     "projects",
     "methods",

@@ -13,12 +13,12 @@ from ggmdesk.stats.closest import closest_pairs
 
 _FIRST, _NEW = 20, 6  # for each gene
 _KEPT_FOR_EACH, _KEPT_FROM = 10, 0.002
-_AFFORDED, _N_PROBES = 15_000, 10_000  # pairs, however few the genes
+_AFFORDED, _N_PROBES = 45_000, 10_000  # pairs, however few the genes. The first is for all the groups.
 
 
 class Candidates:
     """At first each gene's closest by correlation. Later the likely ones stay, and are joined by the closest by
-    residuals, so that a link that other genes hide is still found."""
+    residuals, so that a link that other genes hide is still found, and by pairs with neighbours in common."""
 
     def __init__(self, p: int, known: np.ndarray, seed: int) -> None:
         self._rng = np.random.default_rng(seed)
@@ -27,17 +27,18 @@ class Candidates:
     def renew(self, runs: Sequence[Sequence[ScreenedChain]], searches: bool, jobs: JobGroup) -> None:
         """Choose them afresh, from each run's chain for each group, and hand them to the chains."""
         chains = [chain for run in runs for chain in run]
+        afforded = _AFFORDED // len(runs[0])
         found = [self._known, *(chain.edges() for chain in chains)]
         if is_renewal := len(self.edge_index) > 0:
             chances = np.max([chain.means(PROBABILITY) for chain in chains], axis=0)
             order = np.argsort(-chances, kind="stable")
             is_kept = among_best(self.edge_index[order], _KEPT_FOR_EACH) | (chances[order] > _KEPT_FROM)
-            is_kept[:_AFFORDED] = True
-            found.append(self.edge_index[order[is_kept]])
+            is_kept[:afforded] = True
+            found += [self.edge_index[order[is_kept]], *(chain.open_pairs(self._p + afforded) for chain in chains)]
         if searches:
             searched = [[chain] for chain in (chains if is_renewal else runs[0])]
             searched += [list(runs[0])] if len(runs[0]) > 1 else []
-            count = _NEW if is_renewal else max(_FIRST, 2 * _AFFORDED // self._p)
+            count = _NEW if is_renewal else max(_FIRST, 2 * afforded // self._p)
             found += jobs.map([partial(_closest, each, count) for each in searched])
         chosen, n_in_all = np.unique(triangle_entries(np.concatenate(found), self._p)), self._p * (self._p - 1) // 2
         # Random pairs stand for all the rest, whose slight chances add up to many weak edges.

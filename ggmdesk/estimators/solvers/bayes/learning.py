@@ -6,6 +6,7 @@ import numpy as np
 from scipy.special import log_expit
 
 from ggmdesk.estimators.solvers.bayes.slab import (
+    ABOVE,
     BROAD_SHARE,
     DENSITY,
     HUBS,
@@ -28,7 +29,7 @@ _MIN_NARROW_SD = 0.6
 # The density's prior is worth one edge, against some pairs seen not to be: this many, within these shares of all.
 _UNJOINED_PAIRS, _UNJOINED_SHARES = 30, (0.01, 0.1)
 _MAX_STEP = 0.5
-_EASING = 1 / 3
+_EASING, _CLEAR_EDGE = 1 / 3, 3  # the second in standard errors
 _FULL_RATE_UPDATES = 28
 _CLEAR_Z_SCORE, _MAX_ACCELERATION = 1.5, 12
 
@@ -37,6 +38,7 @@ class LearntPrior:
     """An empirical Bayes prior for p genes whose correlations have n degrees of freedom."""
 
     def __init__(self, p: int, n: float) -> None:
+        self._root_n = np.sqrt(n)
         self._floors = np.array([_MIN_SIZE, _MIN_NARROW_SD / np.sqrt(n), _MIN_SIZE])
         self._unjoined = min(_UNJOINED_SHARES[0] + _UNJOINED_PAIRS / (p * (p - 1) / 2), _UNJOINED_SHARES[1])
         self._hyperprior_means = _HYPERPRIOR_MEANS.copy()
@@ -93,6 +95,11 @@ class LearntPrior:
         means = np.mean([prior._values[HUBS:] for prior in priors], axis=0)
         for prior in priors:
             prior._values[HUBS:] = means
+
+    @property
+    def has_clear_edges(self) -> bool:
+        """Whether a usual edge is so strong that the samples hold it up, and not the prior."""
+        return bool(self.current().means[ABOVE] * self._root_n > _CLEAR_EDGE)
 
     def ease(self) -> None:
         """From now on, let shared neighbours count for only a part of what they do now."""

@@ -4,7 +4,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ggmdesk.estimators.solvers.bayes.regressions import Regressions, join, pair_evidence, part, place_of, product
+from ggmdesk.estimators.solvers.bayes.regressions import (
+    Regressions,
+    join,
+    pair_evidence,
+    part,
+    place_of,
+    product,
+    share_a_neighbour,
+)
 from ggmdesk.estimators.solvers.bayes.slab import (
     ABOVE,
     ANY_SHARED,
@@ -39,6 +47,7 @@ from ggmdesk.kernels import f32, inlined, kernel
 
 _CAUTION = 0.5  # 1 would be a Gibbs step, and 0 a Metropolis one, with which even odds would flip at every visit
 _SWEEPS_WITH_A_KIND = 4
+_RATE_IF_OPEN = 0.5  # a triangle must be closed before its other sides are gone again, or no clique can grow
 # No edge is held further than about 3 SD from its prior, or false neighbours would take up the rest of a strong link.
 _LEAST_WIDTH = 0.1
 
@@ -113,12 +122,14 @@ def sweep_pairs(
         level, reports = 2 * np.log(pull), learns and count == len(gene_draws) - 1
         for k in range(len(pairs.edge_index)):
             rate, was_edge = np.float64(pairs.rates[k]), pairs.is_edge[k]
+            j, i, at = pairs.edge_index[k, 0], pairs.edge_index[k, 1], k * reports
+            if rate < _RATE_IF_OPEN and share_a_neighbour(state, j, i):
+                rate = _RATE_IF_OPEN
             is_visited = was_edge or rate == 1 or rng.random() < rate
             if not (is_visited or reports):
                 continue
             if cancelled[0]:
                 return level, usual
-            j, i, at = pairs.edge_index[k, 0], pairs.edge_index[k, 1], k * reports
             in_entry, by_entry, strength, left, left_2, shared = pair_evidence(state, j, i, pairs.correlations[k], n)
             unit = prior.units[j] * prior.units[i]
             curvature, slope = f32(in_entry * unit * unit), f32(by_entry * unit)

@@ -24,6 +24,7 @@ class Regressions(NamedTuple):
     products: np.ndarray  # theirs, (p, p), or empty if they are worked out as they are needed
     degrees: np.ndarray
     neighbours: np.ndarray  # (p, the most that a gene may have)
+    signatures: np.ndarray  # a bit for each neighbour, by its number modulo 64
     coefficients: np.ndarray
     inverses: np.ndarray  # of each gene's neighbours' correlations
     residuals: np.ndarray  # the variance that is left
@@ -36,7 +37,8 @@ class Regressions(NamedTuple):
         """Start without edges, from `unit_rows` and `products_of` those."""
         p, most = len(values), int(np.clip(degrees_of_freedom // 3, 1, MAX_NEIGHBOURS))
         return cls(
-            values, products, np.zeros(p, np.int32), np.zeros((p, most), np.int32), np.zeros((p, most)),
+            values, products, np.zeros(p, np.int32), np.zeros((p, most), np.int32), np.zeros(p, np.uint64),
+            np.zeros((p, most)),
             np.zeros((p, most, most)), np.full(p, _VARIANCE), np.zeros((5, most)),
             np.zeros((p, most)), np.zeros((p, most)),
         )  # fmt: skip
@@ -70,6 +72,18 @@ def place_of(state: Regressions, j: int, i: int) -> int:
         if state.neighbours[j, a] == i:
             return a
     return -1
+
+
+@inlined
+def share_a_neighbour(state: Regressions, j: int, i: int) -> bool:
+    """Whether any gene is joined to both."""
+    if not state.signatures[j] & state.signatures[i]:
+        return False
+    found = False
+    for a in range(state.degrees[j]):
+        for b in range(state.degrees[i]):
+            found |= state.neighbours[j, a] == state.neighbours[i, b]
+    return found
 
 
 @inlined
@@ -146,6 +160,13 @@ def pair_evidence(
 
 
 @inlined
+def _sign(state: Regressions, j: int) -> None:
+    state.signatures[j] = 0
+    for a in range(state.degrees[j]):
+        state.signatures[j] |= np.uint64(1) << np.uint64(state.neighbours[j, a] % 64)
+
+
+@inlined
 def join(state: Regressions, j: int, i: int, correlation: float, ridge: float, target: float) -> None:
     """Make i a neighbour of j. The prior on its coefficient counts as one more sample."""
     _, covariance, variance, _ = _without(state, j, i, correlation, 0)
@@ -161,6 +182,7 @@ def join(state: Regressions, j: int, i: int, correlation: float, ridge: float, t
     state.neighbours[j, last], state.coefficients[j, last], state.inverses[j, last, last] = i, slope, 1 / variance
     state.residuals[j] += ridge * target * target - slope * covariance
     state.degrees[j] += 1
+    _sign(state, j)
 
 
 @inlined
@@ -183,3 +205,4 @@ def part(state: Regressions, j: int, i: int) -> None:
     state.residuals[j] += slope * slope / pivot - state.ridges[j, place] * state.targets[j, place] ** 2
     state.ridges[j, place], state.targets[j, place] = state.ridges[j, last], state.targets[j, last]
     state.degrees[j] = last
+    _sign(state, j)

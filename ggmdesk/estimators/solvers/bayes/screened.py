@@ -52,6 +52,12 @@ class ScreenedChain(Chain):
         """Its present (n_edges, 2) edges."""
         return np.column_stack(sparse.triu(self._on_edges(np.ones_like(self._state.coefficients))).nonzero())
 
+    def open_pairs(self, most: int) -> np.ndarray:
+        """(n_pairs, 2) pairs with neighbours in common, whose odds the prior may raise. Those with the most are taken."""
+        adjacency = self._on_edges(np.ones_like(self._state.coefficients))
+        paths = sparse.triu(adjacency @ adjacency, 1, "coo")
+        return np.column_stack([paths.row, paths.col])[np.argsort(-paths.data, kind="stable")[:most]]
+
     def residuals(self) -> np.ndarray:
         """What each gene's neighbours leave of it, as rows of unit length."""
         values = self._state.values

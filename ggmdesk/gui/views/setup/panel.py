@@ -16,7 +16,7 @@ from ggmdesk.gui.widgets.basic import STRETCH, column, label, link, menu_text, r
 from ggmdesk.gui.widgets.dialogs import message_box
 from ggmdesk.gui.widgets.run_bar import RunBar
 from ggmdesk.gui.widgets.theme import Theme
-from ggmdesk.prepare.checks import is_serious
+from ggmdesk.prepare.checks import UNNAMED, is_serious
 from ggmdesk.prepare.settings import CORRECTIONS
 from ggmdesk.problems import Refusal, counted
 
@@ -81,13 +81,13 @@ class SetupPanel(LinkedView):
         return f"This will take {cost}."
 
     def _run(self) -> None:
-        """Probes without their genes are asked about once for each table."""
+        """Ids that could be names are asked about once for each table."""
         session = self.session
-        notice = next((each for each in notices_of(session) if each.kind == "probe_ids"), None)
+        notice = next((each for each in notices_of(session) if each.kind in UNNAMED), None)
         if notice and notice.remedy and self._has_asked_about != session.recipe.source_name:
             buttons, box = QMessageBox.StandardButton, message_box(self, QMessageBox.Icon.Question, notice.message)
             box.addButton(buttons.Open).setText(menu_text(notice.remedy.label))
-            box.addButton(buttons.Ignore).setText("Run on the probes")
+            box.addButton(buttons.Ignore).setText("Run with the ids")
             box.addButton(buttons.Cancel)
             if (answer := box.exec()) == buttons.Ignore:
                 self._has_asked_about = session.recipe.source_name
