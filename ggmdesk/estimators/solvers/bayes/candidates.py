@@ -34,7 +34,7 @@ class Candidates:
             order = np.argsort(-chances, kind="stable")
             is_kept = among_best(self.edge_index[order], _KEPT_FOR_EACH) | (chances[order] > _KEPT_FROM)
             is_kept[:afforded] = True
-            found += [self.edge_index[order[is_kept]], *(chain.open_pairs(self._p + afforded) for chain in chains)]
+            found += [self.edge_index[order[is_kept]], *(chain.open_pairs(afforded) for chain in chains)]
         if searches:
             searched = [[chain] for chain in (chains if is_renewal else runs[0])]
             searched += [list(runs[0])] if len(runs[0]) > 1 else []

@@ -47,7 +47,9 @@ from ggmdesk.kernels import f32, inlined, kernel
 
 _CAUTION = 0.5  # 1 would be a Gibbs step, and 0 a Metropolis one, with which even odds would flip at every visit
 _SWEEPS_WITH_A_KIND = 4
-_RATE_IF_OPEN = 0.5  # a triangle must be closed before its other sides are gone again, or no clique can grow
+# A triangle must be closed before its other sides are gone again, or no clique can grow. So pairs with a neighbour in
+# common are visited at this rate, for up to so many genes, and less often as more genes make it dear.
+_RATE_IF_OPEN, _GENES_AT_FULL_RATE = 0.5, 300
 # No edge is held further than about 3 SD from its prior, or false neighbours would take up the rest of a strong link.
 _LEAST_WIDTH = 0.1
 
@@ -117,14 +119,15 @@ def sweep_pairs(
     """
     slab, odds, effects, (p, most) = slab_of(prior), pairs.odds, prior.effects, state.neighbours.shape
     level = usual = 0.0
+    open_rate = _RATE_IF_OPEN * min(1.0, _GENES_AT_FULL_RATE / p)
     for count in range(len(gene_draws)):
         pull, usual = _usual_hubs(state.degrees, effects[HUBS])
         level, reports = 2 * np.log(pull), learns and count == len(gene_draws) - 1
         for k in range(len(pairs.edge_index)):
-            rate, was_edge = np.float64(pairs.rates[k]), pairs.is_edge[k]
+            rate, was_edge = float(np.float64(pairs.rates[k])), pairs.is_edge[k]
             j, i, at = pairs.edge_index[k, 0], pairs.edge_index[k, 1], k * reports
-            if rate < _RATE_IF_OPEN and share_a_neighbour(state, j, i):
-                rate = _RATE_IF_OPEN
+            if rate < open_rate and share_a_neighbour(state, j, i):
+                rate = open_rate
             is_visited = was_edge or rate == 1 or rng.random() < rate
             if not (is_visited or reports):
                 continue

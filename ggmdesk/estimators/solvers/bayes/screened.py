@@ -53,7 +53,7 @@ class ScreenedChain(Chain):
         return np.column_stack(sparse.triu(self._on_edges(np.ones_like(self._state.coefficients))).nonzero())
 
     def open_pairs(self, most: int) -> np.ndarray:
-        """(n_pairs, 2) pairs with neighbours in common, whose odds the prior may raise. Those with the most are taken."""
+        """The (n_pairs, 2) pairs with the most neighbours in common, whose odds the prior may raise."""
         adjacency = self._on_edges(np.ones_like(self._state.coefficients))
         paths = sparse.triu(adjacency @ adjacency, 1, "coo")
         return np.column_stack([paths.row, paths.col])[np.argsort(-paths.data, kind="stable")[:most]]
