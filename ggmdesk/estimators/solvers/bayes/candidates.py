@@ -14,6 +14,8 @@ from ggmdesk.stats.closest import closest_pairs
 _FIRST, _NEW = 20, 6  # for each gene
 _KEPT_FOR_EACH, _KEPT_FROM = 10, 0.002
 _AFFORDED, _N_PROBES = 45_000, 10_000  # pairs, however few the genes. The first is for all the groups.
+# A triangle must be closed before its other sides are gone again, or no clique can grow. Many genes make that dear.
+_RATE_IF_OPEN, _GENES_AT_FULL_RATE = 0.5, 300
 
 
 class Candidates:
@@ -46,8 +48,9 @@ class Candidates:
         entries = np.union1d(chosen, probes)
         self.edge_index = triangle_edge_index(entries, self._p)
         stands_for = np.where(np.isin(entries, probes), (n_in_all - len(chosen)) / max(len(probes), 1), 1)
+        open_rate = _RATE_IF_OPEN * min(1, _GENES_AT_FULL_RATE / (self._p * len(runs[0])))
         for chain in chains:
-            chain.visit(self.edge_index, stands_for)
+            chain.visit(self.edge_index, stands_for, open_rate)
 
 
 def _closest(chains: Sequence[ScreenedChain], count: int, cancel: CancelToken) -> np.ndarray:

@@ -47,9 +47,6 @@ from ggmdesk.kernels import f32, inlined, kernel
 
 _CAUTION = 0.5  # 1 would be a Gibbs step, and 0 a Metropolis one, with which even odds would flip at every visit
 _SWEEPS_WITH_A_KIND = 4
-# A triangle must be closed before its other sides are gone again, or no clique can grow. So pairs with a neighbour in
-# common are visited at this rate, for up to so many genes, and less often as more genes make it dear.
-_RATE_IF_OPEN, _GENES_AT_FULL_RATE = 0.5, 300
 # No edge is held further than about 3 SD from its prior, or false neighbours would take up the rest of a strong link.
 _LEAST_WIDTH = 0.1
 
@@ -111,24 +108,27 @@ def _draw_kind(
 @kernel
 def sweep_pairs(
     state: Regressions, pairs: Pairs, n: float, prior: Prior, log_degrees: np.ndarray, gene_draws: np.ndarray,
-    learns: bool, rng: np.random.Generator, cancelled: np.ndarray,
+    open_rate: np.float64, learns: bool, rng: np.random.Generator, cancelled: np.ndarray,
 ) -> tuple[float, float]:  # fmt: skip
     """Sweep once for each row of ``gene_draws``, and return the last log of the squared pull, and usual hub feature.
 
-    If it ``learns``, the last sweep fills every pair's scores and reports.
+    Pairs with a neighbour in common are visited at no less than ``open_rate``. If it ``learns``, the last sweep
+    fills every pair's scores and reports.
     """
     slab, odds, effects, (p, most) = slab_of(prior), pairs.odds, prior.effects, state.neighbours.shape
     level = usual = 0.0
-    open_rate = _RATE_IF_OPEN * min(1.0, _GENES_AT_FULL_RATE / p)
     for count in range(len(gene_draws)):
         pull, usual = _usual_hubs(state.degrees, effects[HUBS])
         level, reports = 2 * np.log(pull), learns and count == len(gene_draws) - 1
         for k in range(len(pairs.edge_index)):
-            rate, was_edge = float(np.float64(pairs.rates[k])), pairs.is_edge[k]
+            rate, was_edge = np.float64(pairs.rates[k]), pairs.is_edge[k]
+            turn = 0.0 if was_edge or rate == 1 else rng.random()
+            if turn >= max(rate, open_rate) and not reports:
+                continue
             j, i, at = pairs.edge_index[k, 0], pairs.edge_index[k, 1], k * reports
             if rate < open_rate and share_a_neighbour(state, j, i):
                 rate = open_rate
-            is_visited = was_edge or rate == 1 or rng.random() < rate
+            is_visited = turn < rate
             if not (is_visited or reports):
                 continue
             if cancelled[0]:

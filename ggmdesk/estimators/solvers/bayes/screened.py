@@ -36,8 +36,11 @@ class ScreenedChain(Chain):
         self._state = Regressions.empty(values, products, degrees_of_freedom)
         self.visit(np.empty((0, 2), np.int32), np.empty(0))
 
-    def visit(self, edge_index: np.ndarray, stands_for: np.ndarray) -> None:
-        """Start afresh on these pairs, among which are all its present `edges`. Each stands for so many pairs."""
+    def visit(self, edge_index: np.ndarray, stands_for: np.ndarray, open_rate: float = 0) -> None:
+        """Start afresh on these pairs, among which are all its present `edges`. Each stands for so many pairs.
+
+        Those with a neighbour in common are visited in at least ``open_rate`` of the sweeps.
+        """
         correlations, odds, scores, reports, leaning = (
             np.zeros((rows, len(edge_index)), np.float32) for rows in (1, 5, N_PARAMETERS, 4, 0)
         )
@@ -45,7 +48,7 @@ class ScreenedChain(Chain):
         self._sums, self._reports, self._leaning = np.zeros((4, len(edge_index))), reports, leaning
         self._pairs = Pairs(edge_index, correlations[0], is_edge, rates, self._sums, odds, scores, reports, leaning)
         look_up_pairs(self._state, self._pairs)
-        self._likelihoods, self._stands_for = None, stands_for
+        self._likelihoods, self._stands_for, self._open_rate = None, stands_for, np.float64(open_rate)
         self.forget()
 
     def edges(self) -> np.ndarray:
@@ -77,7 +80,16 @@ class ScreenedChain(Chain):
 
     def _sweep(self, prior: Prior, draws: np.ndarray, learns: bool, cancel: CancelToken) -> PriorGradient:
         level, usual = sweep_pairs(
-            self._state, self._pairs, self._n, prior, _LOG_DEGREES, draws, learns, self._rng, cancel.flag
+            self._state,
+            self._pairs,
+            self._n,
+            prior,
+            _LOG_DEGREES,
+            draws,
+            self._open_rate,
+            learns,
+            self._rng,
+            cancel.flag,
         )
         return self._gradient(prior, level, usual) if learns else PriorGradient.empty()
 
