@@ -102,7 +102,7 @@ class BayesMethod(Method):
         self, groups: Sequence[StandardisedData], seed: int, jobs: JobGroup, on_draft: OnDraft = None
     ) -> list[Posterior]:
         is_screened = self.is_screened(p := groups[0].n_genes)
-        usual = np.clip(6e5 / p, STAGE, 2000) if is_screened else np.clip(8000 * (300 / p) ** 2, 2000, 8000)
+        usual = np.clip(6e5 / p, STAGE, 1200) if is_screened else np.clip(8000 * (300 / p) ** 2, 2000, 8000)
         if len(groups) > 1:
             usual = min(usual, _JOINT_SWEEPS)
         return sample_posteriors(groups, self.chains, self.max_sweeps or int(usual), is_screened, seed, jobs, on_draft)

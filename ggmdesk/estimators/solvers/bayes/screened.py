@@ -80,17 +80,9 @@ class ScreenedChain(Chain):
 
     def _sweep(self, prior: Prior, draws: np.ndarray, learns: bool, cancel: CancelToken) -> PriorGradient:
         level, usual = sweep_pairs(
-            self._state,
-            self._pairs,
-            self._n,
-            prior,
-            _LOG_DEGREES,
-            draws,
-            self._open_rate,
-            learns,
-            self._rng,
+            self._state, self._pairs, self._n, prior, _LOG_DEGREES, draws, self._open_rate, learns, self._rng,
             cancel.flag,
-        )
+        )  # fmt: skip
         return self._gradient(prior, level, usual) if learns else PriorGradient.empty()
 
     def _gradient(self, prior: Prior, level: float, usual: float) -> PriorGradient:
