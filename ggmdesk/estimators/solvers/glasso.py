@@ -42,7 +42,7 @@ from ggmdesk.kernels.simd import (
 )
 from ggmdesk.network.estimate import Estimate
 
-_INNER_TOLERANCE = 0.07  # of the last sweep's change; solving a column more exactly than that is wasted
+_INNER_TOLERANCE = 0.035  # of the last sweep's change; solving a column more exactly than that is wasted
 _MIN_PENALTY_RATIO = 0.45  # a longer step along the path goes through intermediate penalties
 
 
