@@ -40,6 +40,7 @@ class Composition(Settings):
     names: Literal["all", "hubs", "listed", "none"] = "all"
     listed: Names = ()
     colour: Literal["module", "level", "none"] = "module"
+    most_links: int | None = Field(None, ge=1)  # the strongest of each whole network
     only_holding: bool = True
     hide_unlinked: bool = True
     sample_sizes: bool = True

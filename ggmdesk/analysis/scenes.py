@@ -1,7 +1,7 @@
 """The part of some networks that is in view, with a layout of its own."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import lru_cache
 
 import numpy as np
@@ -26,6 +26,7 @@ class Scene:
     networks: dict[NetworkKey, Network]
     holds: dict[NetworkKey, np.ndarray]
     n_left_out: int = 0
+    n_weaker: dict[NetworkKey, int] = field(default_factory=dict)  # links left out by a limit on their number
 
     @property
     def names(self) -> tuple[str, ...]:
@@ -45,10 +46,15 @@ def n_linked(results: ShownNetworks, keys: Sequence[NetworkKey]) -> int:
 
 def scene_of(
     results: ShownNetworks, keys: Sequence[NetworkKey], scope: Scope = WHOLE, only_holding: bool = True,
-    hide_unlinked: bool = True,
+    hide_unlinked: bool = True, most_links: int | None = None,
 ) -> Scene:  # fmt: skip
-    """A module is the main network's, so that it is the same genes in every group."""
-    names, edges = np.array(results.data.genes, object), {key: _edges(results, key, only_holding) for key in keys}
+    """A module is the main network's, so that it is the same genes in every group.
+
+    Of a whole network, only the ``most_links`` strongest are taken.
+    """
+    names, most = np.array(results.data.genes, object), most_links if scope == WHOLE else None
+    edges = {key: _edges(results, key, only_holding, most) for key in keys}
+    n_weaker = {key: len(_edges(results, key, only_holding)[0]) - len(edges[key][0]) if most else 0 for key in keys}
     edge_index, strengths = (np.concatenate([each[k] for each in edges.values()]) for k in (0, 1))
     importance = np.bincount(edge_index.ravel(), np.repeat(np.abs(strengths), 2), len(names)).astype(float)
     is_in = importance > 0 if hide_unlinked else np.ones(len(names), bool)
@@ -75,7 +81,7 @@ def scene_of(
     positions = positions_for(list(networks.values()))
     for place, name in enumerate(names[genes] if scope == WHOLE else ()):
         positions[place] = results.view.figure.moved.get(name, positions[place])
-    return Scene(genes, positions, networks, holds, int(is_in.sum()) - len(genes))
+    return Scene(genes, positions, networks, holds, int(is_in.sum()) - len(genes), n_weaker)
 
 
 def positions_for(networks: Sequence[Network]) -> np.ndarray:
@@ -84,8 +90,12 @@ def positions_for(networks: Sequence[Network]) -> np.ndarray:
     return _laid_out(p, pairs.astype(np.int64).tobytes(), weights.astype(float).tobytes()).copy()
 
 
-def _edges(results: ShownNetworks, key: NetworkKey, only_holding: bool) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+def _edges(
+    results: ShownNetworks, key: NetworkKey, only_holding: bool, most: int | None = None
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     network, is_drawn = results.network(*key), results.is_shown(key) & (results.holds(key) | (not only_holding))
+    if most:
+        is_drawn[np.lexsort((-np.abs(network.strengths), ~is_drawn))[most:]] = False
     return network.edge_index[is_drawn], network.strengths[is_drawn], is_drawn
 
 

@@ -9,7 +9,7 @@ from scipy.special import ndtr, ndtri
 
 from ggmdesk.network.pairs import PairValues
 
-_TOO_DIFFERENT = 0.15
+TOO_DIFFERENT = 0.15
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,7 +45,7 @@ class Posterior:
     @property
     def converged(self) -> bool:
         """Whether the chains agree well enough on the edges."""
-        return self.disagreement <= _TOO_DIFFERENT
+        return self.disagreement <= TOO_DIFFERENT
 
     def interval(self, pick: Callable[[PairValues], np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
         """95% credible intervals: of a point mass at 0, mixed with a normal for the edge.

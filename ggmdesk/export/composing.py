@@ -37,7 +37,8 @@ def panels_of(results: Results) -> tuple[Panel, ...]:
     keys = [
         key for group in results.compared_groups[:_MOST_GROUPS] if (key := NetworkKey(method, group)) in results.fits
     ]
-    if figure.scope == WHOLE and n_linked(results, [*keys, results.main_key]) > MOST_DRAWN_SINGLY:
+    is_whole = figure.scope == WHOLE and not figure.most_links
+    if is_whole and n_linked(results, [*keys, results.main_key]) > MOST_DRAWN_SINGLY:
         return (Panel(kind="module_map"),)
     return tuple(Panel(group=key.group) for key in keys) if len(keys) > 1 else (Panel(),)
 
@@ -75,7 +76,7 @@ def composed_figure(results: Results) -> Figure:
 def _networks(results: Results, figure: Composition, keys: list[NetworkKey]) -> dict[NetworkKey, Figure]:
     if not keys:
         return {}
-    scene = scene_of(results, keys, figure.scope, figure.only_holding, figure.hide_unlinked)
+    scene = scene_of(results, keys, figure.scope, figure.only_holding, figure.hide_unlinked, figure.most_links)
     style = scene_style(results, scene, figure.colour, LIGHT, 1.15 if len(keys) == 1 else 0.9)
     named = [gene for found in find_genes(results.data.gene_annotations, figure.listed).values() for gene in found]
     labels = shared_labels(scene, figure, style, results.data.values.columns.get_indexer(named))

@@ -47,6 +47,7 @@ class NetworkStyle:
     genes: GeneStyle = PLAIN_GENES
     has_lone_genes: bool = False
     has_selection: bool = False
+    thinning: float = 1.0  # of the lines alone, where there are many
 
     @classmethod
     def of(
@@ -92,7 +93,7 @@ class NetworkStyle:
 
     def width(self, strength: float) -> float:
         """Return the line width in points for an absolute strength."""
-        return self.scale * (0.3 + 3 * strength / self.strongest)
+        return self.scale * self.thinning * (0.3 + 3 * strength / self.strongest)
 
     def dot_size(self, n_genes: int) -> float:
         """Return a gene's default diameter in points, which shrinks as genes get more numerous."""

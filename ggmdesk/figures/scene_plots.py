@@ -22,7 +22,7 @@ from ggmdesk.palette import LIGHT, Palette, blend
 from ggmdesk.problems import counted
 
 MOST_DRAWN_SINGLY = 250  # linked genes. With more, an overview is a map of the modules.
-_MODULES_ON_MAP, _HUBS_NAMED, _LONGEST_NAME = 30, 12, 26
+_MODULES_ON_MAP, _HUBS_NAMED, _LONGEST_NAME, _LINKS_AT_FULL_WIDTH = 30, 12, 36, 90
 
 
 def module_titles(modules: pd.DataFrame) -> dict[int, str]:
@@ -39,9 +39,11 @@ def scene_style(results: Results, scene: Scene, colour: str, palette: Palette, s
     elif colour == "module":
         genes = _by_module(results, scene, palette)
     networks, has_faint = scene.networks.values(), not all(holds.all() for holds in scene.holds.values())
+    n_links = max(1, *(network.n_edges for network in networks))
     return NetworkStyle(
         palette, full_width_strength(networks), scale, faint_above=results.view.fdr if has_faint else None,
         has_unsigned=not all(network.is_signed for network in networks), genes=genes,
+        thinning=float(np.clip(np.sqrt(_LINKS_AT_FULL_WIDTH / n_links), 0.45, 1)),
     )  # fmt: skip
 
 
@@ -52,7 +54,7 @@ def _by_module(results: Results, scene: Scene, palette: Palette) -> GeneStyle:
     known = dict(zip(largest.tolist(), palette.categories, strict=False))
     if not known:
         return PLAIN_GENES
-    samples = [(f"Module {module}, {shortened(titles[module], 44)}", colour) for module, colour in known.items()]
+    samples = [(f"Module {module}, {shortened(titles[module], 60)}", colour) for module, colour in known.items()]
     samples += [] if np.isin(modules, largest).all() else [(f"Other {results.data.noun}s", palette.border)]
     return GeneStyle({None: np.array([known.get(module, palette.border) for module in modules])}, {}, samples)
 
@@ -91,6 +93,7 @@ def link_caption(results: Results, scene: Scene, key: NetworkKey) -> str:
     holds, noun = scene.holds[key], results.data.noun
     parts = [f"{counted(int(holds.sum()), 'direct link')} at {fdr_text(results.view.fdr)}"]
     parts += [] if holds.all() else [f"{(~holds).sum():,} faint"]
+    parts += [f"{n_weaker:,} weaker not drawn"] if (n_weaker := scene.n_weaker.get(key)) else []
     parts += [f"{counted(scene.n_left_out, f'more {noun}')} not drawn"] if scene.n_left_out else []
     return ", ".join(parts)
 

@@ -83,10 +83,10 @@ class Table:
         values = sparse_frame(matrix, names, self.values.columns)
         return replace(self, values=values, samples=self.samples.loc[names], sparse=matrix)
 
-    def summary(self) -> str:
+    def summary(self, noun: str = "gene") -> str:
         """Such as "160 samples × 24 genes"."""
         n_samples, n_genes = self.values.shape
-        return f"{counted(n_samples, 'sample')} × {counted(n_genes, 'gene')}"
+        return f"{counted(n_samples, 'sample')} × {counted(n_genes, noun)}"
 
 
 def sparse_frame(matrix: csc_array, samples: pd.Index, genes: pd.Index) -> pd.DataFrame:

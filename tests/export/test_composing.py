@@ -52,6 +52,14 @@ def test_the_findings_count_what_the_edge_table_holds_and_open_the_report(result
     assert report.index(found["Direct links"]) < report.index("<table>")
 
 
+def test_only_the_strongest_links_can_be_drawn_and_the_caption_says_so(results):
+    held, scene = results.edges(MAIN).query("holds"), scene_of(results, [MAIN], most_links=5)
+    strengths = np.abs(results.network(*MAIN).strengths[results.holds(MAIN)])
+    assert sorted(np.abs(scene.networks[MAIN].strengths)) == sorted(strengths)[-5:]
+    [plot] = plots_of(composed(results, panels=[{}], most_links=5))
+    assert plot.caption == f"5 direct links at 10% FDR, {len(held) - 5} weaker not drawn"
+
+
 def test_by_default_each_group_has_a_panel_with_the_same_names_in_the_same_places(results):
     first, second = plots_of(composed(results))
     assert (first.title, second.title) == ("control (n = 90)", "treated (n = 70)")

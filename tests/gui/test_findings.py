@@ -29,7 +29,8 @@ def shown(qtbot, page):
 def test_it_draws_what_holds_and_each_sentence_leads_to_its_evidence(qtbot, fitted, page):
     results = fitted.session.results
     assert drawn_edges(page.picture) == results.holds(MAIN).sum()
-    pick(page.group, "treated")
+    assert fitted.session.active == MAIN
+    pick(fitted.group, "treated")
     assert drawn_edges(shown(qtbot, page).picture) == results.holds(MAIN._replace(group="treated")).sum()
     for topic, tab in (("Direct links", fitted.evidence), ("Groups", fitted.differences), ("Corrections", fitted.data)):
         fitted.tabs.setCurrentWidget(page)

@@ -20,6 +20,7 @@ from ggmdesk.settings import Option
 
 _EXACT_GENES, _MOST_EXACT_GENES = 200, 2000  # by default, and if asked
 _JOINT_SWEEPS = 800  # by then the groups' exchange has settled, and more sweeps change little
+_MOST_SWEEPS, _OVERTIME = 8000, 3  # chains that have not converged go on for that many times their usual limit
 _CUT_OFFS = (0.99, *(step / 20 for step in range(19, 0, -1)))
 
 
@@ -102,10 +103,11 @@ class BayesMethod(Method):
         self, groups: Sequence[StandardisedData], seed: int, jobs: JobGroup, on_draft: OnDraft = None
     ) -> list[Posterior]:
         is_screened = self.is_screened(p := groups[0].n_genes)
-        usual = np.clip(6e5 / p, STAGE, 1200) if is_screened else np.clip(8000 * (300 / p) ** 2, 2000, 8000)
+        usual = np.clip(6e5 / p, STAGE, 1200) if is_screened else np.clip(7.2e8 / p**2, 2000, _MOST_SWEEPS)
         if len(groups) > 1:
             usual = min(usual, _JOINT_SWEEPS)
-        return sample_posteriors(groups, self.chains, self.max_sweeps or int(usual), is_screened, seed, jobs, on_draft)
+        sweeps = self.max_sweeps or int(usual), self.max_sweeps or int(min(_OVERTIME * usual, _MOST_SWEEPS))
+        return sample_posteriors(groups, self.chains, sweeps, is_screened, seed, jobs, on_draft)
 
     def choose(self, data: StandardisedData, seed: int, jobs: JobGroup) -> TuningResult:
         return self._cut(data, *self._posteriors([data], seed, jobs))

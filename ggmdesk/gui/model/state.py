@@ -13,7 +13,7 @@ from ggmdesk.analysis.view import Arrangement
 from ggmdesk.analysis.viewport import Focus, Range, Viewport
 from ggmdesk.gui.model.history import History
 from ggmdesk.network import Network
-from ggmdesk.prepare import Prepared
+from ggmdesk.prepare import POOLED, Prepared
 from ggmdesk.prepare.gene_search import GeneSearch
 from ggmdesk.problems import Notice
 from ggmdesk.tables import Table
@@ -58,6 +58,11 @@ class State(QObject):
         return self.loaded.data
 
     @property
+    def noun(self) -> str:
+        """What to call one of the table's variables: a gene, a protein, and so on."""
+        return data.noun if (data := self.data or (self.results and self.results.data)) else "gene"
+
+    @property
     def view(self) -> View:
         """How the networks are shown."""
         return self.analysis.view
@@ -94,7 +99,7 @@ class State(QObject):
         if not (old and new and old.planned == new.planned):
             self.is_enlarged = False
         if not (new and self.active in new.planned):
-            self.active = new.planned[0] if new and new.planned else None
+            self.active = min(new.planned, key=lambda key: key.group != POOLED, default=None) if new else None
         self.analysis = analysis
         self.changed.emit()
 

@@ -29,9 +29,10 @@ from ggmdesk.gui.views.replication import ReplicationView
 from ggmdesk.gui.views.setup.notices import RemedyButton
 from ggmdesk.gui.views.setup.panel import SetupPanel
 from ggmdesk.gui.views.study.enough import EnoughDialog
-from ggmdesk.gui.widgets.basic import card, column, label, link, row, show_text
+from ggmdesk.gui.widgets.basic import Picker, card, column, label, link, row, show_text
 from ggmdesk.gui.widgets.pages import Pages
 from ggmdesk.gui.widgets.theme import Theme
+from ggmdesk.prepare import POOLED
 
 _STALE = "The settings have changed since these networks were fitted. Press Run to bring them up to date."
 _ABOUT_ENOUGH = "Simulate from the selected network, to see how much of it each method would find."
@@ -85,7 +86,10 @@ class Workspace(QWidget):
         problem = row(self.banner, self.remedy)
         problem.setStretch(0, 1)
         self.question = QuestionPanel(session)
-        right = column(problem, self.question, self.tabs.bar, self._results_page, self.saver.status, gap=4)
+        self.group = Picker("In", self._set_group, "The samples whose network the tabs describe.")
+        bar = row(self.tabs.bar, self.group)
+        bar.setStretch(0, 1)
+        right = column(problem, self.question, bar, self._results_page, self.saver.status, gap=4)
         right.setStretch(1, 1)
         right.setStretch(3, 1)
         row(self.setup, right, parent=self, margin=4, gap=4)
@@ -186,6 +190,8 @@ class Workspace(QWidget):
             has_groups = bool(session.results and session.results.data.groups)
             self.tabs.offer(page, has_groups if page is self.differences else session.results is not None)
         self._follow_selection()
+        self._offer_groups()
+        self.lists.setTabText(1, f"{session.noun.capitalize()}s")
         problem = session.problem
         if problem and session.last_whole_table:
             show_text(self.banner, f"{problem.message} Edit ▸ Undo brings the table back.")
@@ -195,6 +201,16 @@ class Workspace(QWidget):
         self.question.ask(problem.choices if problem else ())
         self._results_page.setVisible(not (problem and problem.choices))
         self.tabs.bar.setVisible(not (problem and problem.choices))
+
+    def _offer_groups(self) -> None:
+        results, active = self.session.results, self.session.active
+        groups = {POOLED: "All samples"} | {group: group for group in (results.data.groups if results else ())}
+        is_of_use = len(groups) > 1 and self.tabs.currentWidget() is not self.data
+        self.group.offer(groups, active and active.group, is_of_use)
+
+    def _set_group(self, group: str) -> None:
+        if active := self.session.active:
+            self.session.activate(active._replace(group=group))
 
     def leave_data(self) -> None:
         """Go from the Data tab to any results: the findings, unless the methods are what the user is after."""
@@ -210,6 +226,7 @@ class Workspace(QWidget):
         page = self.tabs.currentWidget()
         self._details.setVisible(page not in (self.data, self.findings, self.modules, self.heat_maps))
         self.curves.setVisible(page is self.networks)
+        self._offer_groups()
         self.inspector.by_group.setChecked(self.tabs.currentWidget() is self.differences)
 
     def _ask_enough(self) -> None:

@@ -133,7 +133,10 @@ class DifferencesView(LinkedView):
         with QSignalBlocker(self.pairs):
             self.pairs.fill([*found.groups, "p", "q"], [pair_name(results, pair) for pair in edge_index], cells, hints)
         self.pairs.verticalHeader().setMaximumWidth(220)
-        self.genes.show_frame(found.genes().drop(columns="level_p_value") if found.rewiring else pd.DataFrame())
+        noun = results.data.noun
+        genes = found.genes().drop(columns="level_p_value") if found.rewiring else pd.DataFrame()
+        self.genes.show_frame(genes.rename(columns={"gene": noun}))
+        self.lists.setTabText(0, f"{noun.capitalize()}s")
         self.modules.show_frame(found.modules() if found.rewiring else pd.DataFrame())
 
     def _select_gene(self, row: int) -> None:

@@ -15,8 +15,8 @@ class GeneTable(LinkedView):
     def __init__(self, session: Session, theme: Theme) -> None:
         super().__init__(session, theme)
         self.title, self.table = short_label("heading"), FrameTable("Genes")
-        self.filter = QLineEdit(placeholderText="Filter genes", clearButtonEnabled=True)
-        self.filter.setFixedWidth(100)
+        self.filter = QLineEdit(placeholderText="Filter by name", clearButtonEnabled=True)
+        self.filter.setFixedWidth(110)
         self.filter.textChanged.connect(self.table.set_filter)
         self.table.picked.connect(session.select)
         column(row(self.title, self.filter), self.table, parent=self, gap=2)
@@ -30,6 +30,8 @@ class GeneTable(LinkedView):
         self.title.setText(f"{key.title}, measuring…" if is_fitted and not is_ready else key.title)
         self.table.setEnabled(is_ready)
         if is_ready and not self.is_up_to_date(results.shown(key)):
-            self.table.show_frame(results.genes(*key).reset_index(names="Gene", allow_duplicates=True), "degree")
+            self.table.show_frame(
+                results.genes(*key).reset_index(names=results.data.noun, allow_duplicates=True), "degree"
+            )
         genes = self.session.focus.genes
         self.table.select_position(genes[0] if len(genes) == 1 else None)

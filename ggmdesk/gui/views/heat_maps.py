@@ -36,6 +36,7 @@ class HeatMaps(LinkedView):
     def refresh(self) -> None:
         results, key, focus = self.session.results, self.session.active, self.session.focus
         self.choice.offer(_KINDS, self.kind)
+        self.search.call_them(self.session.noun)
         self.plot.setVisible(self.session.network is not None)
         if not (results and key and key in results.fits) or self.is_up_to_date(results.shown(key), focus, self.kind):
             return

@@ -56,7 +56,7 @@ class HubsView(LinkedView):
             self._listed = posterior
             table = results.hubs(key.group)
             self._genes = results.data.values.columns.get_indexer(table.index).tolist()
-            self.table.show_frame(table[_SHOWN].reset_index())
+            self.table.show_frame(table[_SHOWN].reset_index(names=results.data.noun))
 
     def _describe(self, target: tuple[int]) -> str:
         return self.session.results.data.genes[target[0]] if self.session.results else ""

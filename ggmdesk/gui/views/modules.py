@@ -78,7 +78,7 @@ class ModulesView(LinkedView):
     def _show_modules(self, results: Results, key: NetworkKey, table: pd.DataFrame) -> None:
         self._hubs = results.data.values.columns.get_indexer(table.hub).tolist()
         table = table.drop(columns=["hub", *(() if results.data.identified else ["name"])])
-        table = table.rename(columns={"genes": "genes, the most strongly joined first"})
+        table = table.rename(columns={"genes": f"{results.data.noun}s, the most strongly joined first"})
         self.modules.show_frame(table)
         self._describing.start(partial(_with_details, results, key, table), self.modules.show_frame, self.session.fail)
 

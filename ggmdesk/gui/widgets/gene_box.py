@@ -25,6 +25,10 @@ class GeneBox(QLineEdit):
         self.textEdited.connect(self._suggest)
         self.returnPressed.connect(self._find)
 
+    def call_them(self, noun: str) -> None:
+        """Use this word for a gene."""
+        self.setPlaceholderText(f"Find a {noun}")
+
     def _suggest(self, text: str) -> None:
         search = self._get_search() if text.strip() else None
         self.suggestions.setStringList(search.suggestions(text) if search else [])

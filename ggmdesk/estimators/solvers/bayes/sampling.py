@@ -6,7 +6,7 @@ from itertools import combinations
 
 import numpy as np
 
-from ggmdesk.estimators.posterior import Posterior
+from ggmdesk.estimators.posterior import TOO_DIFFERENT, Posterior
 from ggmdesk.estimators.solvers.bayes.candidates import Candidates
 from ggmdesk.estimators.solvers.bayes.chains import Chain, ExactChain
 from ggmdesk.estimators.solvers.bayes.leaning import Sharing, Trust
@@ -130,13 +130,13 @@ def _burn_in_screened(groups: Sequence[StandardisedData], n_runs: int, seed: int
 
 
 def sample_posteriors(
-    groups: Sequence[StandardisedData], n_runs: int, max_sweeps: int, is_screened: bool, seed: int, jobs: JobGroup,
-    on_draft: OnDraft = None,
+    groups: Sequence[StandardisedData], n_runs: int, sweeps: tuple[int, int], is_screened: bool, seed: int,
+    jobs: JobGroup, on_draft: OnDraft = None,
 ) -> list[Posterior]:  # fmt: skip
     """Do runs in parallel until they agree on the edges, and pool their posterior means for each group.
 
-    ``max_sweeps`` limits each chain's sweeps after burn-in, in whole stages and at least one. ``on_draft`` is given
-    rough posteriors during burn-in.
+    ``sweeps`` are two limits on each chain's sweeps after burn-in, in whole stages and at least one: the usual one, and
+    that for runs which have not converged. ``on_draft`` is given rough posteriors during burn-in.
     """
     for stage, (runs, pairs) in enumerate(
         (_burn_in_screened if is_screened else _burn_in_exact)(groups, n_runs, seed, jobs)
@@ -149,12 +149,14 @@ def sample_posteriors(
             break
         jobs.map([run.ease for run in runs])
         disagreement = _keep_stage(runs, jobs)
-    last_stage = max(1, max_sweeps // STAGE)
+    usual_stages, last_stage = (limit // STAGE for limit in sweeps)
     for stage in range(2, last_stage + 1):
+        if stage > usual_stages and disagreement <= TOO_DIFFERENT:
+            break
         disagreement = _keep_stage(runs, jobs)
         if disagreement <= _MAX_DISAGREEMENT:
             break
-        needed = min(last_stage, stage * (disagreement / _MAX_DISAGREEMENT) ** 2)
+        needed = min(usual_stages, stage * (disagreement / _MAX_DISAGREEMENT) ** 2)
         jobs.expected = jobs.done + n_runs * max(1, int(needed) - stage)
     return [_posterior(data, pairs, runs, k, disagreement) for k, data in enumerate(groups)]
 

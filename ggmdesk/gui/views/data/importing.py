@@ -22,17 +22,17 @@ _ABOUT_ROLES = "The top of the file. Click a heading to change what its column i
 _ABOUT_ANNOTATION = "A table that gives each probe or id its symbol, such as the platform table from GEO."
 
 
-def role_names(table: Table) -> dict[Role, str]:
+def role_names(table: Table, noun: str) -> dict[Role, str]:
     """Return what each role of a column is called, which depends on whether genes are in rows."""
     if table.preview and "samples" in table.preview.roles:
         return {
             "samples": "sample names",
-            "names": "gene names",
+            "names": f"{noun} names",
             "values": "values",
             "annotation": "other",
             "ignored": "ignored",
         }
-    down, across = ("gene", "sample") if table.genes_in == "rows" else ("sample", "gene")
+    down, across = (noun, "sample") if table.genes_in == "rows" else ("sample", noun)
     return {
         "names": f"{down} names",
         "values": across,
@@ -100,10 +100,10 @@ class ImportPage(LinkedView):
 
     def refresh(self) -> None:
         session, recipe, table = self.session, self.session.recipe, self.session.table
-        sheets = session.loaded.sheets("file")
+        sheets, noun = session.loaded.sheets("file"), session.noun
         waiting = "Reading the table…" if session.is_loading else "The table has not been read."
-        self.summary.setText(f"{table.summary()}, with genes in {table.genes_in}" if table else waiting)
-        show_text(self.genes, f"Genes: {listed(table.values.columns, 12)}" if table else "")
+        self.summary.setText(f"{table.summary(noun)}, with {noun}s in {table.genes_in}" if table else waiting)
+        show_text(self.genes, f"{noun.capitalize()}s: {listed(table.values.columns, 12)}" if table else "")
         show_text(self.samples, f"Samples: {listed(table.values.index, 12)}" if table else "")
         known = table.samples.columns if table else ()
         show_text(self.annotations, f"Known about the samples: {listed(known, 12)}" if len(known) else "")
@@ -128,8 +128,8 @@ class ImportPage(LinkedView):
         preview = table.preview if table else None
         self.hint.setVisible(preview is not None)
         self.preview.setVisible(preview is not None)
-        if table and preview and not self.is_up_to_date(id(preview)):
-            names, palette = role_names(table), self.theme.palette
+        if table and preview and not self.is_up_to_date(id(preview), noun):
+            names, palette = role_names(table, noun), self.theme.palette
             colours = {
                 "names": palette.accent,
                 "samples": palette.accent,
@@ -155,7 +155,7 @@ class ImportPage(LinkedView):
         if not (table and table.preview):
             return
         self.menu.clear()
-        for role, name in role_names(table).items():
+        for role, name in role_names(table, self.session.noun).items():
             action = self.menu.addAction(
                 name.capitalize(), partial(self._set_role, table.preview.headings[section], role)
             )

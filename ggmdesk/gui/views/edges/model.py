@@ -23,6 +23,7 @@ class EdgeModel(QAbstractTableModel):
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
         self.palette: Palette = LIGHT
+        self.noun = "gene"
         self.content, self.arrangement, self._rows = EdgeColumns(), Arrangement(), np.empty(0, np.int64)
 
     @property
@@ -67,7 +68,7 @@ class EdgeModel(QAbstractTableModel):
             return None
         column = None if section < N_NAME_COLUMNS else self.columns[section - N_NAME_COLUMNS]
         if role == Role.DisplayRole:
-            return column.header if column else "Gene"
+            return column.header if column else self.noun.capitalize()
         if role == Role.TextAlignmentRole:
             return alignment(column is None)
         if role == Role.InitialSortOrderRole:

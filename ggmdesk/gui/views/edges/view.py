@@ -24,7 +24,7 @@ class EdgeTable(LinkedView):
         super().__init__(session, theme)
         self._is_syncing = False
         self.title = hinted(short_label("heading"), "Every pair that some method joins in this group.")
-        self.filter = QLineEdit(placeholderText="Filter genes", clearButtonEnabled=True)
+        self.filter = QLineEdit(placeholderText="Filter by name", clearButtonEnabled=True)
         self.filter.setFixedWidth(100)
         self.filter.textChanged.connect(self._apply_filter)
         self.agreement = hinted(QComboBox(), "Edges that several methods find deserve more trust.")
@@ -73,7 +73,7 @@ class EdgeTable(LinkedView):
         self._follow_session()
 
     def _show(self, prepared: tuple[EdgeColumns, np.ndarray]) -> None:
-        self.model.palette = self.theme.palette
+        self.model.palette, self.model.noun = self.theme.palette, self.session.noun
         self.model.show(*prepared)
         self._size_columns(self.model.content.genes)
         self._follow_session()

@@ -18,6 +18,8 @@ from ggmdesk.prepare.gene_lists import split_names
 
 _NAMES = {"all": "Every one", "hubs": "The most joined", "listed": "These:", "none": "None"}
 _COLOURS = {"module": "Module", "level": "Fold change", "none": "Nothing"}
+_LINKS = {None: "All"} | {count: f"The {count} strongest" for count in (25, 50, 100, 200)}
+_PICKERS = {"columns": "Columns", "scope": "Show", "most_links": "Links", "colour": "Colour by", "names": "Name"}
 _SWITCHES = {
     "only_holding": "Only links that hold",
     "hide_unlinked": "Hide what has no link",
@@ -42,10 +44,7 @@ class Composer(FigureDialog):
         )
         self.title = named(QLineEdit(placeholderText="Its title"), "The panel's title")
         self.listed = named(QLineEdit(", ".join(session.view.figure.listed)), "The genes to name")
-        self.pickers = {
-            name: Picker(title, partial(self._set, name))
-            for name, title in (("columns", "Columns"), ("scope", "Show"), ("colour", "Colour by"), ("names", "Name"))
-        }
+        self.pickers = {name: Picker(title, partial(self._set, name)) for name, title in _PICKERS.items()}
         self.switches = {name: QCheckBox(text) for name, text in _SWITCHES.items()}
         for name, switch in self.switches.items():
             switch.clicked.connect(partial(self._toggle, name))
@@ -97,6 +96,7 @@ class Composer(FigureDialog):
         columns = {count or None: str(count or "Automatic") for count in range(7)}
         for name, options in (("columns", columns), ("scope", self._scopes), ("colour", colours), ("names", _NAMES)):
             self.pickers[name].offer(options, getattr(figure, name), len(options) > 1)
+        self.pickers["most_links"].offer(_LINKS, figure.most_links, figure.scope == WHOLE)
         for name, switch in self.switches.items():
             switch.setChecked(getattr(figure, name))
         self.listed.setVisible(figure.names == "listed")

@@ -14,7 +14,7 @@ from ggmdesk.gui.views.findings.picture import Content, Picture
 from ggmdesk.gui.views.findings.sentences import Sentences
 from ggmdesk.gui.views.inspector import Inspector
 from ggmdesk.gui.views.linked import LinkedView
-from ggmdesk.gui.widgets.basic import STRETCH, Picker, button, card, column, label, link, row, scrolling, short_label
+from ggmdesk.gui.widgets.basic import STRETCH, button, card, column, label, link, row, scrolling, short_label
 from ggmdesk.gui.widgets.gene_box import GeneBox
 from ggmdesk.gui.widgets.theme import Theme
 from ggmdesk.jobs import CancelToken
@@ -33,14 +33,13 @@ class FindingsView(LinkedView):
 
     def __init__(self, session: Session, theme: Theme) -> None:
         super().__init__(session, theme)
-        self._working, self._group = JobSlot(session.background), POOLED
+        self._working = JobSlot(session.background)
         self._genes = tuple[str, ...]()
         self.content: Content | None = None
         self.search, self.note = GeneBox(session.gene_search), label(role="warning")
         self.search.setFixedWidth(150)
         self.search.found.connect(self._find)
         self.search.textChanged.connect(self.note.clear)
-        self.group = Picker("In", self._set_group)
         self.back = link("◂ Back to the overview", partial(session.explore, WHOLE))
         self.further = link("Add their neighbours", self._go_further)
         self.title, self.picture = short_label("heading"), Picture(session)
@@ -48,7 +47,7 @@ class FindingsView(LinkedView):
         self.inspector.setFixedHeight(270)
         self.methods = button("Compare the methods", self._compare, hint="Glasso, CLIME and StepGraph side by side.")
         self.figure = button("Make a figure…", self.figure_wanted.emit)
-        tools = row(self.search, self.note, self.back, self.further, STRETCH, self.group)
+        tools = row(self.search, self.note, self.back, self.further, STRETCH)
         drawing = column(tools, self.title, self.picture, self.picture.legends, gap=4)
         drawing.setStretch(2, 1)
         side = QWidget()
@@ -65,9 +64,7 @@ class FindingsView(LinkedView):
         session, palette = self.session, self.theme.palette
         if (results := session.results) is None:
             return
-        groups = {group: "All samples" if group == POOLED else group for group in (POOLED, *results.data.groups)}
-        self._group = self._group if self._group in groups else POOLED
-        self.group.offer(groups, self._group, len(groups) > 1)
+        self.search.call_them(session.noun)
         self.back.setVisible(session.scope != WHOLE)
         self.further.setVisible(bool(session.scope.around) and session.scope.depth < 5)
         self.methods.setText("Compare methods on these" if session.scope != WHOLE else "Compare the methods")
@@ -105,7 +102,8 @@ class FindingsView(LinkedView):
     def _source(self, results: Results) -> tuple[Results | None, NetworkKey]:
         """While the recommended method is at work, its draft stands in for it, and no other method does."""
         session, methods = self.session, results.outputs.plan.methods
-        key = NetworkKey(max(methods, key=lambda method: method.is_recommended).name, self._group)
+        group = session.active.group if session.active else POOLED
+        key = NetworkKey(max(methods, key=lambda method: method.is_recommended).name, group)
         if not session.is_running and results.fits:
             key = key._replace(method=results.main_key.method)
         draft = session.draft and Results(session.draft, results.view)
@@ -123,10 +121,6 @@ class FindingsView(LinkedView):
         self.title.setText(self.content.title)
         self.sentences.show_findings(findings)
         self.picture.draw(self.content, self.theme.palette)
-
-    def _set_group(self, group: str) -> None:
-        self._group = group
-        self.session.activate(NetworkKey(self.content.key.method, group) if self.content else self.session.active)
 
     def _find(self, gene: str) -> None:
         results = self.session.results

@@ -74,6 +74,7 @@ class NetworkGrid(LinkedView):
             self._lay_out(grid_rows(results))
         if not self.is_up_to_date(results.data):
             self.search.clear()
+            self.search.call_them(results.data.noun)
         self._zoom(self.session.zoom)
         self.neighbourhood.setChecked(self.session.focus.neighbourhood_only)
         self.against_truth.setChecked(self.session.focus.against_truth)
@@ -145,5 +146,5 @@ class NetworkGrid(LinkedView):
     def _find_gene(self, gene: str) -> None:
         if gene:
             self._unzoom()
-        self.search_note.setText("" if gene else "No such gene")
+        self.search_note.setText("" if gene else f"No such {self.session.noun}")
         self.session.select_named(gene)

@@ -23,14 +23,16 @@ class DataSection(LinkedView):
         for choice in self.orientation.values():
             choice.setCheckable(True)
         self.back = button("Back to your table", session.go_back)
+        self._they_are = label()
         heading = row(label("Data", "section"), STRETCH, link("Open another…", self.open_requested.emit))
-        orientation = row(label("Genes are in"), STRETCH, *self.orientation.values(), gap=3)
+        orientation = row(self._they_are, STRETCH, *self.orientation.values(), gap=3)
         column(heading, self.file, self.summary, orientation, self.back, parent=self, gap=4)
 
     def refresh(self) -> None:
         session, table = self.session, self.session.table
         self.file.setText(session.recipe.source_name)
         self.back.setVisible(session.set_aside is not None)
+        self._they_are.setText(f"{session.noun.capitalize()}s in")
         read = session.data or table
         show_text(self.summary, read.summary() if read else "Reading…" if session.is_loading else "")
         for genes_in, choice in self.orientation.items():

@@ -1,10 +1,11 @@
 """The sections in order, with a count of the checks, and Run and Export always in reach at the bottom."""
 
+from textwrap import shorten
+
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QMenu, QMessageBox, QWidget
 
 from ggmdesk.analysis.capacity import rough_cost
-from ggmdesk.figures.labels import shortened
 from ggmdesk.gui.model.session import Session
 from ggmdesk.gui.views.linked import LinkedView
 from ggmdesk.gui.views.setup.attachments import choose_attachment
@@ -71,7 +72,7 @@ class SetupPanel(LinkedView):
         counts = {"warning": len(serious), "correction": n_corrected, "note": len(notices) - len(serious) - n_corrected}
         summary = ", ".join(counted(count, noun) for noun, count in counts.items() if count)
         self.summary.setText(f"{summary}." if summary else "Nothing to report." if self.session.data else "")
-        show_text(self.worst, shortened(serious[0].message, 130) if serious else "")
+        show_text(self.worst, shorten(serious[0].message, 150, placeholder="…") if serious else "")
 
     def _cost(self) -> str:
         session, data = self.session, self.session.data

@@ -104,7 +104,7 @@ class PrepareSection(LinkedView):
             transforms["auto"] = f"{transforms[data.transform]} (auto)"
         self.transform.offer(transforms, recipe.transform)
         self.genes.setText(shortened(gene_choice_text(self.session), 18).replace("&", "&&").rstrip("…") + "…")
-        noun = data.noun if data else "gene"
+        noun = self.session.noun
         self._genes_title.setText(f"{noun.capitalize()}s")
         self.every_gene.setText(f"Use all {noun}s")
         self.every_gene.setVisible(gene_choice_text(self.session) != "All" and table is not None)
@@ -150,7 +150,7 @@ class PrepareSection(LinkedView):
         if self.session.recipe.group:
             return listed([f"{shortened(name, 24)} {len(dataset.values):,}" for name, dataset in data.datasets.items()])
         if candidates:
-            return f"If {listed(candidates, 2)} marks different conditions, group by it."
+            return f"If {' or '.join(candidates[:2])} marks different conditions, group by it."
         return "" if table.samples.shape[1] else "To compare conditions, add a sample sheet."
 
     def _toggle_covariate(self, name: str) -> None:
