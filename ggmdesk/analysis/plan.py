@@ -80,6 +80,7 @@ class Task:
     run: Callable[..., Any]
     needs: tuple[TaskName, ...] = ()
     expected_jobs: int = 0
+    is_awaited: bool = False  # the findings rest on it
 
 
 @dataclass(frozen=True, eq=False)
@@ -147,10 +148,12 @@ def _task(
     needs: Sequence[Task] = (),
     datasets: Sequence[Dataset] = (),
     expected_jobs: int = 0,
+    is_awaited: bool = False,
 ) -> Task:
     """Datasets count by their content, so a change of preparation that leaves them as they are outdates no fit."""
     inputs = [*(task.fingerprint for task in needs), *(dataset.digest for dataset in datasets)]
-    return Task(name, _digest([name, settings, inputs]), run, tuple(task.name for task in needs), expected_jobs)
+    needed = tuple(task.name for task in needs)
+    return Task(name, _digest([name, settings, inputs]), run, needed, expected_jobs, is_awaited)
 
 
 def _settings_of(method: Method) -> dict[str, Any]:
@@ -229,6 +232,7 @@ def _fit_tasks(methods: Sequence[Method], data: Prepared, seed: int) -> Iterator
             [_settings_of(method), seed],
             datasets=list(datasets.values()),
             expected_jobs=sum(1 + method.expected_jobs(*dataset.values.shape) for dataset in datasets.values()),
+            is_awaited=method.is_recommended and together == (POOLED,),
         )
 
 

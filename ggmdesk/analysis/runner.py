@@ -1,19 +1,18 @@
 """Running the tasks of a plan. Nothing here knows what a task does."""
 
 import logging
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from typing import Any
 
 from ggmdesk.analysis.inputs import Reader
 from ggmdesk.analysis.outputs import Outputs
-from ggmdesk.analysis.plan import LOADING, Context, Task, TaskKind
+from ggmdesk.analysis.plan import LOADING, Context, Task
 from ggmdesk.analysis.recipe import Recipe
 from ggmdesk.jobs import Cancelled, CancelToken, Pool
 from ggmdesk.problems import Notice, is_fault
 
-# A task needs only tasks of earlier waves. The networks come first, since the user is waiting to see them.
-WAVES: tuple[tuple[TaskKind, ...], ...] = (("test", "fit"), ("compare", "validate", "resample"))
+_FEW_WORKERS = 4
 OnOutput = Callable[[Outputs], None]
 
 _log = logging.getLogger(__name__)
@@ -55,9 +54,9 @@ def run_tasks(
     # and let the first networks appear while the last are still to start.
     with ThreadPoolExecutor(pool.size + (pool.size > 1), "ggmdesk-task") as threads:
         try:
-            for kinds in WAVES:
+            for wave in _waves(tasks, pool.size):
                 running = {}
-                for task in (task for task in tasks if task.name.kind in kinds):
+                for task in wave:
                     if all(need in outputs.done for need in task.needs):
                         inputs = [outputs.done[need] for need in task.needs]
                         running[threads.submit(_run, task, contexts[task], inputs)] = task.name
@@ -72,6 +71,17 @@ def run_tasks(
             pool.cancel.request()
             raise
     return outputs
+
+
+def _waves(tasks: Sequence[Task], n_workers: int) -> list[list[Task]]:
+    """A task needs only those of earlier waves. On few workers, the findings would queue behind other networks."""
+
+    def wave(task: Task) -> int:
+        if task.name.kind == "fit":
+            return 0 if task.is_awaited or n_workers > _FEW_WORKERS else 1
+        return 0 if task.name.kind == "test" else 2
+
+    return [[task for task in tasks if wave(task) == number] for number in range(3)]
 
 
 def _run(task: Task, context: Context, inputs: list[Any]) -> Any:

@@ -18,6 +18,7 @@ from ggmdesk.problems import Refusal, counted, joined
 Topic = Literal["Direct links", "Hubs", "Modules", "Groups", "Replication", "Corrections"]
 _MOST_NAMED = 4
 _COPIES = 0.99  # genes that correlate more are measured by the same reads, and their link is no finding
+_OF_PROBES = " Without the platform's file, many of these will only join two probes of one gene."
 
 
 class Finding(NamedTuple):
@@ -62,7 +63,7 @@ def _links(results: Results, key: NetworkKey) -> str:
     return (
         f"Among {among}, {counted(len(edge_index), 'direct link')} {verb} {basis}, "
         f"between {counted(len(np.unique(edge_index)), data.noun)}. {false} expected to be false. "
-        f"Strongest: {joined(strongest)}."
+        f"Strongest: {joined(strongest)}.{_OF_PROBES if data.noun == 'probe' else ''}"
     )
 
 

@@ -8,7 +8,7 @@ from matplotlib.collections import LineCollection
 from matplotlib.colors import to_rgba_array
 from matplotlib.figure import Figure as Canvas
 
-from ggmdesk.figures.figure import Area, Dots, EdgeNames, Image, Labels, Line, Mark, Rule, Segments
+from ggmdesk.figures.figure import Area, Dots, EdgeNames, Image, Labels, Line, Mark, Rule, Segments, Texts
 from ggmdesk.figures.labels import is_inside, place_labels
 from ggmdesk.figures.leaders import place_all
 from ggmdesk.figures.page import DEFAULT_TEXT
@@ -59,6 +59,10 @@ class Painter:
                 axes.imshow(mark.rgb, extent=(*mark.x, *mark.y), aspect="auto", interpolation="none", zorder=layer)
             case EdgeNames():
                 self._edge_names(axes, mark)
+            case Texts():
+                for (x, y), text in zip(mark.points, mark.texts, strict=True):
+                    own = axes.text(x, y, text, size=self.scale * DEFAULT_TEXT, color=mark.colour, zorder=layer)
+                    own.set(ha="center", va="center_baseline")
             case Labels():
                 self._labels(axes, mark, layer)
 

@@ -97,7 +97,16 @@ class EdgeNames:
     upright: bool = False
 
 
-Mark = Segments | Line | Area | Rule | Dots | Labels | Image | EdgeNames
+@dataclass(frozen=True, eq=False)
+class Texts:
+    """Short texts, each centred on its point."""
+
+    points: np.ndarray
+    texts: Sequence[str]
+    colour: str
+
+
+Mark = Segments | Line | Area | Rule | Dots | Labels | Texts | Image | EdgeNames
 
 
 @dataclass(frozen=True)

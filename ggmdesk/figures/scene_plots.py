@@ -11,7 +11,7 @@ from ggmdesk.analysis.composition import Composition
 from ggmdesk.analysis.references import LEAST_GENES
 from ggmdesk.analysis.scenes import Scene
 from ggmdesk.analysis.viewport import NO_FOCUS, Focus
-from ggmdesk.figures.figure import Axis, Dots, Labels, LegendEntry, Mark, Plot, Segments
+from ggmdesk.figures.figure import Axis, Dots, Labels, LegendEntry, Mark, Plot, Segments, Texts
 from ggmdesk.figures.gene_style import PLAIN_GENES, GeneStyle, by_level
 from ggmdesk.figures.labels import shortened
 from ggmdesk.figures.network_plots import bare_network_plot
@@ -117,7 +117,7 @@ def shared_labels(scene: Scene, figure: Composition, style: NetworkStyle, listed
     )  # fmt: skip
 
 
-def module_map(results: Results, palette: Palette = LIGHT, scale: float = 1.0) -> Plot:
+def module_map(results: Results, palette: Palette = LIGHT, scale: float = 1.0, longest_name: int = 48) -> Plot:
     """The largest modules as discs, joined where links hold between their genes. Its targets are their numbers."""
     key, table = results.main_key, results.modules().query(f"size >= {LEAST_GENES}")
     shown, unit = table[:_MODULES_ON_MAP], Axis((-1, 1), shown=False)
@@ -131,15 +131,16 @@ def module_map(results: Results, palette: Palette = LIGHT, scale: float = 1.0) -
     order = np.argsort(-counts, kind="stable")[: round(1.5 * len(shown))]
     pairs, shares = pairs[order].astype(np.int64), counts[order] / counts.max(initial=1)
     positions = by_forces(len(shown), pairs, shares, CancelToken())
-    sizes, titles = scale * (6 + 20 * np.sqrt(shown["size"].to_numpy() / shown["size"].max())), module_titles(shown)
+    sizes, titles = scale * (9 + 11 * np.sqrt(shown["size"].to_numpy() / shown["size"].max())), module_titles(shown)
     marks: list[Mark] = [
         Segments(positions[pair][None], palette.muted, scale * (0.4 + 2.5 * share), opacity=0.4)
         for pair, share in zip(pairs, shares, strict=True)
     ]
-    colours = [palette.categories[1] if name else palette.border for name in shown.name]
-    texts = [f"{module} {shortened(title, 30)}" for module, title in titles.items()]
+    colours = [palette.categories[1] if name else LIGHT.border for name in shown.name]
+    texts = [f"{module} {shortened(title, longest_name)}" for module, title in titles.items()]
     marks += [
         Dots(positions, colours, sizes, palette.gene),
+        Texts(positions, list(map(str, titles)), LIGHT.ink),
         Labels(positions, texts, palette.ink, sizes, np.zeros_like(positions), links=pairs, is_thorough=True),
     ]
     caption = f"The {len(shown)} largest of {counted(len(table), 'module')}"
@@ -151,6 +152,6 @@ def map_legend(palette: Palette = LIGHT) -> list[LegendEntry]:
     """What the map's marks mean."""
     return [
         LegendEntry("A module that a Gene Ontology set names", palette.categories[1], 7, is_dot=True),
-        LegendEntry("One that none does", palette.border, 7, is_dot=True),
+        LegendEntry("One that none does", LIGHT.border, 7, is_dot=True),
         LegendEntry("Links between modules", palette.muted, 1.2),
     ]

@@ -69,6 +69,19 @@ def load(_: Any, array: Any, offset: Any) -> Any:
     return _Vector(array.dtype)(array, types.intp), generate
 
 
+@intrinsic_for(lambda array, offset: None)
+def prefetch(_: Any, array: Any, offset: Any) -> Any:
+    """Ask for the vector at a flat offset to be brought into the cache, without waiting for it."""
+
+    def generate(context: Any, builder: Any, _: Any, arguments: Any) -> None:
+        address = builder.bitcast(_address(context, builder, array, *arguments), cgutils.voidptr_t)
+        hints = [ir.IntType(32)(value) for value in (0, 3, 1)]  # to be read, into the nearest cache, as data
+        prototype = ir.FunctionType(ir.VoidType(), [each.type for each in (address, *hints)])
+        builder.call(cgutils.get_or_insert_function(builder.module, prototype, "llvm.prefetch.p0"), [address, *hints])
+
+    return types.void(array, types.intp), generate
+
+
 @intrinsic_for(_store)
 def store(_: Any, array: Any, offset: Any, vector: Any) -> Any:
     """Write a vector at a flat offset of a C-contiguous array."""

@@ -106,7 +106,7 @@ class BayesMethod(Method):
         usual = np.clip(6e5 / p, STAGE, 1200) if is_screened else np.clip(7.2e8 / p**2, 2000, _MOST_SWEEPS)
         if len(groups) > 1:
             usual = min(usual, _JOINT_SWEEPS)
-        sweeps = self.max_sweeps or int(usual), self.max_sweeps or int(min(_OVERTIME * usual, _MOST_SWEEPS))
+        sweeps = (self.max_sweeps, 0) if self.max_sweeps else (int(usual), int(min(_OVERTIME * usual, _MOST_SWEEPS)))
         return sample_posteriors(groups, self.chains, sweeps, is_screened, seed, jobs, on_draft)
 
     def choose(self, data: StandardisedData, seed: int, jobs: JobGroup) -> TuningResult:

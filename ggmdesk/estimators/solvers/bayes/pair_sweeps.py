@@ -6,12 +6,14 @@ import numpy as np
 
 from ggmdesk.estimators.solvers.bayes.regressions import (
     Regressions,
+    count_shared,
+    fetch_regression,
+    fetch_values,
     join,
     pair_evidence,
     part,
     place_of,
     product,
-    share_a_neighbour,
 )
 from ggmdesk.estimators.solvers.bayes.slab import (
     ABOVE,
@@ -58,6 +60,8 @@ class Pairs(NamedTuple):
     correlations: np.ndarray
     is_edge: np.ndarray
     rates: np.ndarray  # the share of sweeps that visit it while it is not an edge
+    turns: np.ndarray  # in this sweep it is visited if its rate is higher
+    queue: np.ndarray  # the pairs for which that may be so
     sums: np.ndarray
     odds: np.ndarray
     scores: np.ndarray  # the effects' features, and then the slab's scores
@@ -105,6 +109,24 @@ def _draw_kind(
     return prior.means[kind], max(prior.variances[kind], _LEAST_WIDTH * beyond_noise)
 
 
+@inlined
+def _fill_queue(pairs: Pairs, open_rate: np.float64, takes_all: bool, rng: np.random.Generator) -> int:
+    """Draw a sweep's turns beforehand, so that it can look ahead, and return the length of its queue."""
+    n_queued = 0
+    for k in range(len(pairs.edge_index)):
+        pairs.turns[k], pairs.queue[n_queued] = 0.0 if pairs.is_edge[k] else rng.random(), k
+        n_queued += takes_all | (pairs.turns[k] < max(pairs.rates[k], open_rate))
+    return n_queued
+
+
+@inlined
+def _look_ahead(state: Regressions, pairs: Pairs, place: int, n_queued: int) -> None:
+    """Pairs are in the order of their first gene, so only the second is far off in memory."""
+    if place + 3 < n_queued and not state.products.size:
+        fetch_regression(state, pairs.edge_index[pairs.queue[place + 3], 1])
+        fetch_values(state, pairs.edge_index[pairs.queue[place + 1], 1])
+
+
 @kernel
 def sweep_pairs(
     state: Regressions, pairs: Pairs, n: float, prior: Prior, log_degrees: np.ndarray, gene_draws: np.ndarray,
@@ -120,15 +142,15 @@ def sweep_pairs(
     for count in range(len(gene_draws)):
         pull, usual = _usual_hubs(state.degrees, effects[HUBS])
         level, reports = 2 * np.log(pull), learns and count == len(gene_draws) - 1
-        for k in range(len(pairs.edge_index)):
+        n_queued = _fill_queue(pairs, open_rate, reports, rng)
+        for place in range(n_queued):
+            _look_ahead(state, pairs, place, n_queued)
+            k = pairs.queue[place]
             rate, was_edge = np.float64(pairs.rates[k]), pairs.is_edge[k]
-            turn = 0.0 if was_edge or rate == 1 else rng.random()
-            if turn >= max(rate, open_rate) and not reports:
-                continue
             j, i, at = pairs.edge_index[k, 0], pairs.edge_index[k, 1], k * reports
-            if rate < open_rate and share_a_neighbour(state, j, i):
+            if rate < open_rate and count_shared(state, j, i):
                 rate = open_rate
-            is_visited = turn < rate
+            is_visited = pairs.turns[k] < rate
             if not (is_visited or reports):
                 continue
             if cancelled[0]:

@@ -4,15 +4,17 @@ Each gene is regressed on its neighbours, as in the pseudo-likelihood of Mohamma
 what it adds to its two genes' regressions, less what both count: the evidence in the correlation of their residuals.
 """
 
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
 from ggmdesk.kernels import f32, inlined
 from ggmdesk.kernels.rows import dot_row, padded
+from ggmdesk.kernels.simd import broadcast, load, multiply_add, prefetch, reduce_sum, vector_length
 
 MAX_NEIGHBOURS = 31
 _MOST_PRODUCTS = 5000  # genes
+_MOST_FETCHED = 128  # samples
 _OWN = 3  # the first of two rows of the scratch
 _VARIANCE = 1.001  # of each gene. The excess keeps exact copies apart.
 
@@ -66,6 +68,28 @@ def product(state: Regressions, j: int, i: int) -> float:
 
 
 @inlined
+def fetch_regression(state: Regressions, j: int) -> None:
+    """Start to bring a gene's regression into the cache. Among thousands of genes, the wait is long."""
+    most = state.neighbours.shape[1]
+    prefetch(state.neighbours, j * most)
+    prefetch(state.coefficients, j * most)
+    prefetch(state.ridges, j * most)
+    prefetch(state.targets, j * most)
+    for a in range(state.degrees[j]):
+        prefetch(state.inverses, (j * most + a) * most)
+
+
+@inlined
+def fetch_values(state: Regressions, j: int) -> None:
+    """Likewise for the values of a gene and its neighbours, as far as the processor would not foresee them."""
+    length = state.values.shape[1]
+    for a in range(-1, state.degrees[j]):
+        first = length * (state.neighbours[j, a] if a >= 0 else j)
+        for at in range(first, first + min(length, _MOST_FETCHED), vector_length(state.values)):
+            prefetch(state.values, at)
+
+
+@inlined
 def place_of(state: Regressions, j: int, i: int) -> int:
     """Where i stands among j's neighbours, or −1."""
     for a in range(state.degrees[j]):
@@ -75,15 +99,13 @@ def place_of(state: Regressions, j: int, i: int) -> int:
 
 
 @inlined
-def share_a_neighbour(state: Regressions, j: int, i: int) -> bool:
-    """Whether any gene is joined to both."""
-    if not state.signatures[j] & state.signatures[i]:
-        return False
-    found = False
-    for a in range(state.degrees[j]):
+def count_shared(state: Regressions, j: int, i: int) -> int:
+    """How many genes are joined to both."""
+    count = 0
+    for a in range(state.degrees[j] if state.signatures[j] & state.signatures[i] else 0):
         for b in range(state.degrees[i]):
-            found |= state.neighbours[j, a] == state.neighbours[i, b]
-    return found
+            count += state.neighbours[j, a] == state.neighbours[i, b]
+    return count
 
 
 @inlined
@@ -114,16 +136,30 @@ def _without(state: Regressions, j: int, i: int, correlation: float, end: int) -
 
 
 @inlined
-def _between_fits(state: Regressions, j: int, i: int) -> tuple[float, int]:
-    """The covariance of the two regressions that `_without` has left, and how many neighbours they share."""
-    covariance, n_shared = 0.0, 0
+def _fitted(state: Regressions, j: int, end: int, at: int) -> Any:
+    """A vector of the fitted values, from sample ``at`` on, of a regression that `_without` has left."""
+    values, fit = state.values, broadcast(state.values, 0.0)
+    for a in range(state.degrees[j]):
+        own = load(values, state.neighbours[j, a] * values.shape[1] + at)
+        fit = multiply_add(broadcast(values, f32(state.scratch[_OWN + end, a])), own, fit)
+    return fit
+
+
+@inlined
+def _between_fits(state: Regressions, j: int, i: int) -> float:
+    """The covariance of the two regressions that `_without` has left."""
+    if not state.products.size:
+        sums = broadcast(state.values, 0.0)
+        for at in range(0, state.values.shape[1], vector_length(state.values)):
+            sums = multiply_add(_fitted(state, j, 0, at), _fitted(state, i, 1, at), sums)
+        return np.float64(reduce_sum(sums))
+    covariance = 0.0
     for a in range(state.degrees[j]):
         own, with_fit = state.neighbours[j, a], 0.0
         for b in range(state.degrees[i]):
             with_fit += state.scratch[_OWN + 1, b] * product(state, own, state.neighbours[i, b])
-            n_shared += own == state.neighbours[i, b]
         covariance += state.scratch[_OWN, a] * with_fit
-    return covariance, n_shared
+    return covariance
 
 
 @inlined
@@ -149,7 +185,7 @@ def pair_evidence(
     """
     place, covariance, variance, own = _without(state, j, i, correlation, 0)
     _, covariance_2, variance_2, own_2 = _without(state, i, j, correlation, 1)
-    between, n_shared = _between_fits(state, j, i)
+    between, n_shared = _between_fits(state, j, i), count_shared(state, j, i)
     first = _evidence(covariance, variance, own, n, state.degrees[j] - (place >= 0))
     second = _evidence(covariance_2, variance_2, own_2, n, state.degrees[i] - (place >= 0))
     both = _evidence(covariance + covariance_2 - correlation + between, own_2, own, n, n_shared)

@@ -18,7 +18,7 @@ from ggmdesk.estimators.standardised import StandardisedData
 from ggmdesk.jobs import CancelToken, JobGroup
 from ggmdesk.network.pairs import PairValues
 
-STAGE = 200  # sweeps between comparisons of the chains
+STAGE, _OVERTIME_STAGE = 200, 80  # sweeps between comparisons of the chains
 _EARLY_ROUND, _LATE_ROUND = 10, 40  # sweeps between updates of the prior
 _BURN_IN_STAGES, USUAL_STAGES = 2, 6
 _MAX_DISAGREEMENT = 0.04
@@ -149,21 +149,22 @@ def sample_posteriors(
             break
         jobs.map([run.ease for run in runs])
         disagreement = _keep_stage(runs, jobs)
-    usual_stages, last_stage = (limit // STAGE for limit in sweeps)
+    last_stage = max(1, sweeps[0] // STAGE)
     for stage in range(2, last_stage + 1):
-        if stage > usual_stages and disagreement <= TOO_DIFFERENT:
-            break
         disagreement = _keep_stage(runs, jobs)
         if disagreement <= _MAX_DISAGREEMENT:
             break
-        needed = min(usual_stages, stage * (disagreement / _MAX_DISAGREEMENT) ** 2)
+        needed = min(last_stage, stage * (disagreement / _MAX_DISAGREEMENT) ** 2)
         jobs.expected = jobs.done + n_runs * max(1, int(needed) - stage)
+    while disagreement > TOO_DIFFERENT and runs[0].chains[0].n_sweeps + _OVERTIME_STAGE <= sweeps[1]:
+        jobs.expected = jobs.done + n_runs
+        disagreement = _keep_stage(runs, jobs, _OVERTIME_STAGE)
     return [_posterior(data, pairs, runs, k, disagreement) for k, data in enumerate(groups)]
 
 
-def _keep_stage(runs: list[Run], jobs: JobGroup) -> float:
+def _keep_stage(runs: list[Run], jobs: JobGroup, n_sweeps: int = STAGE) -> float:
     """Run one more stage, and return how far the runs disagree."""
-    jobs.map([partial(run.run_stage, STAGE // _LATE_ROUND, _LATE_ROUND, False) for run in runs])
+    jobs.map([partial(run.run_stage, n_sweeps // _LATE_ROUND, _LATE_ROUND, False) for run in runs])
     return _disagreement([np.concatenate([chain.means(PROBABILITY) for chain in run.chains]) for run in runs])
 
 

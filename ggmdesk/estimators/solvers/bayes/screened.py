@@ -46,7 +46,8 @@ class ScreenedChain(Chain):
         )
         is_edge, rates = np.zeros(len(edge_index), bool), np.ones(len(edge_index), np.float32)
         self._sums, self._reports, self._leaning = np.zeros((4, len(edge_index))), reports, leaning
-        self._pairs = Pairs(edge_index, correlations[0], is_edge, rates, self._sums, odds, scores, reports, leaning)
+        visiting = rates, np.zeros(len(edge_index)), np.zeros(len(edge_index), np.int32)
+        self._pairs = Pairs(edge_index, correlations[0], is_edge, *visiting, self._sums, odds, scores, reports, leaning)
         look_up_pairs(self._state, self._pairs)
         self._likelihoods, self._stands_for, self._open_rate = None, stands_for, np.float64(open_rate)
         self.forget()

@@ -51,7 +51,7 @@ class Content(NamedTuple):
         """In a part, and where nothing holds, the edges that may be chance are drawn too."""
         modules, n_genes = results.modules(), n_linked(results, [key])
         if scope == WHOLE and n_genes > MOST_DRAWN_SINGLY:
-            plot = module_map(results, palette, 1.3)
+            plot = module_map(results, palette, 1.2, 28)
             return cls(key, scope, f"{plot.caption}. Click one to open it.", modules, module_map=plot)
         is_bayesian = results.fits[key].method.is_recommended
         scene = scene_of(results, [key], scope, only_holding=not is_bayesian or (scope == WHOLE and n_genes > 0))

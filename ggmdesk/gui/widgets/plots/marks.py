@@ -11,7 +11,7 @@ import pyqtgraph as pg
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QFontMetricsF, QImage, QPainter, QPen, QPixmap, QPolygonF, QTransform
 
-from ggmdesk.figures.figure import Area, Dots, EdgeNames, Image, Labels, Line, Mark, Rule, Segments
+from ggmdesk.figures.figure import Area, Dots, EdgeNames, Image, Labels, Line, Mark, Rule, Segments, Texts
 from ggmdesk.figures.labels import place_labels
 from ggmdesk.figures.leaders import place_all
 from ggmdesk.gui.widgets.plots.raster import Strokes, stroked
@@ -115,6 +115,10 @@ class MarksItem(pg.GraphicsObject):
                     painter.drawImage(self._polygon(np.column_stack([mark.x, mark.y])).boundingRect(), image)
                 case EdgeNames():
                     self._edge_names(painter, mark)
+                case Texts():
+                    painter.setPen(QColor(mark.colour))
+                    for (x, y), text in zip(self._pixels(mark.points), mark.texts, strict=True):
+                        painter.drawText(QRectF(x - 40, y - 20, 80, 40), Qt.AlignmentFlag.AlignCenter, text)
                 case Labels():
                     self._labels(painter, mark, area)
 
