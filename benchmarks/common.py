@@ -10,13 +10,12 @@ from functools import cache
 from itertools import chain
 from multiprocessing import get_context
 from pathlib import Path
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import pandas as pd
 
 from ggmdesk.jobs import usable_cores
 
-Result = TypeVar("Result")
 _LONG_SECONDS = 3
 SHARED = Path(__file__).parents[2] / "shared"
 _COMMAND = """
@@ -34,7 +33,7 @@ def shared(name: str) -> Path:
     return SHARED / name
 
 
-def best_time(work: Callable[[], Result], budget: float = 1.0) -> tuple[float, Result]:
+def best_time[Result](work: Callable[[], Result], budget: float = 1.0) -> tuple[float, Result]:
     """The fastest of as many runs as fit in ``budget`` seconds, and of two at least unless one takes long."""
     times: list[float] = []
     while sum(times) < (budget if len(times) > 1 else _LONG_SECONDS):
@@ -60,7 +59,7 @@ def print_frame(frame: pd.DataFrame, digits: int) -> None:
     print_table(list(map(text, flat.columns)), [list(map(text, row)) for row in flat.itertuples(index=False)])
 
 
-def in_parallel(work: Callable[..., Result], arguments: Iterable[Sequence]) -> list[Result]:
+def in_parallel[Result](work: Callable[..., Result], arguments: Iterable[Sequence]) -> list[Result]:
     with ThreadPoolExecutor(usable_cores()) as pool:
         return list(pool.map(lambda call_arguments: work(*call_arguments), arguments))
 
@@ -74,7 +73,7 @@ def scratch_folder() -> Path:
     return Path(_scratch().name)
 
 
-def apart(work: Callable[..., Result], *arguments: object) -> Result:
+def apart[Result](work: Callable[..., Result], *arguments: object) -> Result:
     """In a new process, whose peak of memory is its own."""
     with ProcessPoolExecutor(1, get_context("spawn")) as pool:
         return pool.submit(work, *arguments).result()

@@ -29,7 +29,7 @@ def read_manifest(folder: Path) -> dict[str, str]:
     """The files that ggmdesk last wrote into a folder, with their digests; none if it has no readable list."""
     try:
         return dict(json.loads((folder / MANIFEST).read_bytes()))
-    except (OSError, ValueError, TypeError):
+    except OSError, ValueError, TypeError:
         return {}
 
 

@@ -10,13 +10,11 @@ from dataclasses import dataclass
 from functools import cache
 from itertools import islice
 from queue import Empty, SimpleQueue
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 import psutil
 from threadpoolctl import ThreadpoolController
-
-Result = TypeVar("Result")
 
 _CANCEL_POLL_SECONDS = 0.05
 _QUEUED_PER_WORKER = 8
@@ -48,7 +46,7 @@ class CancelToken:
 
 
 # A job's result depends only on what is bound into it, never on when or where it runs.
-Job = Callable[[CancelToken], Result]
+type Job[Result] = Callable[[CancelToken], Result]
 
 
 @dataclass(frozen=True)
@@ -76,19 +74,19 @@ def duration(seconds: float) -> str:
 class JobGroup:
     """The jobs of one piece of work, such as one fit. Jobs of one ``kind`` take similar time."""
 
-    pool: "Pool"
+    pool: Pool
     kind: str
     expected: int
     done: int = 0
     seconds: float = 0.0
     on_draft: Callable[[Any], None] | None = None  # takes a first look at what the work will give
 
-    def map(self, jobs: Sequence[Job[Result]]) -> list[Result]:
+    def map[Result](self, jobs: Sequence[Job[Result]]) -> list[Result]:
         """Run the jobs on the pool and wait for their results, which come in the jobs' order."""
         results = dict(self.as_finished(jobs))
         return [results[index] for index in range(len(jobs))]
 
-    def as_finished(self, jobs: Sequence[Job[Result]]) -> Iterator[tuple[int, Result]]:
+    def as_finished[Result](self, jobs: Sequence[Job[Result]]) -> Iterator[tuple[int, Result]]:
         """Each job's index and result, as soon as it is there."""
         self.expected = max(self.expected, self.done + len(jobs))
         for index, (result, seconds) in self.pool.run(jobs):
@@ -123,7 +121,7 @@ class Pool:
         self._fraction = 0.0
         self._exit = ExitStack()
 
-    def __enter__(self) -> "Pool":
+    def __enter__(self) -> Pool:
         self._exit.enter_context(single_threaded_blas())
         return self
 
@@ -140,7 +138,7 @@ class Pool:
         self._groups.append(JobGroup(self, kind, expected))
         return self._groups[-1]
 
-    def run(self, jobs: Sequence[Job[Result]]) -> Iterator[tuple[int, tuple[Result, float]]]:
+    def run[Result](self, jobs: Sequence[Job[Result]]) -> Iterator[tuple[int, tuple[Result, float]]]:
         """Each job's index, with its result and its seconds, as it finishes."""
         if self._executor is None:
             yield from enumerate(_timed(job, self.cancel) for job in jobs)
@@ -187,7 +185,7 @@ class Pool:
         return Progress(self._fraction, left / self.size)
 
 
-def _timed(job: Job[Result], cancel: CancelToken) -> tuple[Result, float]:
+def _timed[Result](job: Job[Result], cancel: CancelToken) -> tuple[Result, float]:
     cancel.check()
     started = time.perf_counter()
     return job(cancel), time.perf_counter() - started

@@ -7,12 +7,9 @@ import warnings
 from collections.abc import Callable
 from concurrent.futures import BrokenExecutor
 from multiprocessing import current_process, get_context
-from typing import TypeVar
 
 from ggmdesk.jobs import usable_cores
 from ggmdesk.problems import Refusal
-
-Result = TypeVar("Result")
 
 _MAX_HELPERS = 6  # each takes 200 MB
 _IDLE_SECONDS = 120
@@ -25,7 +22,7 @@ def n_helpers() -> int:
     return min(usable_cores(), _MAX_HELPERS)
 
 
-def in_helper(work: Callable[..., Result], *arguments: object) -> Result:
+def in_helper[Result](work: Callable[..., Result], *arguments: object) -> Result:
     """Run ``work(*arguments)`` in a helper and wait for it. A process that is itself a worker runs it directly."""
     if current_process().name != "MainProcess":
         return work(*arguments)

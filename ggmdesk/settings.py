@@ -3,13 +3,11 @@
 import json
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, NamedTuple, Self, TypeVar
+from typing import Any, NamedTuple, Self
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
 from ggmdesk.problems import Refusal, explain
-
-Part = TypeVar("Part", bound="Settings")
 
 
 class Option(NamedTuple):
@@ -31,14 +29,14 @@ class Settings(BaseModel):
             return cls(**json.loads(path.read_bytes()))
         except OSError as error:
             raise Refusal(explain(error)) from None
-        except (json.JSONDecodeError, UnicodeDecodeError, TypeError):
+        except json.JSONDecodeError, UnicodeDecodeError, TypeError:
             raise Refusal(f"{path} is damaged or holds something else. Choose {wanted}.") from None
 
     def but(self, **changes: object) -> Self:
         """A copy with these fields changed."""
         return type(self)(**{**dict(self), **changes})
 
-    def part(self, kind: type[Part]) -> Part:
+    def part[Part: Settings](self, kind: type[Part]) -> Part:
         """Those of the fields that another class of settings has, as one of that class."""
         return kind(**{name: value for name, value in self if name in kind.model_fields})
 

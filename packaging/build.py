@@ -1,4 +1,4 @@
-"""Build the self-contained application into dist/: ``python packaging/build.py``, with Python 3.11 or later."""
+"""Build the self-contained application into dist/: ``python packaging/build.py``, with Python 3.14."""
 
 import os
 import platform
@@ -25,7 +25,7 @@ def main() -> None:
     # An environment of its own keeps whatever else is installed out of the application.
     venv.create(BUILD / "venv", clear=True, with_pip=True, symlinks=sys.platform != "win32")
     python = BUILD / "venv" / ("Scripts" if sys.platform == "win32" else "bin") / "python"
-    run(python, "-m", "pip", "install", "--quiet", str(ROOT), "pyinstaller>=6.16,<7")
+    run(python, "-m", "pip", "install", "--quiet", str(ROOT), "pyinstaller>=6.22,<7")
     run(python, HERE / "extras.py", BUILD / "made")
     run(python, "-m", "PyInstaller", "--noconfirm", "--log-level=WARN", f"--distpath={DIST}", HERE / "ggmdesk.spec")
 

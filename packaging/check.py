@@ -1,6 +1,6 @@
 """Try an installed ggmdesk from another folder, with nothing on the PATH: ``python packaging/check.py PROGRAM``.
 
-It fits the example and writes a PDF. On Linux it also opens the example in the window, on the current display, and
+It fits the example, writes a PDF, and names genes from their ids. On Linux it also opens the example in the window, on the current display, and
 checks that a second launch compiles nothing. With NUMBA_CACHE_DIR set, the kernels are left there.
 """
 
@@ -25,6 +25,16 @@ def fit(program: Path, home: Path, environment: dict[str, str]) -> None:
         subprocess.run([program, *arguments.split()], cwd=home, env=environment, check=True, timeout=_PATIENCE_SECONDS)
     assert len((home / "out/edges_bayes_pooled.csv").read_text().splitlines()) > 10
     assert b"/FontFile2" in (home / "networks.pdf").read_bytes()
+
+
+def name_genes(program: Path, home: Path, environment: dict[str, str]) -> None:
+    """Ids become symbols, and a Gene Ontology set is found, only if the tables of genes came along."""
+    rows = EXAMPLE.read_text("utf-8").splitlines()[1:]
+    entrez_ids = map(str, range(6122, 6146))  # RPL3, and mostly other proteins of the ribosome
+    (home / "ids.csv").write_text("\n".join([",".join(["sample", "condition", *entrez_ids]), *rows]), "utf-8")
+    arguments = ["fit", "ids.csv", "--gene-set", "ribosome", "--method", "tests", "--out", "named", "--figures", "none"]
+    subprocess.run([program, *arguments], cwd=home, env=environment, check=True, timeout=_PATIENCE_SECONDS)
+    assert "RPL3" in (home / "named/edges_tests_pooled.csv").read_text()
 
 
 def open_example(program: Path, home: Path, environment: dict[str, str]) -> None:
@@ -62,6 +72,7 @@ def main() -> None:
         if sys.platform == "linux":
             open_example(program, home, environment)
         fit(program, home, environment)
+        name_genes(program, home, environment)
         if sys.platform == "linux":
 
             def kernels() -> dict[Path, int]:

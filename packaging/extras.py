@@ -50,6 +50,7 @@ def make(folder: Path) -> None:
     # PySide6's wheels hold no licence text, and the LGPL asks for a copy of both.
     texts = [section(name, (_LICENCES / f"{name}.txt").read_text("utf-8")) for name in ("LGPL-3.0", "GPL-3.0")]
     texts += [section(f"Python {sys.version.split()[0]}", python.read_text("utf-8"))]
+    texts += [section(path.stem, path.read_text("utf-8")) for path in sorted(resource("").glob("*/LICENSE-*.txt"))]
     texts += map(of_package, sorted(packages, key=lambda own: own.name.lower()))
     (folder / _NOTICES).write_text(_ABOUT + "".join(texts), "utf-8")
 

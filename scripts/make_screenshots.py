@@ -4,44 +4,43 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QWidget
 
+from benchmarks.common import shared
 from benchmarks.window import fresh_window, is_idle, timed
-from ggmdesk.analysis import NetworkKey
-from ggmdesk.gui.views.exports.figure_dialog import FigureDialog
-from ggmdesk.resources import EXAMPLES
+from ggmdesk import Recipe
+from ggmdesk.gui.views.exports.composer import Composer
 
 FOLDER = Path(__file__).parent.parent / "docs" / "images"
 
 
 def main() -> None:
-    window, workspace = fresh_window(1500, 900)
+    window, workspace = fresh_window(1280, 720)
+    session, idle = workspace.session, is_idle(workspace)
 
     def take(name: str, widget: QWidget = window) -> None:
-        timed(lambda: None, is_idle(workspace))
+        for _ in range(2):  # drawing can start more work
+            timed(lambda: None, idle)
         widget.grab().save(str(FOLDER / f"{name}.png"))
 
-    timed(lambda: window.open_example(EXAMPLES["simulated"]), is_idle(workspace))
-    session = workspace.session
-    assert session.data is not None
-    session.select(*map(session.data.genes.index, ("simA4", "simA5")), key=NetworkKey("glasso", "control"))
+    timed(lambda: window.open_file(shared("data/files/GastricCancer_NMR.xlsx")), idle)
+    timed(lambda: session.edit(group="Class"), idle)
+    workspace.setup.checks.click()
+    take("tutorial-checks")
+    timed(lambda: session.edit(annotation_sheet="Peak"), idle)
+    timed(session.run, idle)
+    take("tutorial-findings")
+    workspace.tabs.setCurrentWidget(workspace.evidence)
+    take("tutorial-evidence")
+    workspace.exporter.compose()
+    composer = window.findChild(Composer)
+    assert composer is not None
+    timed(lambda: None, lambda: not composer.is_drawing)
+    take("tutorial-figure", composer)
+    composer.reject()
+
+    window.resize(1440, 860)
+    timed(lambda: session.open(Recipe(file=shared("data/real/breast_expo.csv.gz"), group="group", top=60), True), idle)
+    workspace.tabs.setCurrentWidget(workspace.findings)
     take("window")
-
-    window.resize(1280, 720)
-    session.select(key=NetworkKey("bayes", "pooled"))
-    for name, tab in (
-        ("data", workspace.data),
-        ("evidence", workspace.evidence),
-        ("differences", workspace.differences),
-    ):
-        workspace.tabs.setCurrentWidget(tab)
-        take(f"tutorial-{name}")
-
-    workspace.tabs.setCurrentWidget(workspace.networks)
-    session.toggle_enlarged(NetworkKey("bayes", "pooled"))
-    workspace.exporter.figure.trigger()
-    dialog = window.findChild(FigureDialog)
-    assert dialog is not None
-    timed(lambda: None, lambda: not dialog.is_drawing)
-    take("tutorial-export", dialog)
     window.shut_down()
 
 

@@ -63,25 +63,15 @@ def test_the_intrinsics_python_twins_pass_the_same_tests():
     without_jit("-m", "pytest", "-q", "--noconftest", "-p", "no:cacheprovider", "tests/kernels/test_simd.py")
 
 
-def allows(name, version, **system):
+def allows(name, version):
     project = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]
     listed = map(Requirement, project["dependencies"])
-    return all(
-        version in requirement.specifier
-        for requirement in listed
-        if requirement.name == name and (not requirement.marker or requirement.marker.evaluate(system))
-    )
+    return all(version in requirement.specifier for requirement in listed if requirement.name == name)
 
 
 @pytest.mark.parametrize("name, version", [("networkx", "3.5"), ("h5py", "3.10.0"), ("numba", "0.99")])
 def test_releases_that_fail_or_are_untested_cannot_be_installed(name, version):
     assert not allows(name, version)
-
-
-def test_an_intel_mac_gets_the_last_numba_that_has_a_wheel_for_it():
-    assert allows("numba", "0.62.1", sys_platform="darwin", platform_machine="x86_64")
-    assert not allows("numba", "0.63.0", sys_platform="darwin", platform_machine="x86_64")
-    assert allows("numba", "0.63.0", sys_platform="darwin", platform_machine="arm64")
 
 
 def test_the_licences_that_every_build_carries_hold_the_lgpl_and_the_gpl(tmp_path, monkeypatch):
@@ -90,6 +80,7 @@ def test_the_licences_that_every_build_carries_hold_the_lgpl_and_the_gpl(tmp_pat
     text = " ".join((tmp_path / "THIRD-PARTY-LICENCES.txt").read_text("utf-8").split())
     assert "GNU LESSER GENERAL PUBLIC LICENSE Version 3" in text
     assert "GNU GENERAL PUBLIC LICENSE Version 3" in text
+    assert "LICENSE-genes" in text
 
 
 def test_the_macos_bundle_is_sharp_on_retina_screens_and_holds_the_licences(monkeypatch):

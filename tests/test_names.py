@@ -85,7 +85,7 @@ def test_a_module_is_named_by_fishers_test_among_the_analysed_genes(with_ribosom
     in_set, in_module = (np.isin(results.data.genes, each) for each in (members_of(best.go_id)[1], RIBOSOME))
     counts = pd.crosstab(in_set[is_annotated], in_module[is_annotated])
     assert best.p_value == pytest.approx(fisher_exact(counts, "greater").pvalue)
-    assert results.genes("stepgraph").loc["RPL3", ["description", "chromosome"]].tolist() == [
+    assert results.genes("glasso").loc["RPL3", ["description", "chromosome"]].tolist() == [
         "ribosomal protein L3",
         "22",
     ]

@@ -22,7 +22,7 @@ jobs:
       - if: runner.os != 'Linux'
         uses: actions/setup-python@v5
         with:
-          python-version: "3.11"
+          python-version-file: .python-version
       # The container's own Python is too old, and the runner's needs the runner's C library.
       - if: runner.os == 'Linux'
         env:
@@ -32,8 +32,8 @@ jobs:
           apt-get install -y --no-install-recommends binutils ca-certificates python3-pip xauth xvfb \
             $(cat packaging/debian-packages.txt)
           pip install uv
-          uv python install 3.11
-          dirname "$(uv python find --managed-python 3.11)" >> "$GITHUB_PATH"
+          uv python install
+          dirname "$(uv python find --managed-python)" >> "$GITHUB_PATH"
       - if: runner.os == 'Windows'
         run: choco install innosetup --no-progress
       - run: python packaging/build.py

@@ -70,7 +70,7 @@ class Outputs:
             vars(extended)["plan"] = self.plan
         return extended
 
-    def reusing(self, earlier: "Outputs") -> Self:
+    def reusing(self, earlier: Outputs) -> Self:
         """With every earlier output whose task has the same fingerprint here."""
         outputs, old_tasks = self, earlier.plan.tasks
         while valid := {
@@ -84,7 +84,7 @@ class Outputs:
             outputs = replace(outputs, done={**outputs.done, **valid})
         return outputs
 
-    def only_loaded(self) -> "Outputs":
+    def only_loaded(self) -> Outputs:
         """The table and the prepared data, from which a new run can start."""
         return Outputs(self.recipe, {name: output for name, output in self.done.items() if name.kind in LOADING})
 

@@ -41,7 +41,7 @@ class ReferenceData:
 
     def for_files(
         self, reference: Path | None, gene_sets: Path | None, data: Prepared, cancel: CancelToken
-    ) -> "ReferenceData":
+    ) -> ReferenceData:
         """The lists of just these files. Those that are here already are not read again."""
         pairs, sets = self.pairs if reference else None, self.gene_sets if gene_sets else None
         if reference and pairs is None:

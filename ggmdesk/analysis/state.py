@@ -22,7 +22,7 @@ class Analysis:
     viewport: Viewport = WHOLE_VIEWPORT
 
     @classmethod
-    def of(cls, results: Results) -> "Analysis":
+    def of(cls, results: Results) -> Analysis:
         """The state just after the run that gave these results."""
         return cls(results.outputs.only_loaded(), results.outputs, results.view)
 
@@ -47,16 +47,16 @@ class Analysis:
         sources = (self.recipe, self.view, *([self.fitted.recipe] if self.fitted else []))
         return [path for settings in sources for path in settings.paths.values()]
 
-    def with_recipe(self, recipe: Recipe) -> "Analysis":
+    def with_recipe(self, recipe: Recipe) -> Analysis:
         """Under a changed recipe, with as much of the loading as is still valid."""
         return replace(self, loaded=Outputs(recipe).reusing(self.loaded)).without_ignored()
 
-    def with_file_unread(self, recipe_field: str) -> "Analysis":
+    def with_file_unread(self, recipe_field: str) -> Analysis:
         """With nothing loaded that came from one of the recipe's files, so that it is read as it is now."""
         others = {name: output for name, output in self.loaded.done.items() if name != TaskName("open", recipe_field)}
         return replace(self, loaded=Outputs(self.recipe).reusing(Outputs(self.recipe, others)))
 
-    def without_ignored(self) -> "Analysis":
+    def without_ignored(self) -> Analysis:
         """Without the last run, if that holds values of a column which the recipe now ignores."""
         ignored = {heading.casefold() for heading, role in self.recipe.roles.items() if role == "ignored"}
         if not (ignored and self.fitted and (data := self.fitted.data)):
@@ -68,7 +68,7 @@ class Analysis:
         already = {heading.casefold() for heading, role in self.fitted.recipe.roles.items() if role == "ignored"}
         return Analysis(self.loaded, view=self.view.placed_like(View())) if (ignored - already) & used else self
 
-    def with_run_of(self, later: "Analysis") -> "Analysis":
+    def with_run_of(self, later: Analysis) -> Analysis:
         """This earlier state, for undo. It keeps the later networks if it had none, or if they suit it better."""
         if later.fitted is None or later.fitted is self.fitted:
             return self

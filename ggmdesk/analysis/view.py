@@ -55,10 +55,10 @@ class View(ViewSettings):
     arrangement: InstanceOf[Arrangement] = Field(default_factory=lambda: NOT_ARRANGED)
     references: InstanceOf[ReferenceData] = Field(default_factory=lambda: NO_REFERENCES)
 
-    def placed_like(self, other: "View") -> "View":
+    def placed_like(self, other: View) -> View:
         """With the other's handles and positions, which mean something only beside its networks."""
         return self.but(handles=other.handles, arrangement=other.arrangement)
 
-    def unfiltered(self) -> "View":
+    def unfiltered(self) -> View:
         """With every edge shown."""
         return self.but(supported_only=False, min_strength=0)

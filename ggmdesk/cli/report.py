@@ -1,7 +1,5 @@
 """What the commands print. Results go to standard output; notices and progress to standard error."""
 
-from __future__ import annotations
-
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager

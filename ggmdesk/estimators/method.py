@@ -161,7 +161,7 @@ class Method(Settings):
         """About how many jobs `choose` hands out, for the progress bar."""
         return 1
 
-    def for_subsamples(self) -> "Method":
+    def for_subsamples(self) -> Method:
         """The settings to use when it is fitted many times over."""
         return self
 

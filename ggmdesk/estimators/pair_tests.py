@@ -34,7 +34,7 @@ class PairTests:
     degrees_of_freedom: int
 
     @classmethod
-    def not_made(cls, n_genes: int) -> "PairTests":
+    def not_made(cls, n_genes: int) -> PairTests:
         """What stands in for them with too many genes."""
         nothing = PairValues(np.empty(0), np.arange(n_genes), listed=np.empty(0, int))
         return cls(nothing, nothing, None, 0)

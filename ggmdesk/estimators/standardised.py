@@ -40,7 +40,7 @@ class StandardisedData:
     directions: np.ndarray | None = None  # those that adjustment or centring has taken out of the samples
     sets: np.ndarray | None = None  # a code for each row, shared by those that are resampled together
     known: KnownPairs | None = None
-    alone: "StandardisedData | None" = None  # the same group, before it took on the genes of others
+    alone: StandardisedData | None = None  # the same group, before it took on the genes of others
 
     @classmethod
     def of(cls, dataset: Dataset, kind: CorrelationKind, cancel: CancelToken) -> Self:
@@ -170,7 +170,7 @@ class StandardisedData:
         found[self.columns] = np.arange(self.n_genes)
         return found
 
-    def _itself(self) -> "StandardisedData":
+    def _itself(self) -> StandardisedData:
         return self.alone or self
 
 

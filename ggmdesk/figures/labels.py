@@ -36,7 +36,7 @@ def place_labels(
     )
     order, n_bold = (
         np.flatnonzero((2 * candidates.half_sizes <= area).all(axis=1)).tolist(),
-        (tried < labels.n_bold).sum(),
+        int((tried < labels.n_bold).sum()),
     )
     for _ in range(n_attempts):
         placed, blocked = _place_in_order(candidates, order, n_bold, area_budget)

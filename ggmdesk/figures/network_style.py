@@ -57,7 +57,7 @@ class NetworkStyle:
         palette: Palette = LIGHT,
         scale: float = 1.0,
         genes: GeneStyle = PLAIN_GENES,
-    ) -> "NetworkStyle":
+    ) -> NetworkStyle:
         """Derive the style from all of the results' networks and from their view."""
         networks, view = results.networks.values(), results.view
         return cls(

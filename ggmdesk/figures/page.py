@@ -43,7 +43,7 @@ class Page(Settings):
     captions: bool = True
 
     @classmethod
-    def preset(cls, name: str, **changes: object) -> "Page":
+    def preset(cls, name: str, **changes: object) -> Page:
         """Return a preset such as ``"nature-2"``, ``"plos-full"`` or ``"slide"``, with any changes."""
         if name.lower() not in PRESETS:
             raise Refusal(f"There is no page called ‘{name}’. Choose from {', '.join(PRESETS)}.")

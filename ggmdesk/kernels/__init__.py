@@ -13,8 +13,6 @@ from numba.extending import intrinsic
 
 from ggmdesk.kernels.compiling import Kernel
 
-Function = TypeVar("Function", bound=Callable)
-
 # numba keeps an unsigned number unsigned under int(), and would then mix it with signed ones as a float.
 as_index: Callable[[Any], int] = np.intp  # type: ignore[assignment]
 # To the type checker, a single-precision number is just a float.
@@ -25,23 +23,23 @@ f32: Any = np.float32
 _OPTIONS = {"_nrt": False, "no_cfunc_wrapper": True, "error_model": "numpy", "fastmath": {"contract", "nsz"}}
 
 
-def kernel(function: Function) -> Function:
+def kernel[Function: Callable](function: Function) -> Function:
     """Compile a serial function that Python calls. It releases the GIL and is cached on disk."""
     return _compiled(function, nogil=True)
 
 
-def brief_kernel(function: Function) -> Function:
+def brief_kernel[Function: Callable](function: Function) -> Function:
     """Compile a kernel that is over sooner than the GIL could change hands, and so keeps it."""
     return _compiled(function, nogil=False)
 
 
-def _compiled(function: Function, nogil: bool) -> Function:
+def _compiled[Function: Callable](function: Function, nogil: bool) -> Function:
     if numba.config.DISABLE_JIT:
         return np.errstate(all="ignore")(function)  # compiled code overflows and divides by zero silently
     return cast(Function, Kernel(function, _OPTIONS | {"nogil": nogil}))
 
 
-def inlined(function: Function) -> Function:
+def inlined[Function: Callable](function: Function) -> Function:
     """Compile a function that only kernels call, into each of them."""
     return numba.njit(forceinline=True, no_cpython_wrapper=True, **_OPTIONS)(function)
 

@@ -20,12 +20,12 @@ class Estimate(NamedTuple):
     mutual_information: np.ndarray | None = None  # for edges that have no sign
 
     @classmethod
-    def of(cls, precision: np.ndarray, edge_index: np.ndarray) -> "Estimate":
+    def of(cls, precision: np.ndarray, edge_index: np.ndarray) -> Estimate:
         """A (p, p) precision matrix on the given edges."""
         return cls(edge_index, precision[*edge_index.T], precision.diagonal().copy())
 
     @classmethod
-    def of_matrix(cls, precision: np.ndarray) -> "Estimate":
+    def of_matrix(cls, precision: np.ndarray) -> Estimate:
         """From a symmetric (p, p) precision matrix, with an edge wherever it is not 0, and its log determinant."""
         try:
             log_determinant = 2 * float(np.log(np.linalg.cholesky(precision).diagonal()).sum())
@@ -35,11 +35,11 @@ class Estimate(NamedTuple):
         return cls.of(precision, edge_index)._replace(log_determinant=log_determinant)
 
     @classmethod
-    def of_strengths(cls, edge_index: np.ndarray, partial_correlations: np.ndarray, n_genes: int) -> "Estimate":
+    def of_strengths(cls, edge_index: np.ndarray, partial_correlations: np.ndarray, n_genes: int) -> Estimate:
         """For a method that gives no precision matrix. Its values are those of one scaled to a unit diagonal."""
         return cls(edge_index, -partial_correlations, np.ones(n_genes))
 
-    def subset(self, edges: np.ndarray) -> "Estimate":
+    def subset(self, edges: np.ndarray) -> Estimate:
         """The edges that a mask of shape (n_edges,) picks."""
         on_edges = ("values", "partial_correlations", "coefficients", "mutual_information")
         kept = {name: array[..., edges] for name in on_edges if (array := getattr(self, name)) is not None}

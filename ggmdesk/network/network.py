@@ -30,7 +30,7 @@ class Network:
     estimate: Estimate
     correlations: np.ndarray  # plain correlations on the edges
     refit: Callable[[], Estimate] | None = None  # gives the precision matrix, where a method finds edges only
-    whole: "Network | None" = None  # the network that this is a `subset` of
+    whole: Network | None = None  # the network that this is a `subset` of
 
     def __repr__(self) -> str:
         return f"Network({len(self.genes)} genes, {self.n_edges} edges, penalty={self.penalty:.4g})"
@@ -127,7 +127,7 @@ class Network:
             return self.whole.partial_correlation
         return self.matrix(self.strengths if self.is_signed else _partial_correlations(self.model), 1.0)
 
-    def subset(self, edges: np.ndarray) -> "Network":
+    def subset(self, edges: np.ndarray) -> Network:
         """Some of the edges, with their values as they are. Asked again at once, it gives the same object."""
         if edges.all():
             return self
@@ -139,7 +139,7 @@ class Network:
         return found
 
     @cached_property
-    def _last_subset(self) -> "list[tuple[bytes, Network | None]]":
+    def _last_subset(self) -> list[tuple[bytes, Network | None]]:
         return [(b"", None)]
 
     def edge_between(self, first: int, second: int) -> int | None:

@@ -42,7 +42,7 @@ class Dataset:
     known: KnownPairs | None = None
 
     @classmethod
-    def of(cls, X: Any, n_adjusted: int = 0) -> "Dataset":
+    def of(cls, X: Any, n_adjusted: int = 0) -> Dataset:
         """From an array or DataFrame of numbers, of shape (n_samples, n_genes)."""
         values = np.asarray(X, dtype=float)
         frame = X if isinstance(X, pd.DataFrame) else pd.DataFrame(values, copy=False)

@@ -43,7 +43,7 @@ def findings(
         sizes = np.bincount(related.codes)
         example = genes.index[related.codes == np.argmax(sizes > 1)].tolist()
         text = (
-            f"{sizes[sizes > 1].sum():,} samples come in {counted((sizes > 1).sum(), 'set')} of look-alikes "
+            f"{sizes[sizes > 1].sum():,} samples come in {counted(int((sizes > 1).sum()), 'set')} of look-alikes "
             f"(r = {related.correlation:.2f}), {f'by {subject}' if subject else f'such as {listed(example, 4)}'}. "
             "What a set shares is counted only once."
         )

@@ -3,7 +3,6 @@
 import re
 from collections import Counter
 from collections.abc import Hashable, Iterable, Sequence
-from typing import TypeVar
 
 import numpy as np
 
@@ -12,7 +11,6 @@ from ggmdesk.problems import Refusal, Remedy, listed
 _WORD = re.compile(r"[^\W_]+")
 _MAX_WORDS = 16
 Words = tuple[str, ...]
-Key = TypeVar("Key", bound=Hashable)
 
 
 def find_name(names: Iterable[str], wanted: str, kind: str, if_none: Remedy | None = None) -> str:
@@ -60,7 +58,7 @@ def _words(name: str) -> Words:
     return tuple(_WORD.findall(re.sub(r"^X(?=\d)", "", name).casefold()))
 
 
-def _unique_indices(keys: Sequence[Key]) -> dict[Key, int]:
+def _unique_indices[Key: Hashable](keys: Sequence[Key]) -> dict[Key, int]:
     counts = Counter(keys)
     return {key: index for index, key in enumerate(keys) if counts[key] == 1 and key not in ("", ())}
 

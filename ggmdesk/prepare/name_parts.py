@@ -22,7 +22,7 @@ class Rule(NamedTuple):
     last: int
 
     @classmethod
-    def parsed(cls, text: str) -> "Rule":
+    def parsed(cls, text: str) -> Rule:
         """From such as "1", "Individual:1..-2" or "w2"."""
         if not (found := _RULE.fullmatch(text.strip())):
             raise Refusal(f"‘{text}’ does not say which parts to take. Write such as 1, -1, w2 or Individual:1..-2.")

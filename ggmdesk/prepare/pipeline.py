@@ -134,7 +134,7 @@ class Prepared:
         size = f"{counted(len(self.datasets[POOLED].values), 'sample')} × {counted(len(self.genes), self.noun)}"
         return f"{size}, {counted(len(self.groups), 'group')}" if self.groups else size
 
-    def apply_to(self, table: Table, cancel: CancelToken | None = None) -> "Prepared":
+    def apply_to(self, table: Table, cancel: CancelToken | None = None) -> Prepared:
         """Prepare a second table by the decisions that were learnt from the first: its transform, genes and so on."""
         steps = [record.step for record in self.records if record.step]
         if len(steps) < len(self.records):

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import fields, replace
 from functools import partial
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -47,8 +47,6 @@ from ggmdesk.simulation.sampling import Simulation
 from ggmdesk.tables import Table
 from ggmdesk.tables.table import Preview, sparse_frame
 
-AnySettings = TypeVar("AnySettings", bound=Settings)
-
 
 class UnknownMethod(Exception):
     """The project was fitted with a method that this ggmdesk does not have."""
@@ -66,7 +64,7 @@ class ProjectReader:
         study, enough = (part and self._study(part) for part in (document["study"], document["enough"]))
         return Project(analysis or None, set_aside or None, study or None, enough or None)
 
-    def _settings(self, kind: type[AnySettings], stored: schema.Settings) -> AnySettings:
+    def _settings[AnySettings: Settings](self, kind: type[AnySettings], stored: schema.Settings) -> AnySettings:
         self.unknown += [f"the setting {name}" for name in stored if name not in kind.model_fields]
         known = {name: value for name, value in stored.items() if name in kind.model_fields}
         if kind is Recipe:

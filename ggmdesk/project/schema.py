@@ -4,11 +4,10 @@ These keys are the format. Nothing else in ggmdesk is, apart from the documented
 """
 
 from functools import cache
-from typing import Annotated, Any, Literal, NotRequired
+from typing import Annotated, Any, Literal, NotRequired, TypedDict
 
 import numpy as np
 from pydantic import ConfigDict, Field, PlainValidator, TypeAdapter, ValidationError, with_config
-from typing_extensions import TypedDict  # pydantic cannot read the standard one before Python 3.12
 
 VERSION = 2
 

@@ -138,7 +138,7 @@ class Design(SimulationSettings):
         """Replicates average out the split into folds, so one shuffle is enough unless more are asked for."""
         return {m.name: m.but(shuffles=m.shuffles or 1) if isinstance(m, PenalisedMethod) else m for m in self.methods}
 
-    def differences_from(self, other: "Design") -> list[str]:
+    def differences_from(self, other: Design) -> list[str]:
         """What keeps the two from sharing results. Other replicates and further methods do not."""
         fields = [field for field in SimulationSettings.model_fields if getattr(self, field) != getattr(other, field)]
         fields += [field for field in ("models", "n") if set(getattr(self, field)) != set(getattr(other, field))]
@@ -158,7 +158,7 @@ class Design(SimulationSettings):
             if theirs.get(name, method) != method
         ]
 
-    def joined_with(self, other: "Design") -> Self:
+    def joined_with(self, other: Design) -> Self:
         """With the other's further methods and replicates."""
         names = {method.name for method in self.methods}
         methods = [*self.methods, *(method for method in other.methods if method.name not in names)]

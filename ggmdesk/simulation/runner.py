@@ -95,7 +95,7 @@ def cluster_pool(address: str, on_progress: Callable[[Progress], None] | None = 
         raise Refusal('Running on a cluster needs Dask. Install it with pip install ".[cluster]".') from None
     try:
         client = Client(address, timeout=10, set_as_default=False)
-    except (OSError, ValueError):
+    except OSError, ValueError:
         raise Refusal(f"No Dask scheduler answers at {address}. Start one with `dask scheduler`.") from None
     with client:
         threads = max(2, sum(client.nthreads().values()))

@@ -63,7 +63,7 @@ class CanonicalData:
     rows: np.ndarray  # each sample's index there
 
     @classmethod
-    def of(cls, values: np.ndarray, names: tuple[str, ...]) -> "CanonicalData":
+    def of(cls, values: np.ndarray, names: tuple[str, ...]) -> CanonicalData:
         """Sort the genes of (n_samples, n_genes) values by skewness and then name, and the samples by their norm."""
         columns = np.flatnonzero(varies(values))
         kept = values[:, columns]

@@ -84,7 +84,7 @@ def _is_archive(source: Source, start: bytes) -> bool:
     try:
         with source.open_raw() as raw:
             return not {"[Content_Types].xml", "mimetype"} & set(ZipFile(raw).namelist())
-    except (BadZipFile, OSError, ValueError, NotImplementedError):
+    except BadZipFile, OSError, ValueError, NotImplementedError:
         return False
 
 

@@ -84,7 +84,7 @@ class Container(ABC):
         """Turn a parser's error into a refusal. Other people's parsers fail on a damaged file in every way there is."""
         try:
             yield
-        except (Refusal, Cancelled, MemoryError, KeyboardInterrupt):
+        except Refusal, Cancelled, MemoryError, KeyboardInterrupt:
             raise
         except BaseException as error:  # a panic in Rust is no Exception
             detail = " ".join(str(error).split())[:100] or type(error).__name__

@@ -18,7 +18,7 @@ class Notation(NamedTuple):
     thousands: str = _BLANKS
 
     @classmethod
-    def of(cls, numbers: list[str], decimal: str | None) -> "Notation":
+    def of(cls, numbers: list[str], decimal: str | None) -> Notation:
         """From a sample of the numbers as they are written. A given decimal mark is not second-guessed."""
         decimal = decimal or _decimal_mark(numbers)
         other = "," if decimal == "." else "."

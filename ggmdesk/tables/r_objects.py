@@ -3,7 +3,6 @@
 import warnings
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -25,7 +24,7 @@ from ggmdesk.tables.tidying import Side, unique
 _MAX_DEPTH, _MAX_OBJECTS = 6, 5000
 _GENES_IN_ROWS = ("counts", "exprs", "E", "abundance")  # as edgeR, limma and tximport name their matrices
 _IN_A_LIST = Layout("a list from Bioconductor")
-Item: TypeAlias = Assay | pd.DataFrame | pd.Series
+type Item = Assay | pd.DataFrame | pd.Series
 
 
 class RData(Container):

@@ -39,7 +39,7 @@ class _Parser(ParserXDR):
         return super().parse_R_object(reference_list, bytecode_rep_list, info_int)
 
 
-def parse(content: bytes) -> "RValue":
+def parse(content: bytes) -> RValue:
     """The object of an .rds file, or the list of those in a workspace."""
     if start := re.match(rb"(RDX\d\n)?X\n", content):
         body = memoryview(content)[start.end() :]
@@ -56,7 +56,7 @@ class RValue:
     raw: RObject | None = None
 
     @classmethod
-    def of(cls, raw: RObject | None) -> "RValue":
+    def of(cls, raw: RObject | None) -> RValue:
         """Follow any reference."""
         return cls(raw if raw is None or raw.referenced_object is None else raw.referenced_object)
 
@@ -68,22 +68,22 @@ class RValue:
     def _value(self) -> Any:
         return None if self.raw is None else self.raw.value
 
-    def slots(self) -> dict[str, "RValue"]:
+    def slots(self) -> dict[str, RValue]:
         """Its attributes, which for an S4 object are its slots."""
         return dict(RValue.of(None if self.raw is None else self.raw.attributes)._pairs())
 
-    def slot(self, *path: str) -> "RValue":
+    def slot(self, *path: str) -> RValue:
         """A slot, or a slot of that."""
         return self.slots().get(path[0], RValue()).slot(*path[1:]) if path else self
 
-    def _pairs(self) -> Iterator[tuple[str, "RValue"]]:
+    def _pairs(self) -> Iterator[tuple[str, RValue]]:
         node = self.raw
         while node is not None and node.info.type == RObjectType.LIST:
             tag = RValue.of(node.tag)
             yield _text(tag._value) if tag._type == RObjectType.SYM else "", RValue.of(node.value[0])
             node = node.value[1]
 
-    def members(self) -> list[tuple[str, "RValue"]]:
+    def members(self) -> list[tuple[str, RValue]]:
         """The named parts of a list, a workspace or an environment. Nameless ones are numbered from 1."""
         if self._type == RObjectType.ENV:
             chains = [self._value.frame, *(self._value.hash_table.value or ())]
@@ -120,7 +120,7 @@ class RValue:
             return np.array([*levels, ""], object)[np.ma.filled(self._value.astype(int) - first, -1)].tolist()
         return list(map(number_text, np.ma.filled(self._value.astype(float), np.nan).tolist()))
 
-    def matrix(self, name: str) -> "RMatrix | None":
+    def matrix(self, name: str) -> RMatrix | None:
         """A dense or sparse matrix of numbers, or None. ``name`` is the file's, for a refusal."""
         slots = self.slots()
         shape = tuple(int(size) for size in slots.get("Dim", slots.get("dim", RValue())).texts())
@@ -175,7 +175,7 @@ class RMatrix:
     rows: list[str]
     columns: list[str]
 
-    def named(self, rows: list[str], columns: list[str]) -> "RMatrix":
+    def named(self, rows: list[str], columns: list[str]) -> RMatrix:
         """With the names that the object around it gives, as far as it does."""
         return replace(self, rows=rows or self.rows, columns=columns or self.columns)
 

@@ -75,7 +75,7 @@ class Table:
     holds: Holds | None = None  # what the values are, if the file says
     sparse: csc_array | None = None  # the matrix behind ``values``, if that is sparse
 
-    def of_samples(self, names: pd.Index) -> "Table":
+    def of_samples(self, names: pd.Index) -> Table:
         """The same with only these samples."""
         if self.sparse is None:
             return replace(self, values=self.values.loc[names], samples=self.samples.loc[names])

@@ -46,7 +46,7 @@ class Side(NamedTuple):
         matches = np.fromiter(map(bool, map(pattern.fullmatch, self.names)), bool, len(self.names))
         return matches & ~self.is_chosen
 
-    def only(self, kept: np.ndarray) -> "Side":
+    def only(self, kept: np.ndarray) -> Side:
         """Keep the entries where the mask is true."""
         return Side(
             self.names[kept], self.notes[kept].reset_index(drop=True), self.file_indices[kept], self.is_chosen[kept]

@@ -130,11 +130,11 @@ def test_genes_that_are_seen_in_few_samples_are_not_joined_by_chance(tmp_path):
     assert results.network("bayes").n_edges < 3
 
 
-@pytest.mark.parametrize("n", [50, 200])
-def test_strong_chains_gain_no_short_cuts(n):
-    values = np.random.default_rng(1).normal(size=(n, 60))
+@pytest.mark.parametrize(("n", "seed"), [(50, 1), (50, 2), (100, 0), (200, 1)])
+def test_strong_chains_gain_no_short_cuts(n, seed):
+    values = np.random.default_rng(seed).normal(size=(n, 60))
     for gene in (gene for gene in range(60) if gene % 10):
         values[:, gene] = 0.9 * values[:, gene - 1] + 0.44 * values[:, gene]
     found = np.triu(ggmdesk.SpikeSlab(sampler="screened", max_sweeps=200).fit(values).probability_ > 0.5)
     assert np.diag(found, 1).sum() >= 52
-    assert np.triu(found, 2).sum() <= 8
+    assert np.triu(found, 2).sum() <= 5

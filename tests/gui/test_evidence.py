@@ -12,6 +12,7 @@ from tests.gui.driving import catch_up, click, drawn_edges, pick, settle
 
 def test_edges_that_do_not_hold_are_faint_and_one_switch_hides_them(fitted):
     key, session = NetworkKey("glasso", "control"), fitted.session
+    session.activate(key)
     panel, edges = fitted.networks.panels[key], session.results.edges(key)
     holding = edges[edges.holds]
     assert panel.caption.text() == f"{len(edges)} edges, {len(holding)} at 10% FDR"

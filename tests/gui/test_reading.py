@@ -105,7 +105,7 @@ def test_a_figure_is_previewed_copied_and_saved_at_a_journal_width(qtbot, fitted
     qtbot.waitUntil((tmp_path / "figure.pdf").exists, timeout=30_000)
     page = PdfReader(tmp_path / "figure.pdf").pages[0]
     assert [round(float(side) * 25.4 / 72, 1) for side in page.mediabox.upper_right] == [89, 100]
-    assert "Bayesian · control" in page.extract_text()
+    assert "Bayesian · pooled" in page.extract_text()
     assert "Glasso" not in page.extract_text()
 
 

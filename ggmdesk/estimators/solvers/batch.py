@@ -25,7 +25,7 @@ class Batch(NamedTuple):
     @classmethod
     def empty(
         cls, n_penalties: int, n_genes: int, max_edges: int, min_size: int = 1, with_regressions: bool = False
-    ) -> "Batch":
+    ) -> Batch:
         """Allocate a batch for at most ``n_penalties``: many on few genes, and ``min_size`` on many."""
         # On few genes one penalty is over so soon that threads would spend their time passing the GIL around.
         size = max(1, min(n_penalties, max(min_size, _ENTRIES_PER_CALL // n_genes**2)))

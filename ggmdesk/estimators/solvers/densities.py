@@ -31,7 +31,7 @@ class PairDensities:
         weights = np.exp(-0.5 * np.minimum(((ranks[:, None] - centres) / bandwidth) ** 2, 50))
         return cls(weights / weights.sum(axis=1, keepdims=True), (ranks * _CELLS).astype(int))
 
-    def part(self, samples: np.ndarray) -> "PairDensities":
+    def part(self, samples: np.ndarray) -> PairDensities:
         """Keep only the samples with these indices."""
         return PairDensities(self.weights.take(samples, axis=2), self.cells[:, samples])
 
@@ -50,7 +50,7 @@ class PairDensities:
             information[first : first + step, first:] = sums + entropies[first : first + step, None] + entropies[first:]
         return information
 
-    def gains(self, edge_index: np.ndarray, held_out: "PairDensities") -> np.ndarray:
+    def gains(self, edge_index: np.ndarray, held_out: PairDensities) -> np.ndarray:
         """Return the mean log-likelihood that each of the (n_edges, 2) edges adds to held-out samples."""
         first, second = self.weights[edge_index[:, 0]], self.weights[edge_index[:, 1]]
         joint = first @ second.transpose(0, 2, 1) / first.shape[2]

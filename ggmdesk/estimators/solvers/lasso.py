@@ -20,7 +20,7 @@ class LassoWorkspace(NamedTuple):
     all_rows: np.ndarray  # 0, 1, 2, …
 
     @classmethod
-    def empty(cls, p: int, dtype: type) -> "LassoWorkspace":
+    def empty(cls, p: int, dtype: type) -> LassoWorkspace:
         """Allocate them for p genes, in the precision of the Gram matrix."""
         packed, vectors = padded(p // _PACK_BELOW + 1, p, dtype), padded(4, p, dtype)
         return cls(packed, vectors, np.empty(p, np.uint32), np.arange(p, dtype=np.uint32))

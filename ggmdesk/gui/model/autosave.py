@@ -37,7 +37,7 @@ def recovery_files() -> list[RecoveryFile]:
             with _lock(path):
                 title, project = json.loads(path.with_suffix(".json").read_bytes())
                 found.append(RecoveryFile(path, title, path.stat().st_mtime, project and Path(project)))
-        except (OSError, ValueError):
+        except OSError, ValueError:
             continue
     return sorted(found, key=lambda recovery_file: -recovery_file.seconds)
 

@@ -82,7 +82,7 @@ class Menus(QObject):
         help_menu.addAction("&Manual", "F1", self._show_manual)
         help_menu.addAction("&About ggmdesk", self._show_about).setMenuRole(QAction.MenuRole.AboutRole)
 
-    def refresh(self, can_save: bool, session: "Session | None") -> None:
+    def refresh(self, can_save: bool, session: Session | None) -> None:
         """Enable what can be done. ``session`` is the analysis, if that is the page in view."""
         self._session = session
         for action in (self.save, self.save_as):

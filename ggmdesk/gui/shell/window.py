@@ -1,7 +1,5 @@
 """The main window: the start page, the workspace once a table is open, and the simulation page."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from functools import partial
 from importlib import import_module

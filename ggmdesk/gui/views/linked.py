@@ -1,7 +1,6 @@
 """The base of every panel that shows shared state."""
 
 from collections.abc import Callable
-from typing import TypeVar
 
 from PySide6.QtCore import SignalInstance
 from PySide6.QtGui import QShowEvent
@@ -11,8 +10,6 @@ from ggmdesk.gui.model.background import JobSlot
 from ggmdesk.gui.model.session import Session
 from ggmdesk.gui.widgets.theme import Theme
 from ggmdesk.problems import Notice
-
-Content = TypeVar("Content")
 
 
 class Refreshing(QFrame):
@@ -50,7 +47,7 @@ class LinkedView(Refreshing):
         super().__init__(session.changed, theme, role)
         self.session, self._preparing = session, JobSlot(session.background)
 
-    def work_out(self, work: Callable[[], Content], show: Callable[[Content], None], is_slow: bool) -> None:
+    def work_out[Content](self, work: Callable[[], Content], show: Callable[[Content], None], is_slow: bool) -> None:
         """Work out what to show: off the GUI thread if that is slow, with the view disabled meanwhile."""
 
         def finish(content: Content) -> None:

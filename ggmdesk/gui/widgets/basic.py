@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from html import escape
-from typing import Any, TypeVar
+from typing import Any
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QPainter, QPaintEvent
@@ -20,7 +20,6 @@ from PySide6.QtWidgets import (
 )
 
 STRETCH = None
-Widget = TypeVar("Widget", bound=QWidget)
 
 
 def label(text: str = "", role: str = "", wrap: bool = False) -> QLabel:
@@ -72,13 +71,13 @@ def menu_text(text: str) -> str:
     return text.replace("&", "&&")
 
 
-def hinted(widget: Widget, hint: str) -> Widget:
+def hinted[Widget: QWidget](widget: Widget, hint: str) -> Widget:
     """Give a widget a tooltip of plain text, and return the widget."""
     widget.setToolTip(tip(hint))
     return widget
 
 
-def named(widget: Widget, name: str) -> Widget:
+def named[Widget: QWidget](widget: Widget, name: str) -> Widget:
     """Give a widget a name for screen readers, and return the widget."""
     widget.setAccessibleName(name)
     return widget

@@ -78,7 +78,7 @@ class LabelGenes(Step):
             found = symbols(genes[self.column])
             n_unnamed = (found[is_kept] == "").sum()
             rest = f"; {n_unnamed:,} without one keep their id" if n_unnamed else ""
-            log.did(f"named the {log.noun}s by the column {self.column}{rest}")
+            log.did(f"labelled {log.noun}s by {self.column}{rest}")
             log.notices += date_notices(found.tolist())
             genes = genes.assign(**{"id" if "id" not in genes else "id in the table": names})
             names = found.mask(found == "", names)

@@ -28,7 +28,7 @@ class Sets:
     correlation: float
 
     @classmethod
-    def of(cls, codes: np.ndarray, standardised: np.ndarray) -> "Sets | None":
+    def of(cls, codes: np.ndarray, standardised: np.ndarray) -> Sets | None:
         """These sets with their intraclass correlation, or None if chance could explain it."""
         rows, sizes = unit_rows(standardised), np.bincount(codes)
         if not (n_pairs := (sizes * (sizes - 1)).sum() / 2):
@@ -71,7 +71,7 @@ class Series:
     correlation: float
 
     @classmethod
-    def of(cls, standardised: np.ndarray) -> "Series | None":
+    def of(cls, standardised: np.ndarray) -> Series | None:
         """The series in the order of the rows, or None unless likeness fades with distance as it would in one."""
         rows, n = unit_rows(standardised), len(standardised)
         first, second, third = ((rows[lag:] * rows[:-lag]).sum() / (n - lag) for lag in (1, 2, 3))

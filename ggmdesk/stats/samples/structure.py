@@ -30,7 +30,7 @@ class Structure:
     worth: float = 1.0  # of each sample, as a share of an independent one, once all that is out
 
     @classmethod
-    def none(cls, n_samples: int) -> "Structure":
+    def none(cls, n_samples: int) -> Structure:
         """Of independent samples."""
         return cls(np.ones(n_samples), None, np.empty((n_samples, 0)), np.empty(0))
 

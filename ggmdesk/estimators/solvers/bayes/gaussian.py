@@ -35,7 +35,7 @@ class Gaussian(NamedTuple):
     all_rows: np.ndarray  # 0, 1, 2, …
 
     @classmethod
-    def independent(cls, p: int) -> "Gaussian":
+    def independent(cls, p: int) -> Gaussian:
         """Start p genes from Ω = I. Call `refresh` before the first sweep."""
         # Each gene can add a term as an old edge, and another as it changes.
         max_terms = 2 * p + MAX_PENDING + 2

@@ -82,7 +82,7 @@ class Sharing:
 
         The prior expects ``unlisted`` more edges in each group, among pairs for which none has evidence.
         """
-        z_scores = np.max([np.abs(each.slopes) / np.sqrt(each.curvatures.clip(1e-9)) for each in groups], axis=0)
+        z_scores: np.ndarray = np.max([np.abs(own.slopes) / np.sqrt(own.curvatures.clip(1e-9)) for own in groups], 0)
         # The many pairs with little evidence are stood for by a part of them.
         order, n_clear = np.argsort(-z_scores), min(len(z_scores), _MAX_PAIRS_TO_LEARN // 2)
         step = max(1, (len(order) - n_clear) // (_MAX_PAIRS_TO_LEARN // 4))

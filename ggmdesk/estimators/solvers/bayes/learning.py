@@ -90,7 +90,7 @@ class LearntPrior:
         self._values[[HUBS, OVERLAP]] = np.minimum(self._values[[HUBS, OVERLAP]], [1, self._most_overlap])
 
     @staticmethod
-    def make_alike(priors: Sequence["LearntPrior"]) -> None:
+    def make_alike(priors: Sequence[LearntPrior]) -> None:
         """Average all but the densities. Apart, one of several tied groups can come to draw the others' edges."""
         means = np.mean([prior._values[HUBS:] for prior in priors], axis=0)
         for prior in priors:

@@ -196,8 +196,10 @@ def sweep_pairs(
                 part(state, i, j)
             if is_edge and is_redrawn:
                 mean, width = _draw_kind(odds, at, prior, curvature, slope, rng)
+                # What is shrunk from a link between close genes, their neighbours would take up as false links.
+                hold = (1.001 - pairs.correlations[k] ** 2) ** 2
                 for gene, other, own in ((j, i, left), (i, j, left_2)):
-                    ridge = 1 / (n * width * unit * unit * own)
+                    ridge = hold / (n * width * unit * unit * own)
                     join(state, gene, other, pairs.correlations[k], ridge, -mean * unit * own)
             if is_edge != was_edge:
                 # Left to the next sweep, the level would lag, and the number of edges would swing.

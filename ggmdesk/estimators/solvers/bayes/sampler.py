@@ -72,7 +72,7 @@ class Graph(NamedTuple):
     reports: np.ndarray  # (4, p, p)
 
     @classmethod
-    def empty(cls, p: int) -> "Graph":
+    def empty(cls, p: int) -> Graph:
         """Start p genes with no edges."""
         shared, other_degrees, other_logs = padded(3, p, f32)
         return cls(

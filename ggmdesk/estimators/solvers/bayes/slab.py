@@ -43,7 +43,7 @@ class PriorGradient(NamedTuple):
     expected_information: np.ndarray
 
     @classmethod
-    def empty(cls) -> "PriorGradient":
+    def empty(cls) -> PriorGradient:
         """Start every sum at zero."""
         return cls(*(np.zeros((size,) * order) for size in (N_PARAMETERS, N_EFFECTS) for order in (1, 2)))
 
