@@ -1,7 +1,7 @@
 """Try an installed ggmdesk from another folder, with nothing on the PATH: ``python packaging/check.py PROGRAM``.
 
-It fits the example, writes a PDF, and names genes from their ids. On Linux it also opens the example in the window, on the current display, and
-checks that a second launch compiles nothing. With NUMBA_CACHE_DIR set, the kernels are left there.
+It fits the example, writes a PDF, and names genes from their ids. On Linux it also opens the example in the window, on
+the current display, and checks that a second launch compiles nothing. With NUMBA_CACHE_DIR set, the kernels stay there.
 """
 
 import json

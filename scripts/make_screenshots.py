@@ -38,7 +38,7 @@ def main() -> None:
     composer.reject()
 
     window.resize(1440, 860)
-    timed(lambda: session.open(Recipe(file=shared("data/real/breast_expo.csv.gz"), group="group", top=60), True), idle)
+    timed(lambda: session.open(Recipe(file=shared("data/real/cptac_ucec_protein.csv.gz"), top=200), True), idle)
     workspace.tabs.setCurrentWidget(workspace.findings)
     take("window")
     window.shut_down()

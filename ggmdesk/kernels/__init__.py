@@ -5,7 +5,7 @@ compiles it again. With ``NUMBA_DISABLE_JIT=1`` it runs as plain Python, so it m
 """
 
 from collections.abc import Callable
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import numba
 import numpy as np
