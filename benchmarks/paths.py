@@ -5,7 +5,7 @@ Needs ``Rscript`` with glassoFast on the PATH, and the ``bench`` extra.
 
 import subprocess
 import sys
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import partial
 from statistics import geometric_mean
 
@@ -25,27 +25,29 @@ from ggmdesk.stats.correlation import correlate, largest_correlation, standardis
 
 @dataclass(frozen=True)
 class Input:
-    """A table, the penalties to run it at, and a first implementation's seconds beside glassoFast's."""
+    """A table, and how far down each method's path goes."""
 
     file: str
     glasso_fraction: float
-    trial_glasso_fast: float = 0
-    trial_clime: dict[float, float] = field(default_factory=dict)  # lowest penalty: seconds
-    trial_stepgraph: dict[float, float] = field(default_factory=dict)
+    clime_penalty: float | None = None
+    stepgraph_threshold: float | None = None
+
+    @property
+    def was_tuned_on(self) -> bool:
+        return ".csv" in self.file
 
     def values(self) -> np.ndarray:
-        if not self.trial_glasso_fast:
+        if not self.was_tuned_on:
             return inputs.values(self.file).to_numpy()
         return ggmdesk.read_table(shared(f"data/benchmarks/{self.file}")).values.to_numpy()
 
 
 INPUTS = [
-    Input("breast_cancer.csv", 0.01, 0.0035, {0.01: 0.0005}, {0.2: 0.0001}),
-    Input("rn_p100_n100.csv", 0.01, 0.101, {0.1: 0.013, 0.01: 0.14}, {0.3: 0.0002}),
-    Input("bg_p100_n500.csv", 0.01, 0.076, {0.01: 0.058}, {0.1: 0.002}),
-    Input("stocks.csv.gz", 0.1, 1.92, {0.05: 0.24}, {0.15: 0.005}),
-    Input("rn_p1000_n200.csv.gz", 0.2, 3.35, {}, {0.25: 0.05}),
-    # The solver was not tuned on these.
+    Input("breast_cancer.csv", 0.01, 0.01, 0.2),
+    Input("rn_p100_n100.csv", 0.01, 0.01, 0.3),
+    Input("bg_p100_n500.csv", 0.01, 0.01, 0.1),
+    Input("stocks.csv.gz", 0.1, 0.05, 0.15),
+    Input("rn_p1000_n200.csv.gz", 0.2, None, 0.25),
     Input("isoprenoid", 0.01),
     Input("Golub 100", 0.05),
     Input("NCI-60 200", 0.1),
@@ -72,7 +74,7 @@ def main() -> None:
         penalties = largest_correlation(S) * np.geomspace(1, case.glasso_fraction, 10)
         peer_seconds, ratios = {}, {}
         for peer, run in PEERS.items():
-            if peer == "scikit-learn" and (not case.trial_glasso_fast or len(S) > MAX_GENES_FOR_SCIKIT_LEARN):
+            if peer == "scikit-learn" and (not case.was_tuned_on or len(S) > MAX_GENES_FOR_SCIKIT_LEARN):
                 continue
             peer_seconds[peer], theirs = run(S, penalties)
             # Our default tolerance, or the peer's optimality where that is better.
@@ -86,15 +88,13 @@ def main() -> None:
             ratios[peer] = peer_seconds[peer] / seconds
             times = (f"{peer_seconds[peer]:.3g}", f"{theirs:.0e}", f"{seconds:.3g}", f"{ours:.0e}")
             glasso_rows.append((name, peer, *times, f"{ratios[peer]:.1f}×", f"{from_data:.3g}"))
-        kind = "The trial's five" if case.trial_glasso_fast else "Five not tuned on"
+        kind = "Five tuned on" if case.was_tuned_on else "Five others"
         speedups.setdefault(kind, []).append(min(ratios.values()))
-        for method, trials in ((ClimeMethod(), case.trial_clime), (StepGraphMethod(), case.trial_stepgraph)):
-            for lowest, trial_seconds in trials.items():
+        for method, lowest in ((ClimeMethod(), case.clime_penalty), (StepGraphMethod(), case.stepgraph_threshold)):
+            if lowest:
                 grid = np.geomspace(0.8, lowest, 10) if method.name == "clime" else np.array([lowest])
                 seconds = path_seconds(method, S, n, grid)
-                ratio, target = seconds / peer_seconds["glassoFast"], trial_seconds / case.trial_glasso_fast
-                figures = (f"{seconds:.2g}", f"{ratio:.2g}", f"{target:.2g}", f"{target / ratio:.1f}×")
-                other_rows.append((method.label, name, lowest, *figures))
+                other_rows.append((method.label, name, lowest, f"{seconds:.2g}"))
     header = [
         "Input",
         "Peer",
@@ -108,9 +108,7 @@ def main() -> None:
     print_table(header, glasso_rows)
     means = [(kind, f"{geometric_mean(factors):.1f}×", f"{min(factors):.1f}×") for kind, factors in speedups.items()]
     print_table(["Over the fastest peer", "Geometric mean", "Least"], means)
-    print_table(
-        ["Method", "Input", "Down to", "Seconds", "÷ glassoFast", "Trial ÷ glassoFast", "Speed-up"], sorted(other_rows)
-    )
+    print_table(["Method", "Input", "Down to", "Seconds"], sorted(other_rows))
 
 
 if __name__ == "__main__":

@@ -69,7 +69,9 @@ def power_notices(datasets: list[Dataset]) -> list[Notice]:
             # What a lone edge needs to pass a test of all the pairs at 10%.
             least = np.tanh(-ndtri(0.1 / (p * (p - 1))) / np.sqrt(dataset.n_effective - 3))
             where = f" in {dataset.name}" if len(datasets) > 1 else ""
-            limits.append(f"{least:.2f}{where} ({counted(len(dataset.values), 'sample')})")
+            n = len(dataset.values)
+            worth = f", which count as {dataset.n_effective:.0f}" if dataset.n_effective < 0.8 * n else ""
+            limits.append(f"{least:.2f}{where} ({counted(n, 'sample')}{worth})")
     text = (
         f"With so few samples, little can be found. Among {p:,} genes a link stands out from chance only if it is "
         f"stronger than about {listed(limits, 4)}. A missing edge says nothing."
