@@ -17,6 +17,9 @@ BUILD, DIST = ROOT / "build", ROOT / "dist"
 def run(*command: object) -> None:
     """Run a command in the build folder, out of reach of the checkout's modules."""
     environment = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
+    # A Python may have its own OpenSSL, of which the system's older one must not take the place in the application.
+    own_libraries = [str(Path(sys.base_prefix, "lib")), environment.get("LD_LIBRARY_PATH")]
+    environment["LD_LIBRARY_PATH"] = os.pathsep.join(filter(None, own_libraries))
     subprocess.run(list(map(str, command)), check=True, cwd=BUILD, env=environment)
 
 

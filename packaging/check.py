@@ -29,9 +29,9 @@ def fit(program: Path, home: Path, environment: dict[str, str]) -> None:
 
 def name_genes(program: Path, home: Path, environment: dict[str, str]) -> None:
     """Ids become symbols, and a Gene Ontology set is found, only if the tables of genes came along."""
-    rows = EXAMPLE.read_text("utf-8").splitlines()[1:]
-    entrez_ids = map(str, range(6122, 6146))  # RPL3, and mostly other proteins of the ribosome
-    (home / "ids.csv").write_text("\n".join([",".join(["sample", "condition", *entrez_ids]), *rows]), "utf-8")
+    rows = [",".join(line.split(",")[:10]) for line in EXAMPLE.read_text("utf-8").splitlines()[1:]]
+    headings = "sample,condition,6122,6194,4736,3921,11224,25873,23521,7311"  # Entrez ids: RPL3, and others like it
+    (home / "ids.csv").write_text("\n".join([headings, *rows]), "utf-8")
     arguments = ["fit", "ids.csv", "--gene-set", "ribosome", "--method", "tests", "--out", "named", "--figures", "none"]
     subprocess.run([program, *arguments], cwd=home, env=environment, check=True, timeout=_PATIENCE_SECONDS)
     assert "RPL3" in (home / "named/edges_tests_pooled.csv").read_text()
