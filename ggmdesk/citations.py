@@ -40,6 +40,11 @@ WORKS = {
     "pseudo-likelihood": Work("Mohammadi R, Schoonhoven M, Vogels L, Birbil ŞI", 2023,
                               "Large-scale Bayesian structure learning for Gaussian graphical models using marginal "
                               "pseudo-likelihood", "arXiv 2307.00127", "10.48550/arXiv.2307.00127"),
+    "dependent-samples": Work("Allen GI, Tibshirani R", 2012,
+                              "Inference with transposable data: modelling the effects of row and column correlations",
+                              f"{_JRSS} 74, 721–743", "10.1111/j.1467-9868.2011.01027.x"),
+    "effective-size": Work("Efron B", 2009, "Are a set of microarrays independent of each other?",
+                           "The Annals of Applied Statistics 3, 922–942", "10.1214/09-AOAS236"),
     "ebic": Work("Foygel R, Drton M", 2010, "Extended Bayesian information criteria for Gaussian graphical models",
                  f"{_NEURIPS} 23, 604–612"),
     "stars": Work("Liu H, Roeder K, Wasserman L", 2010,

@@ -143,7 +143,7 @@ def test_a_loose_fit_is_exactly_symmetric_and_lists_each_pair_once(estimator):
 def test_penalised_methods_run_on_fewer_samples_than_genes_with_a_warning(run_on):
     results = run_on(frame(correlated(14, 30)), "glasso", "clime", "stepgraph", "neighborhood")
     assert len(results.fits) == 4
-    assert "little can be found" in messages(results.notices, "few_samples")[0]
+    assert "many links will be missed" in messages(results.notices, "few_samples")[0]
 
 
 def test_singular_subsamples_are_survived(run_on):

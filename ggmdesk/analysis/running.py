@@ -74,7 +74,10 @@ def arranged(results: Results, first: NetworkKey, cancel: CancelToken) -> np.nda
     elif results.recipe.simulation and results.truth and results.truth.n_edges:
         networks = [results.truth]
     else:
-        networks = [results.shown(key) for key in results.fitted_to_data if key in results.fits]
+        # The dense methods' false edges would tangle the one network that can be read.
+        keys = [key for key in results.fitted_to_data if key in results.fits]
+        best = [key for key in keys if results.fits[key].method.is_recommended and results.shown(key).n_edges]
+        networks = list(map(results.shown, best or keys))
     return shared_layout(results.data.genes, networks, cancel, results.view.layout)
 
 

@@ -1,6 +1,6 @@
 """A figure from the panels that the user has chosen."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import replace
 
 import numpy as np
@@ -18,6 +18,7 @@ from ggmdesk.figures.scene_plots import (
     scene_legend,
     scene_plot,
     scene_style,
+    scope_title,
     shared_labels,
 )
 from ggmdesk.palette import LIGHT
@@ -40,7 +41,8 @@ def panels_of(results: Results) -> tuple[Panel, ...]:
     is_whole = figure.scope == WHOLE and not figure.most_links
     if is_whole and n_linked(results, [*keys, results.main_key]) > MOST_DRAWN_SINGLY:
         return (Panel(kind="module_map"),)
-    return tuple(Panel(group=key.group) for key in keys) if len(keys) > 1 else (Panel(),)
+    panels = tuple(Panel(group=key.group) for key in keys) if len(keys) > 1 else ()
+    return (*panels, Panel()) if len(panels) in (0, 3, 5) else panels  # all the samples fill a gap in the grid
 
 
 def key_of(results: Results, panel: Panel) -> NetworkKey:
@@ -69,8 +71,19 @@ def composed_figure(results: Results) -> Figure:
     rows = [plots[first : first + n_columns] for first in range(0, len(plots), n_columns)]
     width = 183.0 if n_columns > 1 else max(part.size_mm[0] for part in parts)
     tallest = max(min(part.size_mm[1], 1.25 * width / n_columns) for part in parts)
-    legends = _distinct(part.legend for part in parts), _distinct(part.gene_legend for part in parts)
-    return Figure(rows, (width, tallest * len(rows) + 14), *legends)
+    gene_legend = [*_distinct(part.gene_legend for part in parts), *_about_groups(results, networks)]
+    return Figure(rows, (width, tallest * len(rows) + 14), _distinct(part.legend for part in parts), gene_legend)
+
+
+def _about_groups(results: Results, keys: Collection[NetworkKey]) -> list[LegendEntry]:
+    """Groups side by side invite a comparison by eye, so the legend has the test."""
+    if len({key.group for key in keys} - {POOLED}) < 2:
+        return []
+    is_joint = any((posterior := results.fits[key].tuning.posterior) and posterior.shared for key in keys)
+    notes = ["The groups were fitted together."] if is_joint else []
+    if found := results.differences:
+        notes.append(f"Test of whether the networks differ: p = {found.p_value:.2g}.")
+    return [LegendEntry(" ".join(notes), LIGHT.paper, 0)] if notes else []
 
 
 def _networks(results: Results, figure: Composition, keys: list[NetworkKey]) -> dict[NetworkKey, Figure]:
@@ -96,6 +109,8 @@ def _networks(results: Results, figure: Composition, keys: list[NetworkKey]) -> 
 
 def _title(results: Results, key: NetworkKey, keys: list[NetworkKey]) -> str:
     group = "All samples" if key.group == POOLED else key.group
+    if part := scope_title(results, results.view.figure.scope):
+        group = f"{part}: {group}" if results.data.groups else part
     has_others = any(other.method != results.main_key.method for other in keys)
     return f"{METHODS[key.method].label}, {group}" if has_others else group
 

@@ -71,7 +71,8 @@ def _modules(results: Results) -> str:
     table, noun = results.modules().query(f"size >= {LEAST_GENES}"), results.data.noun
     if table.empty or not results.holds(results.main_key).any():
         return ""
-    start, named = f"The links form {counted(len(table), 'module')} of three or more {noun}s.", table[table.name != ""]
+    form = "The links form" if results.holds(results.main_key).all() else "With the less sure links, they form"
+    start, named = f"{form} {counted(len(table), 'module')} of three or more {noun}s.", table[table.name != ""]
     if len(named):
         parts = [f"{row.name} (module {row.module}, {row.size:,} {noun}s)" for row in named[:_MOST_NAMED].itertuples()]
         rest = f"; and {len(named) - len(parts):,} more" if len(named) > len(parts) else ""

@@ -12,6 +12,7 @@ from ggmdesk.estimators.method import BY_HAND, CORRELATIONS, Method
 from ggmdesk.evidence.edges import tests_for
 from ggmdesk.knowledge import credits
 from ggmdesk.prepare import POOLED
+from ggmdesk.prepare.steps.structure import CorrectStructure
 from ggmdesk.problems import counted, joined
 from ggmdesk.simulation.flaws import FLAWS
 
@@ -64,6 +65,7 @@ class _Writer:
             yield f"Data were read from {recipe.file.name if recipe.file else 'a pasted table'}."
         omissions = [notice.action for notice in data.notices if notice.action]
         yield from (action.for_methods for action in (*omissions, *data.actions))
+        yield from self._structure()
         sizes = {name: len(dataset.values) for name, dataset in data.datasets.items()}
         n_pooled = sizes.pop(POOLED)
         size = f"p = {len(data.genes):,} standardised {data.noun}s in n = {n_pooled:,} samples"
@@ -72,6 +74,17 @@ class _Writer:
         yield f"Networks of direct dependence were estimated for {size}{apart}."
         if groups and (n_others := n_pooled - sum(sizes.values())):
             yield f"Groups too small to fit ({counted(n_others, 'sample')}) were only used in the pooled networks."
+
+    def _structure(self) -> Iterator[str]:
+        for step, said in self.results.data.records:
+            if isinstance(step, CorrectStructure) and said:
+                yield (
+                    "These corrections for dependence between samples were estimated from the whole table, in the "
+                    f"manner of matrix-variate sphering {self.cite('dependent-samples')}."
+                )
+                if step.worth < 1:
+                    n = self.results.data.datasets[POOLED].n_effective
+                    yield f"The effective sample size {self.cite('effective-size')} was {n:,.0f}."
 
     def methods(self) -> Iterator[str]:
         # An ensemble is made from "all these methods", so it comes after them.
@@ -161,7 +174,7 @@ class _Writer:
             yield (
                 f"{tested}. "
                 "An edge was said to hold if it was among the most probable pairs, each more likely than not, whose "
-                f"expected false discovery rate was at most {level} {self.cite('bayesian-fdr')}. The others {fate}."
+                f"expected false discovery rate was at most {level} {self.cite('bayesian-fdr')}. {self._holding()}"
             )
         else:
             at_level = f"at a false discovery rate of {level} {self.cite('fdr')}"
@@ -189,6 +202,16 @@ class _Writer:
                 f"{found.n_permutations:,} permutations of the labels{paired} {self.cite('permutations')}, and "
                 f"{called} called at a false discovery rate of {level}."
             )
+
+    def _holding(self) -> str:
+        results = self.results
+        counts = joined(
+            f"{results.holds(key).sum():,}{f' in {_samples_of(key.group)}' if results.data.groups else ''}"
+            for key in results.fits
+            if key.method == results.main_key.method
+        )
+        others = "The others were left out" if self.view.supported_only else "Where others are drawn, they are faint"
+        return f"The edges that held, which we call direct links, numbered {counts}. {others}."
 
     def reading(self) -> Iterator[str]:
         view = self.view

@@ -18,8 +18,10 @@ _NUMBER_FORMATS = {"text": "@", "f": "0.000", "i": "0", "b": "General"}
 
 def workbook_bytes(results: Results) -> bytes:
     """Write an .xlsx file with a sheet for each table. One that is too long for Excel continues on further sheets."""
-    tables = {"Summary": results.summary(), "Edges": results.edges(), "Genes": gene_table(results)}
-    tables["Modules"] = results.modules()
+    edges, findings = results.edges(), pd.DataFrame(findings_of(results), columns=["Topic", "Finding"])
+    links = edges[edges.holds & (edges.method == results.main_key.method)]
+    tables = {"Findings": findings, "Direct links": links, "Summary": results.summary(), "Edges": edges}
+    tables |= {"Genes": gene_table(results), "Modules": results.modules()}
     if results.data.identified:
         tables["Gene Ontology"] = results.ontology()
     if results.differences:
@@ -32,7 +34,6 @@ def workbook_bytes(results: Results) -> bytes:
         tables |= {"Replication": results.validation(), "Replication of modules": module_validation_table(results)}
     if results.references.gene_sets is not None:
         tables["Gene sets"] = enrichment_table(results)
-    tables["Findings"] = pd.DataFrame(findings_of(results), columns=["Topic", "Finding"])
     used = {column for table in tables.values() for column in table}
     meanings = [(column, term.explanation) for column, term in TERMS.items() if column in used]
     tables["Columns"] = pd.DataFrame(meanings, columns=["Column", "Meaning"])
@@ -55,6 +56,7 @@ def _add_table(book: Any, title: str, table: pd.DataFrame) -> None:
     for index, (name, column) in enumerate(table.items()):
         kind = column.dtype.kind if column.dtype.kind in "bif" else "text"
         alignment = {"align": "left", "indent": int(index > 0)} if kind == "text" else {"align": "right", "indent": 2}
+        alignment |= {"text_wrap": True, "valign": "top"} if title == "Findings" else {}
         number_format = "[<0.001]0.0E+00;0.000" if name.endswith(("p_value", "q_value")) else _NUMBER_FORMATS[kind]
         longest = max(map(len, [name, *(column.head(2000).dropna() if kind == "text" else ["−0.000"])]))
         sheet.set_column(

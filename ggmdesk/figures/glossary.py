@@ -33,7 +33,8 @@ TERMS = {
     "in_prior": Option("In prior", "Whether the list of known pairs has this one."),
     "needs_prior": Option("Needs prior", "Whether it is drawn, or holds, only because the list of known pairs has it."),
     "level_difference": Option(
-        "Level", "The second group's mean less the first's, or the range of several. For logs, the log fold change."
+        "Level difference",
+        "The second group's mean less the first's, or the range of several. For logs, the log fold change.",
     ),
     "level_p_value": Option("p of level", "From an F test of the groups' means. It says nothing about edges."),
     "level_q_value": Option("q of level", "The q-value of that test, among the analysed genes."),

@@ -15,14 +15,15 @@ _MIN_ROWS = 8
 def hub_verdict(results: Results, group: str) -> str:
     """Name the hubs that stand out, or say that none does."""
     table, noun = results.hubs(group), results.data.noun
-    usual = f"The average {noun} has {table.expected_degree.mean():.1f} neighbours, counting uncertain ones."
+    usual = f"The average {noun} has {table.expected_degree.mean():.1f}"
+    usual += " neighbours. These numbers allow for links that are too unsure to draw."
     if (hubs := table[table.is_hub]).empty:
         return f"No {noun} stands out as a hub: none is sure to have many more links than the rest. {usual}"
     named = [
         f"{gene} ({row.degree_low} to {row.degree_high})"
         for gene, row in zip(hubs.index, hubs.itertuples(), strict=True)
     ]
-    return f"Surely more joined than most, with this many neighbours: {listed(named, 6)}. {usual}"
+    return f"These have clearly more neighbours than most: {listed(named, 6)}. {usual}"
 
 
 def centrality_figure(

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from ggmdesk.analysis import NetworkKey, Results
-from ggmdesk.analysis.composition import Composition
+from ggmdesk.analysis.composition import Composition, Scope
 from ggmdesk.analysis.references import LEAST_GENES
 from ggmdesk.analysis.scenes import Scene
 from ggmdesk.analysis.viewport import NO_FOCUS, Focus
@@ -22,7 +22,7 @@ from ggmdesk.palette import LIGHT, Palette, blend
 from ggmdesk.problems import counted
 
 MOST_DRAWN_SINGLY = 250  # linked genes. With more, an overview is a map of the modules.
-_MODULES_ON_MAP, _HUBS_NAMED, _LONGEST_NAME, _LINKS_AT_FULL_WIDTH = 30, 12, 36, 90
+_MODULES_ON_MAP, _HUBS_NAMED, _LONGEST_NAME, _LINKS_AT_FULL_WIDTH = 24, 12, 36, 90
 
 
 def module_titles(modules: pd.DataFrame) -> dict[int, str]:
@@ -48,9 +48,11 @@ def scene_style(results: Results, scene: Scene, colour: str, palette: Palette, s
 
 
 def _by_module(results: Results, scene: Scene, palette: Palette) -> GeneStyle:
-    modules, titles = results.shown(results.main_key).modules[scene.genes], module_titles(results.modules())
+    in_all = results.shown(results.main_key).modules
+    modules, titles = in_all[scene.genes], module_titles(results.modules())
     present, counts = np.unique(modules[modules > 0], return_counts=True)
-    largest = np.sort(present[np.argsort(-counts, kind="stable")][: min(len(palette.categories), (counts > 2).sum())])
+    present = present[np.argsort(-counts, kind="stable")]
+    largest = np.sort(present[np.bincount(in_all)[present] >= LEAST_GENES][: len(palette.categories)])
     known = dict(zip(largest.tolist(), palette.categories, strict=False))
     if not known:
         return PLAIN_GENES
@@ -98,6 +100,13 @@ def link_caption(results: Results, scene: Scene, key: NetworkKey) -> str:
     return ", ".join(parts)
 
 
+def scope_title(results: Results, scope: Scope) -> str:
+    """What a part of the network is, or "" for the whole."""
+    if scope.module:
+        return f"Module {scope.module}, {module_titles(results.modules()).get(scope.module, 'empty')}"
+    return f"{scope.around} and its neighbours{' and theirs' if scope.depth > 1 else ''}" if scope.around else ""
+
+
 def shared_labels(scene: Scene, figure: Composition, style: NetworkStyle, listed: Sequence[int]) -> Labels:
     """Names that are the same, and in the same places, in each of the scene's panels."""
     networks = list(scene.networks.values())
@@ -137,7 +146,7 @@ def module_map(results: Results, palette: Palette = LIGHT, scale: float = 1.0, l
         for pair, share in zip(pairs, shares, strict=True)
     ]
     colours = [palette.categories[1] if name else LIGHT.border for name in shown.name]
-    texts = [f"{module} {shortened(title, longest_name)}" for module, title in titles.items()]
+    texts = [f"{module}: {shortened(title, longest_name)}" for module, title in titles.items()]
     marks += [
         Dots(positions, colours, sizes, palette.gene),
         Texts(positions, list(map(str, titles)), LIGHT.ink),

@@ -28,14 +28,14 @@ class Finding(NamedTuple):
 
 
 def findings(
-    structure: Structure, genes: pd.DataFrame, annotations: pd.DataFrame, subject: str | None
+    structure: Structure, genes: pd.DataFrame, annotations: pd.DataFrame, subject: str | None, noun: str
 ) -> Iterator[Finding]:
     """A finding for each part of the structure, which was learnt from these samples × genes."""
     scales, related = pd.Series(structure.scales, genes.index), structure.related
     if (scales != 1).any():
         widest = scales.nlargest(3).index.tolist()
         text = (
-            f"Some samples scatter more than others in all genes, up to {scales.max():.1f} times the usual "
+            f"Some samples scatter more than others in all {noun}s, up to {scales.max():.1f} times the usual "
             f"({listed(widest)}). They are scaled to count alike."
         )
         yield Finding("scatter", text, widest)
@@ -61,23 +61,23 @@ def findings(
         main = correlations.abs().nlargest(30).index.tolist()
         text = (
             f"Hidden factor {k + 1} is taken out. It explains {(correlations**2).mean():.0%} of the variance, most of "
-            f"all in {listed(main[:_NAMED])}.{_nature(score, correlations)}"
+            f"all in {listed(main[:_NAMED])}.{_nature(score, correlations, noun)}"
         )
         yield Finding(f"factors:{k + 1}", text, main)
         if names := [name for name in annotations if _goes_with(score, known_values(annotations, name))]:
             yield Finding(GOES_WITH, f"Hidden factor {k + 1} goes with {listed(names, 3)}.", names)
     if structure.worth < 1:
         text = (
-            "Most pairs of genes correlate more than chance allows, so the samples are still alike. The evidence "
+            f"Most pairs of {noun}s correlate more than chance allows, so the samples are still alike. The evidence "
             f"counts each as {structure.worth:.2f} of one."
         )
         yield Finding("likeness", text)
 
 
-def _nature(score: np.ndarray, correlations: pd.Series) -> str:
+def _nature(score: np.ndarray, correlations: pd.Series, noun: str) -> str:
     sentences, n_high = [], _split_in_two(score)
     if abs(np.sign(correlations).mean()) > 0.9:
-        sentences.append("It raises nearly all genes together, as loading, dilution or depth does.")
+        sentences.append(f"It raises nearly all {noun}s together, as loading, dilution or depth does.")
     if n_high:
         sentences.append(f"It splits the samples into {n_high:,} and {len(score) - n_high:,}, as a batch does.")
     elif np.corrcoef(score, np.arange(len(score)))[0, 1] ** 2 > 0.5:

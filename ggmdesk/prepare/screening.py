@@ -73,7 +73,8 @@ def power_notices(datasets: list[Dataset]) -> list[Notice]:
             worth = f", which count as {dataset.n_effective:.0f}" if dataset.n_effective < 0.8 * n else ""
             limits.append(f"{least:.2f}{where} ({counted(n, 'sample')}{worth})")
     text = (
-        f"With so few samples, little can be found. Among {p:,} genes a link stands out from chance only if it is "
-        f"stronger than about {listed(limits, 4)}. A missing edge says nothing."
+        f"With so few samples, many links will be missed. Among {p:,} variables, a link that is tested by itself must "
+        f"be stronger than about {listed(limits, 4)}. The Bayesian method also finds some weaker ones, by learning "
+        "from the other links. A missing edge says nothing."
     )
     return [Notice("few_samples", text)] if limits else []

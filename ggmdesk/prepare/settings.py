@@ -44,7 +44,7 @@ class Correction(NamedTuple):
 
 
 CORRECTIONS = {
-    "controls": Correction("QC pools and blanks", "Use them as specimens"),
+    "controls": Correction("QC pools or blanks", "Use them as specimens"),
     "rsd": Correction("Features that vary among the QC pools", "Keep those features"),
     "ranks": Correction("Taxa of several ranks", "Keep all ranks"),
     "depth": Correction("Depth in tables that are mostly zeros", "Treat them as bulk samples"),

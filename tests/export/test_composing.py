@@ -19,6 +19,7 @@ from ggmdesk.analysis.scenes import scene_of
 from ggmdesk.export.composing import composed_figure
 from ggmdesk.export.figure_kinds import PANEL_KINDS
 from ggmdesk.export.findings import findings_of
+from ggmdesk.export.methods_text import methods_text
 from ggmdesk.export.report import report_html
 from ggmdesk.figures.expression_plots import gene_figure, heat_map, partial_correlation_figure
 from ggmdesk.figures.figure import Dots, Labels
@@ -50,6 +51,13 @@ def test_the_findings_count_what_the_edge_table_holds_and_open_the_report(result
     assert f"p = {results.differences.p_value:.2g}" in found["Groups"]
     report = report_html(results, with_figures=False)
     assert report.index(found["Direct links"]) < report.index("<table>")
+
+
+def test_the_legend_and_the_methods_paragraph_say_what_the_findings_do(results):
+    note = composed(results).gene_legend[-1].text
+    assert "fitted together" in note
+    assert f"p = {results.differences.p_value:.2g}" in note
+    assert f"{results.holds(MAIN).sum()} in the pooled samples. Where others" in methods_text(results)
 
 
 def test_only_the_strongest_links_can_be_drawn_and_the_caption_says_so(results):

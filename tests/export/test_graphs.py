@@ -101,6 +101,8 @@ def test_the_workbook_holds_the_tables_and_no_formula(awkward, tmp_path):
     ggmdesk.save(awkward, tmp_path / "r.xlsx")
     book = openpyxl.load_workbook(tmp_path / "r.xlsx")
     assert book.sheetnames == [
+        "Findings",
+        "Direct links",
         "Summary",
         "Edges",
         "Genes",
@@ -108,7 +110,6 @@ def test_the_workbook_holds_the_tables_and_no_formula(awkward, tmp_path):
         "Differences",
         "Rewired genes",
         "Rewired modules",
-        "Findings",
         "Columns",
         "Methods",
     ]

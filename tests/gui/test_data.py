@@ -50,7 +50,7 @@ def test_from_counts_and_a_sheet_to_networks(qtbot, window, opened, answer_dialo
     settle(qtbot, window)
     assert opened.data.title.text() == "Ready to run: 36 samples × 6 genes, 2 groups"
     assert "NOSUCH" in notes(opened)
-    assert "little can be found" in notes(opened)
+    assert "many links will be missed" in notes(opened)
     click(opened.setup.run_bar.run_button)
     settle(qtbot, window)
     assert opened.findings.isVisible()

@@ -68,8 +68,23 @@ def test_a_gene_is_clicked_dragged_and_explored_and_the_methods_run_on_its_neigh
     settle(qtbot, window)
     assert (set(session.results.data.genes), session.scope) == (set(in_view), WHOLE)
     assert fitted.tabs.currentWidget() is fitted.networks
-    session.step(forwards=False)
+    click(fitted.widen)
     assert session.results.fits == whole.fits
+    assert not fitted.widen.isVisible()
+    session.step(forwards=False)
+    assert fitted.widen.isVisible()
+
+
+def test_a_gene_can_be_asked_for_before_its_network_is_there(qtbot, window, example):
+    window.open_file(example)
+    session, page = window.workspace.session, window.workspace.findings
+    session.edit(methods=["glasso"])
+    settle(qtbot, window)
+    session.started.connect(lambda: page.search.found.emit("simA4"))
+    session.run()
+    settle(qtbot, window)
+    assert not page.note.text()
+    assert shown(qtbot, page).content.scope.around == "simA4"
 
 
 def test_a_large_network_is_a_map_whose_modules_open(qtbot, window, tmp_path):

@@ -181,8 +181,8 @@ def test_constant_and_near_duplicate_genes_are_named_for_each_group(prepared):
 def test_few_samples_are_refused_or_warned_of_before_the_run(prepared):
     with pytest.raises(Refusal, match=r"at least 8 samples.*by chance"):
         prepared(frame(correlated(7, 30)))
-    assert "little can be found" in said(prepared(frame(correlated(14, 30))))
-    assert "little can be found" not in said(prepared(frame(correlated(30, 30))))
+    assert "many links will be missed" in said(prepared(frame(correlated(14, 30))))
+    assert "many links will be missed" not in said(prepared(frame(correlated(30, 30))))
 
 
 def test_the_overview_matches_scikit_learns_components(prepared):

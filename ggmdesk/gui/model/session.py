@@ -43,6 +43,7 @@ class Session(State):
         self._loading, self._running, self._restyling, self._measuring = (JobSlot(background) for _ in range(4))
         self._before_run: Analysis | None = None
         self._before_extending: Recipe | None = None
+        self._narrowed: tuple[Analysis, tuple[str, ...]] | None = None
         self.draft: Outputs | None = None  # a first look, during a run
         self._run_once_loaded = self.is_warm = self._cannot_measure = False
         background.start(warm_everything, self._note_warm, self._note_warm)
@@ -100,7 +101,7 @@ class Session(State):
     def restore(self, analysis: Analysis | None, set_aside: Analysis | None = None) -> None:
         """Start afresh from a state, or from nothing."""
         self.cancel()
-        state, before = analysis or BLANK, self.recipe
+        state, before, self._narrowed = analysis or BLANK, self.recipe, None
         # So that `show` has nothing to compare it with but itself, and keeps its viewport.
         self.set_aside, self.history, self.analysis = set_aside, History(), state
         viewport = state.viewport
@@ -162,8 +163,22 @@ class Session(State):
 
     def narrow_to(self, genes: Iterable[str], name: str) -> None:
         """Run on just these genes."""
+        whole = self.whole or self.analysis
         self.edit(genes=list(genes), gene_set=name, genes_file=None, top=None, neighbors_of=None)
+        self._narrowed = whole, self.recipe.genes
         self.run()
+
+    @property
+    def whole(self) -> Analysis | None:
+        """The analysis that the present genes were picked from, if they were."""
+        return self._narrowed[0] if self._narrowed and self._narrowed[1] == self.recipe.genes else None
+
+    def widen(self) -> None:
+        """Go back to that analysis."""
+        if whole := self.whole:
+            self.cancel()
+            self.remember("going back to the whole network", continues=False)
+            self._go_to(whole, self.recipe)
 
     def apply(self, remedy: Remedy) -> None:
         """Make the change that a notice or a refusal offers, and bring any networks up to date."""

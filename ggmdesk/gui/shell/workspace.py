@@ -29,12 +29,13 @@ from ggmdesk.gui.views.replication import ReplicationView
 from ggmdesk.gui.views.setup.notices import RemedyButton
 from ggmdesk.gui.views.setup.panel import SetupPanel
 from ggmdesk.gui.views.study.enough import EnoughDialog
-from ggmdesk.gui.widgets.basic import Picker, card, column, label, link, row, show_text
+from ggmdesk.gui.widgets.basic import STRETCH, Picker, card, column, label, link, row, show_text
 from ggmdesk.gui.widgets.pages import Pages
 from ggmdesk.gui.widgets.theme import Theme
 from ggmdesk.prepare import POOLED
 
 _STALE = "The settings have changed since these networks were fitted. Press Run to bring them up to date."
+_PART = "These were picked for their links in the same samples, so links look surer here than they are."
 _ABOUT_ENOUGH = "Simulate from the selected network, to see how much of it each method would find."
 
 
@@ -89,9 +90,11 @@ class Workspace(QWidget):
         self.group = Picker("In", self._set_group, "The samples whose network the tabs describe.")
         bar = row(self.tabs.bar, self.group)
         bar.setStretch(0, 1)
-        right = column(problem, self.question, bar, self._results_page, self.saver.status, gap=4)
+        self.widen = link("◂ Back to the whole network", self._widen)
+        self._part = card(row(label(_PART, "warning"), STRETCH, self.widen), margin=3)
+        right = column(problem, self.question, bar, self._part, self._results_page, self.saver.status, gap=4)
         right.setStretch(1, 1)
-        right.setStretch(3, 1)
+        right.setStretch(4, 1)
         row(self.setup, right, parent=self, margin=4, gap=4)
 
         self.commands = self._add_commands(edit_menu, view_menu)
@@ -191,6 +194,7 @@ class Workspace(QWidget):
             self.tabs.offer(page, has_groups if page is self.differences else session.results is not None)
         self._follow_selection()
         self._offer_groups()
+        self._part.setVisible(session.whole is not None)
         self.lists.setTabText(1, f"{session.noun.capitalize()}s")
         problem = session.problem
         if problem and session.last_whole_table:
@@ -207,6 +211,10 @@ class Workspace(QWidget):
         groups = {POOLED: "All samples"} | {group: group for group in (results.data.groups if results else ())}
         is_of_use = len(groups) > 1 and self.tabs.currentWidget() is not self.data
         self.group.offer(groups, active and active.group, is_of_use)
+
+    def _widen(self) -> None:
+        self.session.widen()
+        self._show_findings()
 
     def _set_group(self, group: str) -> None:
         if active := self.session.active:

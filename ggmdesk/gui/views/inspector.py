@@ -32,7 +32,7 @@ class Inspector(LinkedView):
         self._invitation.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.scatters, self.captions = [PlotView(), PlotView()], [short_label("muted"), short_label("muted")]
         self.scatters[1].setToolTip(tip(_ABOUT_ADJUSTED))
-        self.legend, self.evidence = Legend(), short_label()
+        self.legend, self.evidence = Legend(), label(wrap=True)
         self.by_group = hinted(QCheckBox("By group"), "Adjust each group by itself, and draw its own trend.")
         self.by_group.toggled.connect(self.refresh)
         self._pair_page = QWidget()
@@ -50,8 +50,8 @@ class Inspector(LinkedView):
         self.pages = QStackedWidget()
         self.about, self.values, gene_page = short_label("muted"), PlotView(), QWidget()
         beside = row(self.neighbours, self.values, gap=2)
-        beside.setStretch(0, 3)
-        beside.setStretch(1, 2)
+        beside.setStretch(0, 2)
+        beside.setStretch(1, 1)
         self.leave_out = link("Leave it out", self._leave_out, "Run again without it.")
         column(row(self.about, self.leave_out), beside, parent=gene_page, gap=2).setStretch(1, 1)
         self.neighbours.setSizePolicy(self.values.sizePolicy())
@@ -87,11 +87,15 @@ class Inspector(LinkedView):
             map(strength_text, strengths) if network.is_signed else map("{:.2f}".format, -np.log1p(-(strengths**2)) / 2)
         )
         pairs = np.column_stack([neighbours, np.full_like(neighbours, gene)])
-        verdicts = np.where(results.evidence(key.group).holds(pairs, results.view.fdr), "yes", "no").tolist()
+        evidence = results.evidence(key.group)
+        verdicts = np.where(evidence.holds(pairs, results.view.fdr), "yes", "no").tolist()
+        if evidence.is_bayesian:
+            verdicts = list(map("{}, {:.2f}".format, verdicts, evidence.on(pairs)["probability"], strict=True))
         cells = list(zip([network.genes[k] for k in neighbours], texts, verdicts, strict=True))
         measure = "Strength" if network.is_signed else "Mutual information"
         hints = ["", about("partial_correlation" if network.is_signed else "mutual_information"), about("holds")]
-        self.neighbours.fill(["Linked", measure, "Holds"], [""] * len(cells), cells, hints)
+        verdict = "Holds, prob." if evidence.is_bayesian else "Holds"
+        self.neighbours.fill(["Linked", measure, verdict], [""] * len(cells), cells, hints)
         self.neighbours.clearSelection()
 
     def _show_pair(self, results: Results, key: NetworkKey, pair: tuple[int, ...]) -> None:

@@ -128,5 +128,5 @@ def _with_details(results: Results, key: NetworkKey, table: pd.DataFrame, _: Can
     table.insert(
         table.shape[1] - 1, "module_certainty", results.module_members(*key).groupby("module").module_certainty.mean()
     )
-    table.insert(table.shape[1] - 1, "goes with", phrases.reindex(table.index, fill_value="").astype("str"))
+    table.insert(table.shape[1] - 1, "goes with", phrases.reindex(table.index).astype("str"))
     return table.dropna(axis=1, how="all").reset_index()

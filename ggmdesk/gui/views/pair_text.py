@@ -17,11 +17,11 @@ def strength_of(results: Results, key: NetworkKey, pair: tuple[int, ...]) -> str
 
 
 def evidence_on(results: Results, key: NetworkKey, pair: tuple[int, ...]) -> list[str]:
-    """Phrases for the pair's verdict and q-value, and for its probability, interval and stability where known."""
+    """Phrases for the pair's verdict, and for its probability, interval, stability and q-value where known."""
     evidence = results.evidence(key.group)
     known = {name: values[0] for name, values in evidence.on(np.array([pair])).items()}
     holds = evidence.holds(np.array([pair]), results.view.fdr)[0]
-    parts = ["Holds" if holds else "Does not hold", f"q {probability_text(known['q_value'])}"]
+    parts = ["Holds" if holds else "Does not hold"]
     if "probability" in known:
         parts.append(f"probability {known['probability']:.2f}")
     if np.isfinite(known.get("ci_low", np.nan)):
@@ -29,7 +29,7 @@ def evidence_on(results: Results, key: NetworkKey, pair: tuple[int, ...]) -> lis
     frequencies, edge = results.frequencies(key), results.network(*key).edge_between(*pair)
     if frequencies is not None and edge is not None:
         parts.append(f"stability {frequencies[edge]:.2f}")
-    return parts
+    return [*parts, f"q {probability_text(known['q_value'])}"] if np.isfinite(known["q_value"]) else parts
 
 
 def pair_name(results: Results, pair: tuple[int, ...]) -> str:

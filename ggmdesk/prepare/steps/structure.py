@@ -48,7 +48,7 @@ class CorrectStructure(Step):
         step = cls._found_in(table, genes, subject, skipped)
         kept = [f"factors:{k + 1}" in settings.uncorrected for k in range(len(step.excess))]
         step = replace(step, excess=np.where(kept, 0.0, step.excess))
-        for finding in findings(step.structure, genes, table.sample_annotations, step.subject):
+        for finding in findings(step.structure, genes, table.sample_annotations, step.subject, log.noun):
             report(log, settings, *finding)
         return step
 
@@ -91,13 +91,13 @@ class CorrectStructure(Step):
 
     def apply(self, table: WorkingTable, log: Log) -> WorkingTable:
         if (self.scales != 1).any():
-            log.did(f"divided each sample by its own scatter over the {log.noun}s")
+            log.did(f"scaled the samples to an equal spread over the {log.noun}s")
         if self.correlation:
             which = "successive samples" if self.sets is None else "sets of like samples"
             which = f"the samples of each {self.subject}" if self.subject else which
             log.did(f"decorrelated {which} (r = {self.correlation:.2f}), as in generalised least squares")
         if n_factors := int(np.count_nonzero(self.excess)):
-            log.did(f"took out {counted(n_factors, 'hidden factor')} that no sparse network explained")
+            log.did(f"took out {counted(n_factors, 'hidden factor')} that many {log.noun}s shared")
         if self.worth < 1:
-            log.did(f"counted each sample as {self.worth:.2f} of an independent one, for the likeness that remained")
+            log.did(f"counted each sample as {self.worth:.2f} of an independent one, since they were still correlated")
         return replace(table, structure=self.structure)

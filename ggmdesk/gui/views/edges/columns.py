@@ -120,11 +120,11 @@ def edge_columns(results: Results, active: NetworkKey) -> EdgeColumns:
             last.append(Column("Needs prior", about("needs_prior"), needed, _yes_text, widest="yes"))
         if "probability_differs" in known:
             last.append(Column("Differs", about("probability_differs"), known["probability_differs"], _share_text))
-        first.append(
-            Column("q", about("q_value"), known["q_value"], probability_text, lowest_first=True, widest="<0.001")
-        )
         if "probability" in known:
             first.append(Column("Prob.", about("probability"), known["probability"], _share_text, widest="0.00"))
+        # A q-value right beside a verdict that does not go by it would seem to contradict it.
+        q_values = Column("q", about("q_value"), known["q_value"], probability_text, lowest_first=True, widest="<0.001")
+        (last if evidence.is_bayesian else first).append(q_values)
         if (frequencies := results.frequencies(active)) is not None:
             meaning = f"The share of half-samples in which {METHODS[active.method].label} finds this edge again."
             on_shown = frequencies[results.is_shown(active)]

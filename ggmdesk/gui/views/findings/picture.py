@@ -19,10 +19,10 @@ from ggmdesk.figures.scene_plots import (
     link_caption,
     map_legend,
     module_map,
-    module_titles,
     scene_legend,
     scene_plot,
     scene_style,
+    scope_title,
 )
 from ggmdesk.gui.model.session import Session
 from ggmdesk.gui.views.networks.scene_canvas import SceneCanvas
@@ -55,11 +55,7 @@ class Content(NamedTuple):
             return cls(key, scope, f"{plot.caption}. Click one to open it.", modules, module_map=plot)
         is_bayesian = results.fits[key].method.is_recommended
         scene = scene_of(results, [key], scope, only_holding=not is_bayesian or (scope == WHOLE and n_genes > 0))
-        title = link_caption(results, scene, key)
-        if scope.module:
-            title = f"Module {scope.module}, {module_titles(modules).get(scope.module, 'empty')}: {title}"
-        elif scope.around:
-            title = f"Around {scope.around}: {title}"
+        title = ": ".join(filter(None, [scope_title(results, scope), link_caption(results, scene, key)]))
         return cls(
             key, scope, title, modules, scene, scene_style(results, scene, results.view.figure.colour, palette, 1.45)
         )
@@ -122,4 +118,5 @@ class Picture(QStackedWidget):
         )
 
     def _open_module(self, module: int) -> None:
+        self._session.select()
         self._session.explore(Scope(module=module))

@@ -21,7 +21,7 @@ from ggmdesk.jobs import CancelToken
 from ggmdesk.prepare import POOLED
 
 _DRAFT = Finding("Direct links", "This is a first look, which is still being refined.")
-_ABOUT_NARROWING = "Fit every method to just the genes in view. Edit ▸ Undo brings the whole network back."
+_ABOUT_NARROWING = "Fit every method to just the genes in view. You can come back to the whole network."
 
 
 class FindingsView(LinkedView):
@@ -124,11 +124,11 @@ class FindingsView(LinkedView):
 
     def _find(self, gene: str) -> None:
         results = self.session.results
-        if not (gene and results and self.content):
+        if not (gene and results):
             self.note.setText("Not among the analysed ones")
             return
         self.session.explore(Scope(around=gene))
-        self.session.select(results.data.genes.index(gene), key=self.content.key)
+        self.session.select(results.data.genes.index(gene), key=self._source(results)[1])
 
     def _go_further(self) -> None:
         self.session.explore(self.session.scope.but(depth=self.session.scope.depth + 1))

@@ -1,7 +1,9 @@
 """Methods × groups, on one layout, one width scale and one zoom."""
 
+from functools import partial
+
 import numpy as np
-from PySide6.QtCore import QSignalBlocker, Qt
+from PySide6.QtCore import QSignalBlocker, Qt, QTimer
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QCheckBox, QGridLayout, QPushButton, QSlider, QWidget
 
@@ -15,10 +17,12 @@ from ggmdesk.gui.model.session import Session
 from ggmdesk.gui.views.linked import LinkedView
 from ggmdesk.gui.views.networks.panel import NetworkPanel
 from ggmdesk.gui.views.networks.style_menu import StyleMenu
-from ggmdesk.gui.widgets.basic import STRETCH, column, hinted, label, link, row, scrolling, tip
+from ggmdesk.gui.widgets.basic import STRETCH, column, hinted, label, link, row, scrolling, show_text, tip
 from ggmdesk.gui.widgets.gene_box import GeneBox
 from ggmdesk.gui.widgets.plots.legend import Legend
 from ggmdesk.gui.widgets.theme import Theme
+
+_ONE_VERDICT = "Go by the Bayesian network. Its probabilities decide which edges hold, in every panel."
 
 
 class NetworkGrid(LinkedView):
@@ -64,7 +68,9 @@ class NetworkGrid(LinkedView):
         )
         filters = row(self.supported, STRETCH, self._min_strength_label, self.strength)
         filters.setStretchFactor(self.strength, 4)
-        column(tools, filters, scrolling(cells), self.legend, self.gene_legend, parent=self, margin=2, gap=4)
+        self._area, self.advice = scrolling(cells), label(role="muted", wrap=True)
+        self._scrolled_to: object = None
+        column(tools, filters, self.advice, self._area, self.legend, self.gene_legend, parent=self, margin=2, gap=4)
 
     def refresh(self) -> None:
         results = self.session.results
@@ -97,6 +103,11 @@ class NetworkGrid(LinkedView):
             panel.enlarge_button.setVisible(len(self.panels) > 1)
             if not panel.isHidden():
                 panel.refresh(style, self.session.is_enlarged)
+        has_one_judge = bool(results.fits) and results.evidence(results.main_key.group).is_bayesian
+        show_text(self.advice, _ONE_VERDICT if has_one_judge and len(results.methods) > 1 else "")
+        if (active := self.panels.get(self.session.active)) and self._scrolled_to is not active:  # type: ignore[arg-type]
+            self._scrolled_to = active
+            QTimer.singleShot(0, active, partial(self._area.ensureWidgetVisible, active, 0, 0))
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self.refresh()

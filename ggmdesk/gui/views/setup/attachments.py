@@ -28,7 +28,7 @@ class Attachment(QWidget):
         self._session, self._field = session, field
         self.button, self.menu = hinted(QPushButton(), hint), QMenu(self)
         self.button.setProperty("role", "field")
-        self.button.setMenu(self.menu)
+        self.button.clicked.connect(self.choose_file)  # while it has no menu
         self.menu.aboutToShow.connect(self.fill_menu)
         row(label(TITLES[field]), self.button, parent=self).setStretch(1, 1)
 
@@ -36,7 +36,9 @@ class Attachment(QWidget):
         """Show the file or sheet. The parent must call this, as the widget does not listen to the session."""
         path, sheet = self._current()
         self.setVisible(self._session.recipe.simulation is None)
-        self.button.setText(menu_text(shortened(sheet or (path.name if path else "None"), 18)))
+        self.button.setText(menu_text(shortened(sheet or (path.name if path else "Choose…"), 18)))
+        has_more = path or sheet or len(self._session.loaded.sheets("file")) > 1
+        self.button.setMenu(self.menu if has_more else None)  # type: ignore[arg-type]
 
     def fill_menu(self) -> None:
         """List the sheets of the attached workbook, or if there is none, the other sheets of the table's."""
