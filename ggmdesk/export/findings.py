@@ -71,7 +71,7 @@ def _modules(results: Results) -> str:
     table, noun = results.modules().query(f"size >= {LEAST_GENES}"), results.data.noun
     if table.empty or not results.holds(results.main_key).any():
         return ""
-    form = "The links form" if results.holds(results.main_key).all() else "With the less sure links, they form"
+    form = "The links form" if results.holds(results.main_key).all() else "Counting less sure links too, there are"
     start, named = f"{form} {counted(len(table), 'module')} of three or more {noun}s.", table[table.name != ""]
     if len(named):
         parts = [f"{row.name} (module {row.module}, {row.size:,} {noun}s)" for row in named[:_MOST_NAMED].itertuples()]

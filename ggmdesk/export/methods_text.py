@@ -79,7 +79,7 @@ class _Writer:
         for step, said in self.results.data.records:
             if isinstance(step, CorrectStructure) and said:
                 yield (
-                    "These corrections for dependence between samples were estimated from the whole table, in the "
+                    "The corrections for dependence between samples were estimated from the whole table, in the "
                     f"manner of matrix-variate sphering {self.cite('dependent-samples')}."
                 )
                 if step.worth < 1:

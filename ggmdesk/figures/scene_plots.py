@@ -53,7 +53,9 @@ def _by_module(results: Results, scene: Scene, palette: Palette) -> GeneStyle:
     present, counts = np.unique(modules[modules > 0], return_counts=True)
     present = present[np.argsort(-counts, kind="stable")]
     largest = np.sort(present[np.bincount(in_all)[present] >= LEAST_GENES][: len(palette.categories)])
-    known = dict(zip(largest.tolist(), palette.categories, strict=False))
+    # Where it can, a module keeps its colour from view to view.
+    places = largest - 1 if largest.max(initial=0) <= len(palette.categories) else range(len(largest))
+    known = {module: palette.categories[place] for module, place in zip(largest.tolist(), places, strict=True)}
     if not known:
         return PLAIN_GENES
     samples = [(f"Module {module}, {shortened(titles[module], 60)}", colour) for module, colour in known.items()]

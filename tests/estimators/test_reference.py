@@ -106,7 +106,7 @@ def test_breast_cancer_networks_are_near_the_trial_and_hardly_depend_on_the_seed
     runs = [ggmdesk.run(recipe.but(seed=seed)).networks for seed in range(4)]
     for key in runs[0]:
         assert np.mean([jaccard(a[key], b[key]) for a, b in combinations(runs, 2)]) >= 0.9, key
-    uncentred = ggmdesk.run(recipe.but(centre_within_groups=False))
+    uncentred = ggmdesk.run(recipe.but(centre_within_groups=False, methods=["glasso", "clime", "stepgraph"]))
     trial = {
         "glasso": [(0.47, 0.49), (0.31, 0.31), (0.53, 0.53)],
         "clime": [(0.83, 0.86), (0.43, 0.49), (0.96, 0.97)],

@@ -34,7 +34,7 @@ def test_open_run_select_slide_export(qtbot, window, answer_dialogs, example, tm
     names = sorted(network.genes[gene] for gene in edge_index)
     selected = space.edges.table.selectionModel().selectedIndexes()
     assert [index.data() for index in selected[:2]] == names
-    assert float(selected[8].data().replace("−", "-")) == pytest.approx(
+    assert float(selected[7].data().replace("−", "-")) == pytest.approx(
         network.edges().partial_correlation[0], abs=1e-3
     )
     assert space.inspector.title.text() == " – ".join(names)
@@ -45,7 +45,7 @@ def test_open_run_select_slide_export(qtbot, window, answer_dialogs, example, tm
     sparser = session.network
     assert 0 < sparser.n_edges < network.n_edges
     assert "by hand" in panel.caption.text()
-    in_table = [space.edges.model.index(row, 8).data() for row in range(space.edges.model.rowCount())]
+    in_table = [space.edges.model.index(row, 7).data() for row in range(space.edges.model.rowCount())]
     assert sum(map(bool, in_table)) == sparser.n_edges
 
     answer_dialogs(tmp_path / "e.csv")

@@ -192,7 +192,7 @@ def test_the_window_remembers_its_theme_and_its_files(qtbot, new_window):
 def test_the_manual_opens_follows_links_and_searches(qtbot, window):
     trigger(window.menuBar().actions()[-1].menu(), "&Manual")
     manual = window.menus.manual
-    assert manual.contents.currentItem().text() == "Tutorial"
+    assert manual.contents.currentItem().text() == "From a file to a paper"
     assert "Open" in manual.page.toPlainText()
     qtbot.keyClicks(manual.search, "glassofast")
     qtbot.keyClick(manual.search, Qt.Key.Key_Return)

@@ -50,8 +50,8 @@ class Inspector(LinkedView):
         self.pages = QStackedWidget()
         self.about, self.values, gene_page = short_label("muted"), PlotView(), QWidget()
         beside = row(self.neighbours, self.values, gap=2)
-        beside.setStretch(0, 2)
-        beside.setStretch(1, 1)
+        beside.setStretch(0, 3)
+        beside.setStretch(1, 2)
         self.leave_out = link("Leave it out", self._leave_out, "Run again without it.")
         column(row(self.about, self.leave_out), beside, parent=gene_page, gap=2).setStretch(1, 1)
         self.neighbours.setSizePolicy(self.values.sizePolicy())
@@ -94,8 +94,8 @@ class Inspector(LinkedView):
         cells = list(zip([network.genes[k] for k in neighbours], texts, verdicts, strict=True))
         measure = "Strength" if network.is_signed else "Mutual information"
         hints = ["", about("partial_correlation" if network.is_signed else "mutual_information"), about("holds")]
-        verdict = "Holds, prob." if evidence.is_bayesian else "Holds"
-        self.neighbours.fill(["Linked", measure, verdict], [""] * len(cells), cells, hints)
+        hints[-1] += " The number is the link's probability." if evidence.is_bayesian else ""
+        self.neighbours.fill(["Linked", measure, "Holds"], [""] * len(cells), cells, hints)
         self.neighbours.clearSelection()
 
     def _show_pair(self, results: Results, key: NetworkKey, pair: tuple[int, ...]) -> None:

@@ -1,5 +1,7 @@
 """The edge table of the active group, with its filters."""
 
+from heapq import nlargest
+
 import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QAbstractItemView, QComboBox, QHeaderView, QLineEdit, QTableView
@@ -81,7 +83,7 @@ class EdgeTable(LinkedView):
     def _size_columns(self, genes: tuple[str, ...]) -> None:
         """With many columns the table scrolls sideways, rather than cut the gene names short."""
         header, measure = self.table.horizontalHeader(), self.table.fontMetrics().horizontalAdvance
-        widths = [min(measure(max(genes, key=len)), 120)] * 2
+        widths = [min(max(map(measure, nlargest(9, genes, len))) + 10, 120)] * 2
         widths += [
             max(measure(numbers.widest), header.fontMetrics().horizontalAdvance(numbers.header) - 4)
             for numbers in self.model.columns
