@@ -7,10 +7,12 @@ from scipy.special import log_expit
 
 from ggmdesk.estimators.solvers.bayes.slab import (
     ABOVE,
+    ANY_SHARED,
     BROAD_SHARE,
     DENSITY,
     HUBS,
     N_EFFECTS,
+    N_PARAMETERS,
     OVERLAP,
     SIGN_SHARE,
     SIZE,
@@ -29,7 +31,8 @@ _MIN_NARROW_SD = 0.6
 # The density's prior is worth one edge, against some pairs seen not to be: this many, within these shares of all.
 _UNJOINED_PAIRS, _UNJOINED_SHARES = 30, (0.01, 0.1)
 _MAX_STEP = 0.5
-_EASING, _CLEAR_EDGE = 1 / 3, 3  # the second in standard errors
+_EASED, _EASING = [ANY_SHARED, OVERLAP], np.array([0.6, 1 / 3])
+_CLEAR_EDGE = 3  # standard errors
 _FULL_RATE_UPDATES = 28
 _CLEAR_Z_SCORE, _MAX_ACCELERATION = 1.5, 12
 
@@ -45,7 +48,8 @@ class LearntPrior:
         self._hyperprior_means[DENSITY] = -np.log(p)
         self._values = self._hyperprior_means.copy()
         self._values[DENSITY] += np.log(2)
-        self._log_diagonal, self._most_overlap = np.zeros(p), np.inf
+        self._log_diagonal, self._limits = np.zeros(p), np.full(N_PARAMETERS, np.inf)
+        self._limits[HUBS] = 1  # beyond that, one gene would end up with every edge
         self._n_updates, self._last_z_score, self._acceleration = 0, 0.0, 1.0
 
     def current(self) -> Prior:
@@ -86,8 +90,7 @@ class LearntPrior:
         self._acceleration = min(1.5 * self._acceleration, _MAX_ACCELERATION) if is_slow else 1.0
         step[SIZE] *= self._acceleration
         self._values += step / max(1, np.abs(step).max() / _MAX_STEP)
-        # Beyond 1, one gene would end up with every edge.
-        self._values[[HUBS, OVERLAP]] = np.minimum(self._values[[HUBS, OVERLAP]], [1, self._most_overlap])
+        self._values = np.minimum(self._values, self._limits)
 
     @staticmethod
     def make_alike(priors: Sequence[LearntPrior]) -> None:
@@ -103,4 +106,4 @@ class LearntPrior:
 
     def ease(self) -> None:
         """From now on, let shared neighbours count for only a part of what they do now."""
-        self._most_overlap = self._values[OVERLAP] = max(self._values[OVERLAP], 0) * _EASING
+        self._limits[_EASED] = self._values[_EASED] = self._values[_EASED].clip(0) * _EASING

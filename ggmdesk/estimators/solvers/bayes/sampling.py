@@ -145,7 +145,9 @@ def sample_posteriors(
             on_draft([_posterior(data, pairs, runs, k, 0) for k, data in enumerate(groups)])
     disagreement = _keep_stage(runs, jobs)
     for _ in range(_MAX_EASINGS if is_screened or len(groups) > 1 else 0):
-        if disagreement <= _STUCK or all(chain.prior.has_clear_edges for run in runs for chain in run.chains):
+        # Tied groups can make an edge look clear to each other.
+        is_held_by_samples = len(groups) == 1 and all(run.chains[0].prior.has_clear_edges for run in runs)
+        if disagreement <= _STUCK or is_held_by_samples:
             break
         jobs.map([run.ease for run in runs])
         disagreement = _keep_stage(runs, jobs)
