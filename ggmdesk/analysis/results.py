@@ -63,7 +63,7 @@ class Results(ShownNetworks):
             raise Refusal(
                 "How sure the hubs are comes from the Bayesian method. Add that to the methods, and run again."
             )
-        table = centralities_of(posterior).set_axis(pd.Index(self.data.genes, name="gene"))
+        table = centralities_of(posterior).set_axis(self.data.values.columns.rename("gene"))
         return table.sort_values("expected_rank", kind="stable")
 
     def modules(self, method: str | None = None, group: str = POOLED) -> pd.DataFrame:

@@ -52,7 +52,7 @@ def scene_of(
 
     Of a whole network, only the ``most_links`` strongest are taken.
     """
-    names, most = np.array(results.data.genes, object), most_links if scope == WHOLE else None
+    names, most = results.data.values.columns, most_links if scope == WHOLE else None
     edges = {key: _edges(results, key, only_holding, most) for key in keys}
     n_weaker = {key: len(_edges(results, key, only_holding)[0]) - len(edges[key][0]) if most else 0 for key in keys}
     edge_index, strengths = (np.concatenate([each[k] for each in edges.values()]) for k in (0, 1))
@@ -61,12 +61,12 @@ def scene_of(
     if scope.module:
         is_in = results.shown(results.main_key).modules == scope.module
     elif scope.around in results.data.genes:
-        is_in = names == scope.around
+        is_in = np.array(names == scope.around)
         for _ in range(scope.depth):
             importance += 1e3 * is_in
             is_in[edge_index[is_in[edge_index].any(axis=1)]] = True
     genes = np.flatnonzero(is_in)[np.argsort(-importance[is_in], kind="stable")[:MOST_IN_VIEW]]
-    genes = genes[np.argsort(names[genes])]
+    genes = genes[names[genes].argsort()]
     places = np.full(len(names), -1, np.int32)
     places[genes] = np.arange(len(genes))
     networks, holds = {}, {}
@@ -77,7 +77,7 @@ def scene_of(
             edge_index=places[whole.edge_index[is_drawn]], diagonal=whole.estimate.diagonal[genes]
         )
         networks[key] = Network(tuple(names[genes]), len(genes), whole.penalty, estimate, whole.correlations[is_drawn])
-        holds[key] = results.holds(key)[is_drawn]
+        holds[key] = results.evidence(key.group).holds(whole.edge_index[is_drawn], results.view.fdr)
     positions = positions_for(list(networks.values()))
     for place, name in enumerate(names[genes] if scope == WHOLE else ()):
         positions[place] = results.view.figure.moved.get(name, positions[place])
@@ -93,7 +93,7 @@ def positions_for(networks: Sequence[Network]) -> np.ndarray:
 def _edges(
     results: ShownNetworks, key: NetworkKey, only_holding: bool, most: int | None = None
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    network, is_drawn = results.network(*key), results.is_shown(key) & (results.holds(key) | (not only_holding))
+    network, is_drawn = results.network(*key), results.is_shown(key) & (results.holds(key) if only_holding else True)
     if most:
         is_drawn[np.lexsort((-np.abs(network.strengths), ~is_drawn))[most:]] = False
     return network.edge_index[is_drawn], network.strengths[is_drawn], is_drawn

@@ -19,10 +19,7 @@ def hub_verdict(results: Results, group: str) -> str:
     usual += " neighbours. These numbers allow for links that are too unsure to draw."
     if (hubs := table[table.is_hub]).empty:
         return f"No {noun} stands out as a hub: none is sure to have many more links than the rest. {usual}"
-    named = [
-        f"{gene} ({row.degree_low} to {row.degree_high})"
-        for gene, row in zip(hubs.index, hubs.itertuples(), strict=True)
-    ]
+    named = list(map("{} ({} to {})".format, hubs.index.tolist(), hubs.degree_low, hubs.degree_high, strict=True))
     return f"These have clearly more neighbours than most: {listed(named, 6)}. {usual}"
 
 
@@ -32,7 +29,7 @@ def centrality_figure(
     """Draw each of the first genes' degree and strength with its 90% interval. Hubs that stand out are filled."""
     table = results.hubs(group)
     shown, plots = table[:max_genes], []
-    rows, numbers = -np.arange(len(shown), dtype=float), [results.data.genes.index(gene) for gene in shown.index]
+    rows, numbers = -np.arange(len(shown), dtype=float), results.data.values.columns.get_indexer(shown.index).tolist()
     for measure, label in (("degree", "Neighbours"), ("strength", "Sum of strengths")):
         middle, low, high = (
             shown[name].to_numpy(float) for name in (f"expected_{measure}", f"{measure}_low", f"{measure}_high")

@@ -49,7 +49,7 @@ def scene_style(results: Results, scene: Scene, colour: str, palette: Palette, s
 
 def _by_module(results: Results, scene: Scene, palette: Palette) -> GeneStyle:
     in_all = results.shown(results.main_key).modules
-    modules, titles = in_all[scene.genes], module_titles(results.modules())
+    modules, table = in_all[scene.genes], results.modules()
     present, counts = np.unique(modules[modules > 0], return_counts=True)
     present = present[np.argsort(-counts, kind="stable")]
     largest = np.sort(present[np.bincount(in_all)[present] >= LEAST_GENES][: len(palette.categories)])
@@ -58,6 +58,7 @@ def _by_module(results: Results, scene: Scene, palette: Palette) -> GeneStyle:
     known = {module: palette.categories[place] for module, place in zip(largest.tolist(), places, strict=True)}
     if not known:
         return PLAIN_GENES
+    titles = module_titles(table[table.module.isin(largest)])
     samples = [(f"Module {module}, {shortened(titles[module], 60)}", colour) for module, colour in known.items()]
     samples += [] if np.isin(modules, largest).all() else [(f"Other {results.data.noun}s", palette.border)]
     return GeneStyle({None: np.array([known.get(module, palette.border) for module in modules])}, {}, samples)
@@ -105,7 +106,8 @@ def link_caption(results: Results, scene: Scene, key: NetworkKey) -> str:
 def scope_title(results: Results, scope: Scope) -> str:
     """What a part of the network is, or "" for the whole."""
     if scope.module:
-        return f"Module {scope.module}, {module_titles(results.modules()).get(scope.module, 'empty')}"
+        titles = module_titles(results.modules()[scope.module - 1 : scope.module])
+        return f"Module {scope.module}, {titles.get(scope.module, 'empty')}"
     return f"{scope.around} and its neighbours{' and theirs' if scope.depth > 1 else ''}" if scope.around else ""
 
 

@@ -36,13 +36,23 @@ class HubsView(LinkedView):
 
     def refresh(self) -> None:
         results, key = self.session.results, self.session.active
-        if results and key:
-            is_new = key.group in results.tests and not self.is_up_to_date(results.evidence(key.group).posterior)
-            is_slow = len(results.data.genes) > _MAX_GENES_ON_GUI_THREAD and (is_new or not self.isEnabled())
+        if not (results and key):
+            return
+        posterior = results.evidence(key.group).posterior if key.group in results.tests else None
+        is_new = posterior is None or posterior is not self._listed
+        if is_new or not self.isEnabled() or self.plot.isHidden():
+            is_slow = len(results.data.genes) > _MAX_GENES_ON_GUI_THREAD
             self.work_out(partial(_verdict, results, key.group), partial(self._show, results, key), is_slow)
+        else:
+            self._draw(results, key)
+
+    def _draw(self, results: Results, key: NetworkKey) -> None:
+        focus, palette = self.session.focus, self.theme.palette
+        marked = [gene for gene in self._genes[:_GENES_DRAWN] if focus.genes == (gene,)]
+        if not self.is_up_to_date(self._listed, marked):
+            self.plot.show_figure(centrality_figure(results, key.group, palette, focus, _GENES_DRAWN), palette)
 
     def _show(self, results: Results, key: NetworkKey, verdict: str | Refusal) -> None:
-        palette = self.theme.palette
         if isinstance(verdict, Refusal):
             self.verdict.setText("Fitting…" if self.session.is_running else str(verdict))
             self.plot.hide()
@@ -51,12 +61,12 @@ class HubsView(LinkedView):
         self.verdict.setText(verdict)
         self.plot.show()
         self._table_card.show()
-        self.plot.show_figure(centrality_figure(results, key.group, palette, self.session.focus, _GENES_DRAWN), palette)
         if (posterior := results.evidence(key.group).posterior) is not self._listed:
             self._listed = posterior
             table = results.hubs(key.group)
             self._genes = results.data.values.columns.get_indexer(table.index).tolist()
             self.table.show_frame(table[_SHOWN].reset_index(names=results.data.noun))
+        self._draw(results, key)
 
     def _describe(self, target: tuple[int]) -> str:
         return self.session.results.data.genes[target[0]] if self.session.results else ""

@@ -49,12 +49,12 @@ class Content(NamedTuple):
     @classmethod
     def of(cls, results: Results, key: NetworkKey, scope: Scope, palette: Palette) -> Self:
         """In a part, and where nothing holds, the edges that may be chance are drawn too."""
-        modules, n_genes = results.modules(), n_linked(results, [key])
-        if scope == WHOLE and n_genes > MOST_DRAWN_SINGLY:
+        modules, n_genes = results.modules(), n_linked(results, [key]) if scope == WHOLE else 0
+        if n_genes > MOST_DRAWN_SINGLY:
             plot = module_map(results, palette, 1.2, 28)
             return cls(key, scope, f"{plot.caption}. Click one to open it.", modules, module_map=plot)
         is_bayesian = results.fits[key].method.is_recommended
-        scene = scene_of(results, [key], scope, only_holding=not is_bayesian or (scope == WHOLE and n_genes > 0))
+        scene = scene_of(results, [key], scope, only_holding=not is_bayesian or n_genes > 0)
         title = ": ".join(filter(None, [scope_title(results, scope), link_caption(results, scene, key)]))
         return cls(
             key, scope, title, modules, scene, scene_style(results, scene, results.view.figure.colour, palette, 1.45)

@@ -36,6 +36,7 @@ class FindingsView(LinkedView):
         self._working = JobSlot(session.background)
         self._genes = tuple[str, ...]()
         self.content: Content | None = None
+        self._said: tuple[tuple, list[Finding]] = (), []  # the sentences, which stay while the user explores
         self.search, self.note = GeneBox(session.gene_search), label(role="warning")
         self.search.setFixedWidth(150)
         self.search.found.connect(self._find)
@@ -91,11 +92,11 @@ class FindingsView(LinkedView):
             outputs.differences,
             outputs.validation,
         )
-        if not self.is_up_to_date(
-            done, key, session.scope, view.fdr, view.holds_by, view.figure.colour, view.figure.moved
-        ):
-            work = partial(_work_out, source, key, session.scope, self.theme, source is not results)
-            self._working.start(work, self._take, session.fail)
+        basis = done, key, view.fdr, view.holds_by
+        if not self.is_up_to_date(basis, session.scope, view.figure.colour, view.figure.moved):
+            said = self._said[1] if self._said[0] == basis else None
+            work = partial(_work_out, source, key, session.scope, self.theme, said if source is results else [_DRAFT])
+            self._working.start(work, partial(self._take, basis), session.fail)
         if self.content:
             self.picture.draw(self.content, palette)
 
@@ -116,8 +117,9 @@ class FindingsView(LinkedView):
         self.sentences.show_findings(())
         self.picture.say(message, self.theme.palette)
 
-    def _take(self, outcome: tuple[Content, list[Finding]]) -> None:
+    def _take(self, basis: tuple, outcome: tuple[Content, list[Finding]]) -> None:
         self.content, findings = outcome
+        self._said = basis, findings
         self.title.setText(self.content.title)
         self.sentences.show_findings(findings)
         self.picture.draw(self.content, self.theme.palette)
@@ -154,6 +156,6 @@ class FindingsView(LinkedView):
 
 
 def _work_out(
-    results: Results, key: NetworkKey, scope: Scope, theme: Theme, is_draft: bool, _: CancelToken
+    results: Results, key: NetworkKey, scope: Scope, theme: Theme, said: list[Finding] | None, _: CancelToken
 ) -> tuple[Content, list[Finding]]:
-    return Content.of(results, key, scope, theme.palette), [_DRAFT] if is_draft else findings_of(results, key)
+    return Content.of(results, key, scope, theme.palette), said or findings_of(results, key)
