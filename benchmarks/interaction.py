@@ -44,6 +44,7 @@ def on_screen(workspace: Workspace) -> Rows:
         [fitted("Fit 2,000 genes", workspace, "NN:5 2000 200", {"name": "glasso", "n_edges": 20_000})],
         workspace.session,
     )
+    timed(partial(workspace.tabs.setCurrentWidget, workspace.networks), is_idle(workspace))
     network = session.network
     assert session.results
     assert session.active
