@@ -28,9 +28,10 @@ class SpikeSlab(GraphEstimator):
     chains : int
         Independent chains. They run until they agree.
     max_sweeps : int, optional
-        The most sweeps to keep from each; by default 8,000, falling to 2,000 between 300 and 600 genes.
-    sampler : {"exact", "screened", "auto"}
-        The screened one is far quicker for hundreds of genes, and takes up to 5,000 here.
+        The most sweeps to keep from each. By default that depends on the genes, and on whether the chains agree.
+    sampler : {"auto", "exact", "screened"}
+        By default exact for up to 200 genes. The screened one is far quicker, and takes up to 5,000 here. It gives
+        the pairs that it never visited a probability of 0.
     random_state, correlation, n_jobs
         As for `Glasso`.
 
@@ -52,7 +53,7 @@ class SpikeSlab(GraphEstimator):
         *,
         chains: int = _BAYES.chains,
         max_sweeps: int | None = None,
-        sampler: str = "exact",
+        sampler: str = _BAYES.sampler,
         correlation: str = _BAYES.correlation,
         random_state: int | None = defaults.SEED,
         n_jobs: int | None = None,
