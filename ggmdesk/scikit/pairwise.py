@@ -40,7 +40,7 @@ class SpikeSlab(GraphEstimator):
     probability_ : ndarray of shape (n_genes, n_genes)
         Each pair's posterior probability of being an edge. See `GraphEstimator` for the other attributes.
     ci_low_, ci_high_ : ndarray of shape (n_genes, n_genes)
-        95% credible intervals for the partial correlations.
+        95% credible intervals for the partial correlations, or NaN for a pair that was never visited.
     n_sweeps_ : int
         The sweeps kept from each chain.
     """
