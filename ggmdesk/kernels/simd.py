@@ -11,11 +11,13 @@ import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
+from numba.core.codegen import get_host_cpu_features
 from numba.extending import models, register_model
 
 from ggmdesk.kernels import intrinsic_for
 
 VECTOR_BYTES = 64
+FITS_A_REGISTER = "+avx512f" in get_host_cpu_features()  # or else a vector takes two or more
 
 
 class _Vector(types.Type):

@@ -6,6 +6,7 @@ from scipy.linalg import block_diag
 from sklearn.covariance import graphical_lasso
 
 from ggmdesk import Glasso
+from ggmdesk.estimators.solvers import glasso
 from tests.data import correlated, hard_inputs, matrices, with_duplicates
 
 
@@ -28,7 +29,9 @@ def assert_optimal(values, network):
 
 
 @hard_inputs
-def test_optimality_conditions_hold_along_the_path(values):
+@pytest.mark.parametrize("by_blocks", [False, True])
+def test_optimality_conditions_hold_along_the_path_on_either_kind_of_processor(values, by_blocks, monkeypatch):
+    monkeypatch.setattr(glasso, "_SINGLE_PRECISION", glasso._SINGLE_PRECISION._replace(may_use_blocks=by_blocks))
     for network in Glasso().path(values, [2, 0.4, 0.1, 0.01, 0.001]):
         assert_optimal(values, network)
 

@@ -26,6 +26,7 @@ from ggmdesk.kernels import inlined, kernel
 from ggmdesk.kernels.lapack import factor_log_determinant, invert_factored
 from ggmdesk.kernels.rows import padded
 from ggmdesk.kernels.simd import (
+    FITS_A_REGISTER,
     absolute,
     broadcast,
     greater_mask,
@@ -51,12 +52,14 @@ class _Limits(NamedTuple):
     max_passes: int
     max_relaxation: float
     may_give_up: bool
+    may_use_blocks: bool
 
 
 # Single precision and over-relaxation suit nearly every input. The result is checked in double
 # precision, and where it falls short the rest of the path is solved without either.
-_SINGLE_PRECISION = _Limits(max_sweeps=80, max_passes=200, max_relaxation=1.45, may_give_up=True)
-_DOUBLE_PRECISION = _Limits(max_sweeps=1000, max_passes=2000, max_relaxation=1.0, may_give_up=False)
+# Blocks of genes gain only where the processor has the registers for them.
+_SINGLE_PRECISION = _Limits(80, 200, max_relaxation=1.45, may_give_up=True, may_use_blocks=FITS_A_REGISTER)
+_DOUBLE_PRECISION = _Limits(1000, 2000, max_relaxation=1.0, may_give_up=False, may_use_blocks=False)
 
 
 class _State(NamedTuple):
@@ -256,7 +259,8 @@ def _check_optimality(
 @inlined
 def _solve(
     state: _State, workspace: np.ndarray | None, out: _Solution, links: np.ndarray, penalty: float, previous: float,
-    tolerance: float, max_sweeps: int, max_passes: int, max_relaxation: float, cancelled: np.ndarray,
+    tolerance: float, max_sweeps: int, max_passes: int, max_relaxation: float, may_use_blocks: bool,
+    cancelled: np.ndarray,
 ) -> tuple[int, float, float]:  # fmt: skip
     """Move from the solution at ``previous`` to ``penalty``. Return n_edges, log det Ω and the violation."""
     S, W, B, diagonal = state.S, state.W, state.B, out.diagonal
@@ -279,7 +283,7 @@ def _solve(
             for i in range(np.uint32(low), np.uint32(high)):
                 W[j, i] = S[j, i] + shrink * (W[j, i] - S[j, i])
                 n_active += B[j, i] != 0
-        by_blocks = workspace is not None and size > BLOCK_GENES and n_active > size * size * size / (2.5 * size + 200)
+        by_blocks = may_use_blocks and size > BLOCK_GENES and n_active > size * size * size / (2.5 * size + 200)
         change, check_at, relaxation = max(previous - penalty, tolerance), tolerance, 1.0
         last, log_determinant, violation = n_edges, -np.inf, np.inf
         for sweep in range(max_sweeps):
@@ -319,8 +323,8 @@ def _solve_batch(
     S: np.ndarray, W: np.ndarray, B: np.ndarray, packed: np.ndarray, vectors: np.ndarray, active: np.ndarray,
     all_rows: np.ndarray, workspace: np.ndarray | None, exact_S: np.ndarray, square: np.ndarray, order: np.ndarray,
     links: np.ndarray, reached: float, targets: np.ndarray, tolerances: np.ndarray, max_sweeps: int, max_passes: int,
-    max_relaxation: float, may_give_up: bool, edge_index: np.ndarray, edge_values: np.ndarray, diagonals: np.ndarray,
-    scalars: np.ndarray, cancelled: np.ndarray,
+    max_relaxation: float, may_give_up: bool, may_use_blocks: bool, edge_index: np.ndarray, edge_values: np.ndarray,
+    diagonals: np.ndarray, scalars: np.ndarray, cancelled: np.ndarray,
 ) -> int:  # fmt: skip
     """Go on from the solution at ``reached`` through the k targets, and return how many were solved.
 
@@ -335,7 +339,7 @@ def _solve_batch(
             tolerance = tolerances[k] if penalty == targets[k] else penalty / 20
             n_edges, log_determinant, violation = _solve(
                 state, workspace, out, links, penalty, reached, tolerance, max_sweeps, max_passes, max_relaxation,
-                cancelled,
+                may_use_blocks, cancelled,
             )  # fmt: skip
             if cancelled[0] or (may_give_up and not violation <= tolerance):
                 return k
