@@ -31,11 +31,12 @@ def repeated(title: str, workspace: Workspace, act: Callable[[int], object], cou
 def fitted(title: str, workspace: Workspace, name: str, method: dict) -> tuple[str, str, str]:
     recipe = ggmdesk.Recipe(file=inputs.as_file(name), top=0, methods=[method])
     run = timed(partial(workspace.session.open, recipe, True), is_idle(workspace))
+    drawn = timed(partial(workspace.tabs.setCurrentWidget, workspace.networks), is_idle(workspace))
     assert workspace.session.network is not None, workspace.session.problem
     return (
         f"{title}: {workspace.session.network.n_edges:,} edges",
         f"{1000 * run.seconds:.0f}",
-        f"{1000 * run.stall:.0f}",
+        f"{1000 * max(run.stall, drawn.stall):.0f}",
     )
 
 
@@ -44,7 +45,6 @@ def on_screen(workspace: Workspace) -> Rows:
         [fitted("Fit 2,000 genes", workspace, "NN:5 2000 200", {"name": "glasso", "n_edges": 20_000})],
         workspace.session,
     )
-    timed(partial(workspace.tabs.setCurrentWidget, workspace.networks), is_idle(workspace))
     network = session.network
     assert session.results
     assert session.active
