@@ -45,6 +45,7 @@ from ggmdesk.estimators.solvers.bayes.slab import (
     score_slab,
     set_odds,
     slab_of,
+    stretch,
     untie,
 )
 from ggmdesk.kernels import as_index, f32, inlined, kernel
@@ -65,6 +66,7 @@ class Graph(NamedTuple):
     shared: np.ndarray  # neighbours in common
     other_degrees: np.ndarray
     other_logs: np.ndarray
+    units: np.ndarray  # of their entry
     odds: np.ndarray  # of each kind of entry against no edge
     scores: np.ndarray  # derivatives of the log evidence; then the effects' features, weighted by prior SD
     # Empty unless there are known pairs or other groups:
@@ -77,7 +79,8 @@ class Graph(NamedTuple):
         shared, other_degrees, other_logs = padded(3, p, f32)
         return cls(
             np.zeros((p, p), np.uint8), np.zeros(p, np.int32), np.zeros(p, np.uint32),
-            np.log1p(np.arange(p), dtype=f32), shared, other_degrees, other_logs, padded(5, p, f32),
+            np.log1p(np.arange(p), dtype=f32), shared, other_degrees, other_logs, np.zeros(p),
+            padded(5, p, f32),
             padded(N_PARAMETERS + N_EFFECTS, p, f32), np.empty((5, 0, 0), f32), np.empty((4, 0, 0), f32),
         )  # fmt: skip
 
@@ -102,9 +105,9 @@ def _edge_odds(
 ) -> None:
     """The odds of each kind of edge between gene j and the genes ``start:stop``."""
     by_hubs, by_any, by_overlap = f32(prior.effects[HUBS]), f32(prior.effects[ANY_SHARED]), f32(prior.effects[OVERLAP])
-    unit, slab = prior.units[j], slab_of(prior)
+    slab = slab_of(prior)
     for i in range(np.uint32(start), np.uint32(stop)):
-        curvature, slope = evidence(g, i, unit * prior.units[i])
+        curvature, slope = evidence(g, i, graph.units[i])
         hubs, any_shared, overlap = _features(g, graph, degree, i)
         log_odds = base + by_hubs * hubs + by_any * any_shared + by_overlap * overlap
         set_odds(graph.odds, i, slab, log_odds, curvature, slope)
@@ -112,9 +115,9 @@ def _edge_odds(
 
 @inlined
 def _lean_odds(g: Gaussian, graph: Graph, prior: Prior, j: int, start: int, stop: int) -> None:
-    odds, leaning, unit = graph.odds, graph.leaning, prior.units[j]
+    odds, leaning = graph.odds, graph.leaning
     for i in range(np.uint32(start), np.uint32(stop)):
-        curvature, slope = evidence(g, i, unit * prior.units[i])
+        curvature, slope = evidence(g, i, graph.units[i])
         offset, mean, variance = leaning[OFFSET, j, i], leaning[TIED_MEAN, j, i], leaning[TIED_VARIANCE, j, i]
         lean_odds(odds, i, offset, leaning[LOG_OWN, j, i], leaning[LOG_TIED, j, i], mean, variance, curvature, slope)
         graph.reports[CURVATURE, j, i] = follow(graph.reports[CURVATURE, j, i], curvature)
@@ -146,7 +149,7 @@ def _score(
     for row, feature in enumerate((f32(1), f32(hubs - usual_hubs), any_shared, overlap)):
         scores[row, i], scores[N_PARAMETERS + row, i] = feature * (1 - share - expected), feature * deviation
         gradient.expected[row] += feature * expected
-    curvature, slope = evidence(g, i, prior.units[j] * prior.units[i])
+    curvature, slope = evidence(g, i, graph.units[i])
     if graph.leaning.size:
         graph.reports[EXPECTED, j, i], graph.reports[CHANCE, j, i] = expected, 1 - share
     score_slab(scores, odds, i, prior, share, curvature, slope)
@@ -172,7 +175,7 @@ def _add_scores(scores: np.ndarray, j: int, p: int, gradient: PriorGradient) -> 
 @inlined
 def _set_kind(g: Gaussian, graph: Graph, prior: Prior, n: float, j: int, i: int, kind: int, n_terms: int) -> int:
     """Change the kind of entry (j, i), and return the change in gene j's degree."""
-    unit, change = prior.units[j] * prior.units[i], int(kind != NO_EDGE) - int(g.prior_variances[i] > 0)
+    unit, change = graph.units[i], int(kind != NO_EDGE) - int(g.prior_variances[i] > 0)
     if kind == TIED:
         mean, variance = np.float64(graph.leaning[TIED_MEAN, j, i]), np.float64(graph.leaning[TIED_VARIANCE, j, i])
     else:
@@ -278,6 +281,8 @@ def sweep(
             if cancelled[0]:
                 return
             open_column(g, S[j], n, j, n_pending)
+            for i in range(p):
+                graph.units[i] = prior.units[j] * prior.units[i] * stretch(S[j, i])
             degree = _redraw_edges(
                 g, graph, prior, n, j, n_pending + 1, sums[PROBABILITY, j], gradient, adds_gradient, rng
             )

@@ -22,6 +22,7 @@ PROBABILITY, DRAWS, STRENGTH, SQUARED_STRENGTH = range(4)
 # What a pair's prior takes from elsewhere, and what is reported of the pair in return.
 OFFSET, LOG_OWN, LOG_TIED, TIED_MEAN, TIED_VARIANCE = range(5)
 CURVATURE, SLOPE, EXPECTED, CHANCE = range(4)
+_CLOSE = 0.4  # 1 − r²
 
 
 class Prior(NamedTuple):
@@ -46,6 +47,12 @@ class PriorGradient(NamedTuple):
     def empty(cls) -> PriorGradient:
         """Start every sum at zero."""
         return cls(*(np.zeros((size,) * order) for size in (N_PARAMETERS, N_EFFECTS) for order in (1, 2)))
+
+
+@inlined
+def stretch(correlation: float) -> float:
+    """How much larger the unit is for two very close genes, whose entry could otherwise lie far outside the slab."""
+    return np.sqrt(max(1.0, _CLOSE / (1.001 - correlation * correlation)))
 
 
 @inlined
