@@ -43,6 +43,7 @@ from ggmdesk.estimators.solvers.bayes.slab import (
     score_slab,
     set_odds,
     slab_of,
+    stretch,
     untie,
 )
 from ggmdesk.kernels import f32, inlined, kernel
@@ -156,7 +157,7 @@ def sweep_pairs(
             if cancelled[0]:
                 return level, usual
             in_entry, by_entry, strength, left, left_2, shared = pair_evidence(state, j, i, pairs.correlations[k], n)
-            unit = prior.units[j] * prior.units[i]
+            unit = prior.units[j] * prior.units[i] * stretch(pairs.correlations[k])
             curvature, slope = f32(in_entry * unit * unit), f32(by_entry * unit)
 
             degree, degree_2 = state.degrees[j] - was_edge, state.degrees[i] - was_edge
