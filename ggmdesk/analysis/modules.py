@@ -11,6 +11,7 @@ from ggmdesk.stats.levels import level_differences
 from ggmdesk.stats.multiplicity import benjamini_hochberg
 
 _LEAST_GENES, _MAX_LABELS, _MAX_CODES, _LEAST_SAMPLES = 3, 12, 6, 8
+_LEAST_WITH_A_LABEL = 3  # samples
 
 
 def module_values(data: Prepared, modules: np.ndarray) -> pd.DataFrame:
@@ -42,7 +43,11 @@ def module_associations(data: Prepared, modules: np.ndarray, annotations: pd.Dat
                 np.where(r > 0, "rises", "falls"),
             )
         elif labels.nunique() <= min(_MAX_LABELS, len(labels) / 3):
-            p_values = level_differences(known, labels.to_numpy(), subjects[is_known]).level_p_value
+            is_common = (labels.map(labels.value_counts()) >= _LEAST_WITH_A_LABEL).to_numpy()
+            labels, known = labels[is_common], known[is_common]
+            if labels.nunique() < 2:
+                continue
+            p_values = level_differences(known, labels.to_numpy(), subjects[is_known][is_common]).level_p_value
             how = "highest in " + known.groupby(labels).mean().idxmax()
         else:
             continue

@@ -14,6 +14,7 @@ class Focus:
     genes: tuple[int, ...] = ()
     neighbourhood_only: bool = False
     against_truth: bool = True
+    among: tuple[int, ...] = ()  # if given, the only genes for a heat map to take
 
 
 NO_FOCUS = Focus()

@@ -119,8 +119,8 @@ def _matched(datasets: Sequence[Dataset], notices: list[Notice]) -> list[np.ndar
         examples = " and ".join(f"‘{dataset.subjects[0]}’ in {dataset.name}" for dataset in datasets[:2])
         raise Refusal(
             f"Pairing needs at least {MIN_SAMPLES} subjects with a sample in every group, and there are "
-            f"{len(complete)}. The names, such as {examples}, have to match exactly. Pair by another column, by one "
-            "that you add in a sample sheet, or by none."
+            f"{len(complete)}. The names, such as {examples}, have to match exactly. Pair by another column: one from "
+            "a sample sheet, or one that you make from part of these names, among the annotations on the Data tab."
         )
     row_of = [{subject: row for row, subject in enumerate(dataset.subjects)} for dataset in datasets]
     orders = [np.array([rows[subject] for subject in complete]) for rows in row_of]

@@ -66,7 +66,10 @@ def composed_figure(results: Results) -> Figure:
     plots: list[Plot] = []
     for panel, part in zip(panels, parts, strict=True):
         first, *rest = (plot for row in part.rows for plot in row)
-        plots += [first if panel.title is None else replace(first, title=panel.title), *rest]
+        title = first.title if panel.title is None else panel.title
+        if title and panel.kind == LINKS and figure.sample_sizes:
+            title += f" (n = {len(results.data.datasets[key_of(results, panel).group].values):,})"
+        plots += [replace(first, title=title), *rest]
     n_columns = min(figure.columns or (len(plots) if len(plots) < 3 else int(np.ceil(np.sqrt(len(plots))))), len(plots))
     rows = [plots[first : first + n_columns] for first in range(0, len(plots), n_columns)]
     width = 183.0 if n_columns > 1 else max(part.size_mm[0] for part in parts)
@@ -96,7 +99,6 @@ def _networks(results: Results, figure: Composition, keys: list[NetworkKey]) -> 
     width, figures = float(np.clip(17 * np.sqrt(len(scene.genes)), 89, 183)), {}
     for key in keys:
         plot, title = scene_plot(scene, key, style, marked=figure.scope.around), _title(results, key, keys)
-        title += f" (n = {len(results.data.datasets[key.group].values):,})" if figure.sample_sizes else ""
         message = "" if len(scene.genes) else "No link holds."
         plot = replace(
             plot, marks=[*plot.marks[:-1], labels], title=title, caption=link_caption(results, scene, key),
@@ -116,8 +118,10 @@ def _title(results: Results, key: NetworkKey, keys: list[NetworkKey]) -> str:
 
 
 def _other(results: Results, panel: Panel) -> Figure:
-    focus = Focus((results.data.genes.index(panel.gene),) if panel.gene else ())
-    return PANEL_KINDS[panel.kind].make(results, key_of(results, panel), Viewport(focus=focus))
+    key, scope = key_of(results, panel), results.view.figure.scope
+    among = scene_of(results, [key], scope, False).genes.tolist() if scope != WHOLE and key in results.fits else ()
+    focus = Focus((results.data.genes.index(panel.gene),) if panel.gene else (), among=tuple(among))
+    return PANEL_KINDS[panel.kind].make(results, key, Viewport(focus=focus))
 
 
 def _distinct(legends: Iterable[Iterable[LegendEntry]]) -> list[LegendEntry]:

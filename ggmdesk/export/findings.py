@@ -1,5 +1,6 @@
 """What was found, in a few sentences, for the window, the command line and the report."""
 
+from collections import Counter
 from contextlib import suppress
 from typing import Literal, NamedTuple
 
@@ -12,6 +13,7 @@ from ggmdesk.analysis.replication import replication_sentence
 from ggmdesk.figures.difference_plots import difference_verdict
 from ggmdesk.figures.hub_plots import hub_verdict
 from ggmdesk.figures.network_style import fdr_text
+from ggmdesk.prepare.screening import FEW_SAMPLES
 from ggmdesk.prepare.settings import CORRECTIONS
 from ggmdesk.problems import Refusal, counted, joined
 
@@ -76,7 +78,7 @@ def _modules(results: Results) -> str:
     if len(named):
         parts = [f"{row.name} (module {row.module}, {row.size:,} {noun}s)" for row in named[:_MOST_NAMED].itertuples()]
         rest = f"; and {len(named) - len(parts):,} more" if len(named) > len(parts) else ""
-        return f"{start} The Gene Ontology names {len(named):,}: {'; '.join(parts)}{rest}."
+        return f"{start} Named after a Gene Ontology set: {'; '.join(parts)}{rest}."
     largest = joined(f"{row.hub} ({row.size:,})" for row in table[:3].itertuples())
     unnamed = " No Gene Ontology set stands out in any, against the analysed genes." if results.data.identified else ""
     return f"{start} The largest {'is' if len(table) == 1 else 'are'} around {largest}.{unnamed}"
@@ -90,12 +92,25 @@ def _groups(results: Results, key: NetworkKey) -> str:
     verdict = (
         difference_verdict(results) if results.differences else "Whether their networks differ has not been tested."
     )
-    return " ".join(filter(None, [verdict, f"Links that hold: {counts}.", sharing_sentence(results)]))
+    if results.differences and results.differences.p_value > 0.05:
+        fewest = min(results.data.datasets[group].n_effective for group in results.differences.groups)
+        verdict += " With so few samples, even a large difference could be missed." if fewest < FEW_SAMPLES else ""
+    return " ".join(filter(None, [verdict, _levels(results), f"Links that hold: {counts}.", sharing_sentence(results)]))
+
+
+def _levels(results: Results) -> str:
+    if not (results.differences and results.differences.rewiring):
+        return ""
+    count = int((results.differences.genes().level_q_value <= results.view.fdr).sum())
+    return f"Links aside, the level differs for {counted(count, results.data.noun)}." if count else ""
 
 
 def _corrections(results: Results) -> str:
     if results.recipe.structure == "none":
         return "The samples were not checked, and are taken as independent."
-    kinds = dict.fromkeys(notice.kind for notice in results.data.notices if notice.kind in CORRECTIONS)
-    labels = [CORRECTIONS[kind].label[0].lower() + CORRECTIONS[kind].label[1:] for kind in kinds]
+    kinds = Counter(notice.kind for notice in results.data.notices if notice.kind in CORRECTIONS)
+    labels = [
+        counted(count, "hidden factor") if kind == "factors" else (own := CORRECTIONS[kind].label)[0].lower() + own[1:]
+        for kind, count in kinds.items()
+    ]
     return f"Found and allowed for: {'; '.join(labels).replace('qC', 'QC')}." if labels else "The samples needed none."

@@ -210,8 +210,8 @@ class _Writer:
             for key in results.fits
             if key.method == results.main_key.method
         )
-        others = "The others were left out" if self.view.supported_only else "Where others are drawn, they are faint"
-        return f"The edges that held, which we call direct links, numbered {counts}. {others}."
+        others = " The others were left out." if self.view.supported_only else ""
+        return f"The edges that held, which we call direct links, numbered {counts}.{others}"
 
     def reading(self) -> Iterator[str]:
         view = self.view

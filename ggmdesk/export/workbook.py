@@ -20,6 +20,8 @@ def workbook_bytes(results: Results) -> bytes:
     """Write an .xlsx file with a sheet for each table. One that is too long for Excel continues on further sheets."""
     edges, findings = results.edges(), pd.DataFrame(findings_of(results), columns=["Topic", "Finding"])
     links = edges[edges.holds & (edges.method == results.main_key.method)]
+    if results.evidence(results.main_key.group).is_bayesian:  # the tests had no say, and would seem to contradict it
+        links = links.drop(columns=["p_value", "q_value"], errors="ignore")
     tables = {"Findings": findings, "Direct links": links, "Summary": results.summary(), "Edges": edges}
     tables |= {"Genes": gene_table(results), "Modules": results.modules()}
     if results.data.identified:

@@ -27,7 +27,8 @@ def genes_to_show(results: Results, key: NetworkKey, focus: Focus, most: int) ->
         scores += 1e3 * (np.isin(modules, modules[list(focus.genes)]) & (modules > 0))
         scores[network.edge_index[is_near]] += 1e4
         scores[list(focus.genes)] += 1e5
-    return np.sort(np.argsort(-scores, kind="stable")[:most])
+    order = np.argsort(-scores, kind="stable")
+    return np.sort((order[np.isin(order, focus.among)] if focus.among else order)[:most])
 
 
 def _clustered(rows: np.ndarray) -> np.ndarray:

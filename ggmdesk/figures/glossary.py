@@ -81,8 +81,15 @@ TERMS = {
         "The share of a gene's variance that its neighbours explain (adjusted R²). It is optimistic, since the same "
         "samples chose the neighbours.",
     ),
-    "module": Option("Module", "A set of genes more joined to each other than to the rest. Module 1 is the largest."),
+    "module": Option(
+        "Module",
+        "A set of genes more joined to each other than to the rest. Module 1 is the largest. Each network numbers its "
+        "own, and the findings and the figure use those of all the samples.",
+    ),
     "overlap": Option("Shared", "The genes that are in both the module and the set."),
+    "module_size": Option(
+        "Module size", "The module's genes that could be in a set. Unannotated ones are not counted."
+    ),
     "set_size": Option("Set size", "The set's genes that are among those analysed."),
     "fold_enrichment": Option("Fold", "The shared genes, as a multiple of the number expected by chance."),
     "tp": Option("Found", "Edges that the truth or reference has too."),
@@ -99,7 +106,6 @@ _HEADINGS = {
     "n_samples": "Samples",
     "n_genes": "Size",
     "gene_set": "Gene set",
-    "module_size": "Module size",
 }
 
 

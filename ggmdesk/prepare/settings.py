@@ -56,7 +56,7 @@ CORRECTIONS = {
     "scatter": Correction("Samples that scatter more than others", "Do not scale them"),
     "related": Correction("Samples that resemble each other", "Take them as independent"),
     "factors": Correction("Hidden factors", "Put it back"),
-    "likeness": Correction("The likeness that remains among the samples", "Count each in full"),
+    "likeness": Correction("Samples that are worth less than independent ones", "Count each in full"),
     "extremes": Correction("Values that lie far out", "Do not pull them in"),
 }
 

@@ -73,6 +73,16 @@ def test_credible_intervals_are_quantiles_of_the_mixture(chance, mean):
     )
 
 
+@pytest.mark.parametrize("seed", [0, 3, 4])
+def test_very_close_genes_keep_their_strength_and_gain_no_short_cuts(seed):
+    values = np.random.default_rng(seed).normal(size=(100, 60))
+    for gene in (gene for gene in range(60) if gene % 10):
+        values[:, gene] = 0.97 * values[:, gene - 1] + 0.243 * values[:, gene]
+    fitted = SpikeSlab(max_sweeps=200).fit(values)
+    assert np.triu(fitted.adjacency_, 2).sum() <= 8
+    assert np.median(np.diag(fitted.partial_correlation_, 1)) == pytest.approx(0.5, abs=0.08)
+
+
 def test_chains_run_longer_where_they_disagree_and_say_so_if_stopped():
     rng = np.random.default_rng(0)
     tangled = rng.normal(size=(25, 3)) @ rng.normal(size=(3, 60)) + 0.2 * rng.normal(size=(25, 60))

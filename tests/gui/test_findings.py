@@ -39,6 +39,17 @@ def test_it_draws_what_holds_and_each_sentence_leads_to_its_evidence(qtbot, fitt
     assert fitted.session.active == ("bayes", "treated")
 
 
+def test_variables_are_called_what_they_are_and_a_rewired_one_can_be_picked(qtbot, window, fitted):
+    fitted.session.edit(variables="metabolite", methods=["glasso"], permutations=19)
+    fitted.session.run()
+    settle(qtbot, window)
+    fitted.tabs.setCurrentWidget(fitted.differences)
+    table = fitted.differences.genes
+    assert table.model().headerData(0, Qt.Orientation.Horizontal) == "Metabolite"
+    table.selectRow(0)
+    assert fitted.inspector.title.text() == table.model().index(0, 0).data()
+
+
 def test_no_page_widens_a_small_window(window, fitted):
     fitted.session.select(0)
     for index in range(fitted.tabs.count()):

@@ -35,7 +35,7 @@ from ggmdesk.gui.widgets.theme import Theme
 from ggmdesk.prepare import POOLED
 
 _STALE = "The settings have changed since these networks were fitted. Press Run to bring them up to date."
-_PART = "These were picked for their links in the same samples, so links look surer here than they are."
+_PART = "This part is for comparing methods. Report links and their strengths from the whole network."
 _ABOUT_ENOUGH = "Simulate from the selected network, to see how much of it each method would find."
 
 

@@ -10,6 +10,7 @@ from ggmdesk.analysis.leaning import sharing_sentence
 from ggmdesk.analysis.plan import COMPARE
 from ggmdesk.figures.difference_plots import difference_figure, difference_scene, difference_verdict
 from ggmdesk.figures.glossary import about
+from ggmdesk.figures.labels import shortened
 from ggmdesk.gui.model.session import Session
 from ggmdesk.gui.views.linked import LinkedView
 from ggmdesk.gui.views.networks.scene_canvas import SceneCanvas
@@ -45,7 +46,6 @@ class DifferencesView(LinkedView):
         self.groups.setMenu(self._group_menu)
         self.pairing = hinted(QComboBox(sizeAdjustPolicy=QComboBox.SizeAdjustPolicy.AdjustToContents), _ABOUT_PAIRING)
         self.pairing.setMaximumWidth(200)
-        self.pairing.activated.connect(self._test)
         self.test = button("Test", self._test)
         self._options = card(row(label("Paired by"), self.pairing, self.groups, STRETCH, self.test), role="", margin=0)
         self.canvas, self.legend = DifferenceCanvas(session), Legend()
@@ -135,19 +135,22 @@ class DifferencesView(LinkedView):
         self.pairs.verticalHeader().setMaximumWidth(220)
         noun = results.data.noun
         genes = found.genes().drop(columns="level_p_value") if found.rewiring else pd.DataFrame()
-        self.genes.show_frame(genes.rename(columns={"gene": noun}))
+        names = {"gene": noun}
+        if len(found.groups) == 2:
+            names["level_difference"] = "level: {1} − {0}".format(*(shortened(group, 16) for group in found.groups))
+        self.genes.show_frame(genes.rename(columns=names))
         self.lists.setTabText(0, f"{noun.capitalize()}s")
         self.modules.show_frame(found.modules() if found.rewiring else pd.DataFrame())
 
     def _select_gene(self, row: int) -> None:
         if results := self.session.results:
-            self.session.select(results.data.genes.index(self.genes.content.frame.gene[row]))
+            self.session.select(results.data.genes.index(self.genes.content.frame.iloc[row, 0]))
 
     def _select_module(self, row: int) -> None:
         """Its most clearly rewired gene stands for it."""
         results = self.session.results
         if results and results.differences and (labels := results.differences.module_labels) is not None:
-            numbers = results.data.values.columns.get_indexer(self.genes.content.frame.gene)
+            numbers = results.data.values.columns.get_indexer(self.genes.content.frame.iloc[:, 0])
             self.session.select(numbers[labels[numbers] == self.modules.content.frame.module[row]][0])
 
     def _select_row(self) -> None:

@@ -17,7 +17,9 @@ from ggmdesk.gui.widgets.theme import Theme
 from ggmdesk.jobs import CancelToken
 from ggmdesk.problems import counted
 
-_NO_SETS = "The Gene Ontology is built in for human and mouse genes. For others, choose a GMT file of gene sets."
+_NO_SETS = (
+    "The Gene Ontology is built in for named human and mouse genes. For anything else, choose a GMT file of sets."
+)
 _MAX_GENES_ON_GUI_THREAD = 300
 _SHOWN = ["module", "gene_set", "q_value", "overlap", "set_size", "fold_enrichment", "genes"]
 
@@ -77,7 +79,7 @@ class ModulesView(LinkedView):
 
     def _show_modules(self, results: Results, key: NetworkKey, table: pd.DataFrame) -> None:
         self._hubs = results.data.values.columns.get_indexer(table.hub).tolist()
-        table = table.drop(columns=["hub", *(() if results.data.identified else ["name"])])
+        table = table.assign(name=table.name.mask(table.name == "", "around " + table.hub)).drop(columns="hub")
         table = table.rename(columns={"genes": f"{results.data.noun}s, the most strongly joined first"})
         self.modules.show_frame(table)
         self._describing.start(partial(_with_details, results, key, table), self.modules.show_frame, self.session.fail)

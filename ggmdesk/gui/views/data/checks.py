@@ -45,7 +45,9 @@ class ChecksPage(LinkedView):
         recipe, table, data = self.session.recipe, self.session.table, self.session.data
         columns = {name: name for name in (table.samples if table else ())}
         self.structure.offer({"auto": "Where needed", "none": "No"}, recipe.structure)
-        self.subject.offer({None: recipe.paired_by or "Not given", **columns}, recipe.subject, bool(columns))
+        self.subject.offer(
+            {None: "As paired" if recipe.paired_by else "Not given", **columns}, recipe.subject, bool(columns)
+        )
         for picker in (self.structure, self.subject):
             picker.setEnabled(not self.session.is_running)
         notices = notices_of(self.session)

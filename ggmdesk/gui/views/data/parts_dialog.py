@@ -8,7 +8,7 @@ from ggmdesk.gui.model.session import Session
 from ggmdesk.gui.views.setup.dialog import RecipeDialog
 from ggmdesk.gui.widgets.basic import Picker, label, named, row
 from ggmdesk.prepare.name_parts import Rule, useful_rules
-from ggmdesk.problems import Refusal, listed
+from ggmdesk.problems import Refusal, counted, listed
 
 _SAMPLES_LOOKED_AT = 1000
 
@@ -38,8 +38,8 @@ class PartsDialog(RecipeDialog):
         self.parts.clear()
         for _, made in found:
             values = made[made != ""].unique()
-            self.parts.addItem(f"{len(values):,} values: {listed(values, 5)}")
-        self.parts.setCurrentRow(0)
+            self.parts.addItem(f"{counted(len(values), 'value')}: {listed(values, 5)}")
+        self.parts.setCurrentRow(next((k for k, (_, made) in enumerate(found) if made[made != ""].nunique() > 1), 0))
 
     def changes(self) -> dict[str, Any]:
         if self.parts.currentRow() < 0:

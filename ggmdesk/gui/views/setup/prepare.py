@@ -17,6 +17,7 @@ from ggmdesk.gui.widgets.dialogs import ask_open_path
 from ggmdesk.gui.widgets.theme import Theme
 from ggmdesk.prepare.dataset import MIN_SAMPLES
 from ggmdesk.prepare.settings import TRANSFORMS, Variables
+from ggmdesk.prepare.steps.covariates import ChooseCovariates
 from ggmdesk.problems import listed
 
 _LABEL_WIDTH = 82
@@ -112,7 +113,9 @@ class PrepareSection(LinkedView):
         self.variables.offer(
             {None: "Automatic", **{k: f"{k.capitalize()}s" for k in get_args(Variables)}}, recipe.variables
         )
-        self.adjust.setText(shortened(", ".join(recipe.adjust) or "Nothing", 18).replace("&", "&&"))
+        steps = (step for step, _ in (data.records if data else ()) if isinstance(step, ChooseCovariates))
+        found = [f"{name} (auto)" for step in steps for name in step.names if not recipe.adjust]
+        self.adjust.setText(menu_text(shortened(", ".join(recipe.adjust or found) or "Nothing", 18)))
         self.prior.setText(menu_text(shortened(recipe.prior.name if recipe.prior else "None", 18)))
         self.adjust.setEnabled(bool(columns))
         self.centre.setChecked(recipe.centre_within_groups)
