@@ -30,7 +30,7 @@ class SpikeSlab(GraphEstimator):
     max_sweeps : int, optional
         The most sweeps to keep from each. By default that depends on the genes, and on whether the chains agree.
     sampler : {"auto", "exact", "screened"}
-        By default exact for up to 200 genes. The screened one is far quicker, and takes up to 5,000 here. It gives
+        By default exact for up to 400 genes. The screened one is far quicker, and takes up to 5,000 here. It gives
         the pairs that it never visited a probability of 0.
     random_state, correlation, n_jobs
         As for `Glasso`.

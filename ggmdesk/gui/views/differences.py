@@ -135,7 +135,7 @@ class DifferencesView(LinkedView):
         self.pairs.verticalHeader().setMaximumWidth(220)
         noun = results.data.noun
         genes = found.genes().drop(columns="level_p_value") if found.rewiring else pd.DataFrame()
-        names = {"gene": noun}
+        names: dict[str, str] = {"gene": noun}
         if len(found.groups) == 2:
             names["level_difference"] = "level: {1} − {0}".format(*(shortened(group, 16) for group in found.groups))
         self.genes.show_frame(genes.rename(columns=names))
