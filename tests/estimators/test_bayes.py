@@ -102,7 +102,7 @@ def test_hard_inputs_give_probabilities(values):
 
 def test_too_many_genes_are_refused():
     with pytest.raises(Refusal, match="at most 2,000 genes"):
-        SpikeSlab().fit(np.random.default_rng(0).normal(size=(10, 2001)))
+        SpikeSlab(sampler="exact").fit(np.random.default_rng(0).normal(size=(10, 2001)))
 
 
 def test_strengths_in_a_tight_module_reach_their_true_size():

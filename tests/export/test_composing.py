@@ -63,7 +63,9 @@ def test_the_legend_and_the_methods_paragraph_say_what_the_findings_do(results):
 def test_a_heat_map_beside_a_module_has_its_genes_and_a_title_keeps_the_sample_size(results):
     network, values = plots_of(composed(results, scope={"module": 2}, panels=[{"title": "A"}, {"kind": "heat_map"}]))
     assert network.title == "A (n = 160)"
-    assert set(values.marks[-1].texts) - {"condition"} == set(results.modules().genes[1].split(", "))
+    assert {text for mark in values.marks for text in getattr(mark, "texts", ())} - {"condition"} == set(
+        results.modules().genes[1].split(", ")
+    )
 
 
 def test_only_the_strongest_links_can_be_drawn_and_the_caption_says_so(results):
