@@ -20,7 +20,7 @@ from ggmdesk.settings import Option
 
 _EXACT_GENES, _MOST_EXACT_GENES = 400, 2000  # by default, and if asked
 _FEW_GENES = 200  # with more, the default spends fewer sweeps on the exact sampler, and none on groups together
-_ENOUGH_SWEEPS = 800  # by then any exchange between groups has settled, and more sweeps change little
+_JOINT_SWEEPS = 800  # by then the groups' exchange has settled, and more sweeps change little
 _MOST_SWEEPS, _OVERTIME = 8000, 3  # chains that have not converged go on for that many times their usual limit
 _CUT_OFFS = (0.99, *(step / 20 for step in range(19, 0, -1)))
 
@@ -107,10 +107,13 @@ class BayesMethod(Method):
         is_dear = self.sampler == "auto" and p > _FEW_GENES
         is_screened = self.is_screened(p) or (is_dear and is_joint)
         usual = np.clip(6e5 / p, STAGE, 1200) if is_screened else np.clip(7.2e8 / p**2, 2000, _MOST_SWEEPS)
-        if is_joint or (is_dear and not is_screened):
-            usual = min(usual, _ENOUGH_SWEEPS)
+        if is_joint:
+            usual = min(usual, _JOINT_SWEEPS)
+        elif is_dear and not is_screened:
+            usual = 2 * STAGE
         sweeps = (self.max_sweeps, 0) if self.max_sweeps else (int(usual), int(min(_OVERTIME * usual, _MOST_SWEEPS)))
-        return sample_posteriors(groups, self.chains, sweeps, is_screened, seed, jobs, on_draft)
+        may_ease = is_screened or is_joint or is_dear
+        return sample_posteriors(groups, self.chains, sweeps, is_screened, may_ease, seed, jobs, on_draft)
 
     def choose(self, data: StandardisedData, seed: int, jobs: JobGroup) -> TuningResult:
         return self._cut(data, *self._posteriors([data], seed, jobs))

@@ -198,8 +198,7 @@ def sweep_pairs(
             if is_edge and is_redrawn:
                 mean, width = _draw_kind(odds, at, prior, curvature, slope, rng)
                 # What is shrunk from a link between close genes, their neighbours would take up as false links.
-                # Within a clique those are links anyway, and shrinking helps to find them.
-                hold = (1.001 - pairs.correlations[k] ** 2) ** 2 if shared < 2 else 1.0
+                hold = (1.001 - pairs.correlations[k] ** 2) ** 2
                 for gene, other, own in ((j, i, left), (i, j, left_2)):
                     ridge = hold / (n * width * unit * unit * own)
                     join(state, gene, other, pairs.correlations[k], ridge, -mean * unit * own)

@@ -22,6 +22,7 @@ STAGE, _OVERTIME_STAGE = 200, 80  # sweeps between comparisons of the chains
 _EARLY_ROUND, _LATE_ROUND = 10, 40  # sweeps between updates of the prior
 _BURN_IN_STAGES, USUAL_STAGES = 2, 6
 _MAX_DISAGREEMENT = 0.04
+_STALLED = 0.95  # twice the sweeps should leave 0.7 of a disagreement, and more will not help if they leave this much
 _STUCK, _MAX_EASINGS = 0.2, 2  # a disagreement after one stage that more sweeps do not mend
 _ROUNDS_ALONE, _ROUNDS_TO_LEARN_SHARING = 4, 3
 _GENE_DRAWS = 80, 200  # the fewest and the most that are kept
@@ -130,8 +131,8 @@ def _burn_in_screened(groups: Sequence[StandardisedData], n_runs: int, seed: int
 
 
 def sample_posteriors(
-    groups: Sequence[StandardisedData], n_runs: int, sweeps: tuple[int, int], is_screened: bool, seed: int,
-    jobs: JobGroup, on_draft: OnDraft = None,
+    groups: Sequence[StandardisedData], n_runs: int, sweeps: tuple[int, int], is_screened: bool, may_ease: bool,
+    seed: int, jobs: JobGroup, on_draft: OnDraft = None,
 ) -> list[Posterior]:  # fmt: skip
     """Do runs in parallel until they agree on the edges, and pool their posterior means for each group.
 
@@ -144,17 +145,18 @@ def sample_posteriors(
         if on_draft and stage % 2:
             on_draft([_posterior(data, pairs, runs, k, 0) for k, data in enumerate(groups)])
     disagreement = _keep_stage(runs, jobs)
-    for _ in range(_MAX_EASINGS if is_screened or len(groups) > 1 else 0):
+    for _ in range(_MAX_EASINGS if may_ease else 0):
         # Tied groups can make an edge look clear to each other.
         is_held_by_samples = len(groups) == 1 and all(run.chains[0].prior.has_clear_edges for run in runs)
         if disagreement <= _STUCK or is_held_by_samples:
             break
         jobs.map([run.ease for run in runs])
         disagreement = _keep_stage(runs, jobs)
-    last_stage = max(1, sweeps[0] // STAGE)
+    last_stage, history = max(1, sweeps[0] // STAGE), [disagreement]
     for stage in range(2, last_stage + 1):
-        disagreement = _keep_stage(runs, jobs)
-        if disagreement <= _MAX_DISAGREEMENT:
+        history.append(disagreement := _keep_stage(runs, jobs))
+        has_stalled = stage >= USUAL_STAGES and _STALLED * history[stage // 2 - 1] < disagreement <= TOO_DIFFERENT
+        if disagreement <= _MAX_DISAGREEMENT or has_stalled:
             break
         needed = min(last_stage, stage * (disagreement / _MAX_DISAGREEMENT) ** 2)
         jobs.expected = jobs.done + n_runs * max(1, int(needed) - stage)
