@@ -26,7 +26,7 @@ def _pairs(edges: pd.DataFrame) -> set[frozenset]:
 def real(seed: int) -> None:
     """WGCNA needs Debian's r-cran-wgcna, and libopenblas0-pthread to be at its best."""
     rows, held = [], []
-    for top, own_seed in ((300, seed), (1800, seed), (18_000, seed), (18_000, seed + 1)):
+    for top, own_seed in ((500, seed), (1800, seed), (18_000, seed), (18_000, seed + 1)):
         start = time.perf_counter()
         edges = ggmdesk.run(Recipe(file=shared(REAL), top=top, methods=["bayes"], seed=own_seed)).edges()
         held.append(_pairs(edges[edges.holds]))

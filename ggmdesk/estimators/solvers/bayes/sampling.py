@@ -148,7 +148,7 @@ def sample_posteriors(
     for _ in range(_MAX_EASINGS if may_ease else 0):
         # Tied groups can make an edge look clear to each other.
         is_held_by_samples = len(groups) == 1 and all(run.chains[0].prior.has_clear_edges for run in runs)
-        if disagreement <= _STUCK or is_held_by_samples:
+        if disagreement <= (_STUCK if len(groups) == 1 else TOO_DIFFERENT) or is_held_by_samples:
             break
         jobs.map([run.ease for run in runs])
         disagreement = _keep_stage(runs, jobs)
