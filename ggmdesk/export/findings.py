@@ -10,7 +10,7 @@ from ggmdesk.analysis import NetworkKey, Results
 from ggmdesk.analysis.leaning import sharing_sentence
 from ggmdesk.analysis.references import LEAST_GENES
 from ggmdesk.analysis.replication import replication_sentence
-from ggmdesk.figures.difference_plots import difference_verdict
+from ggmdesk.figures.difference_plots import OVERALL_LEVEL, difference_verdict
 from ggmdesk.figures.hub_plots import hub_verdict
 from ggmdesk.figures.network_style import fdr_text
 from ggmdesk.prepare.screening import FEW_SAMPLES
@@ -92,7 +92,7 @@ def _groups(results: Results, key: NetworkKey) -> str:
     verdict = (
         difference_verdict(results) if results.differences else "Whether their networks differ has not been tested."
     )
-    if results.differences and results.differences.p_value > 0.05:
+    if results.differences and results.differences.p_value > OVERALL_LEVEL:
         fewest = min(results.data.datasets[group].n_effective for group in results.differences.groups)
         verdict += " With so few samples, even a large difference could be missed." if fewest < FEW_SAMPLES else ""
     return " ".join(filter(None, [verdict, _levels(results), f"Links that hold: {counts}.", sharing_sentence(results)]))

@@ -17,6 +17,7 @@ from ggmdesk.problems import counted, listed
 
 DIFFERENCES = NetworkKey("", "")
 _MOST_PAIRS = 300
+OVERALL_LEVEL = 0.05  # the p-value up to which networks are said to differ
 
 
 def difference_scene(results: Results) -> tuple[Scene, np.ndarray]:
@@ -40,7 +41,7 @@ def difference_verdict(results: Results) -> str:
     differences = results.differences
     assert differences is not None
     groups = " and ".join(differences.groups) if len(differences.groups) == 2 else listed(differences.groups)
-    overall = "differ" if differences.p_value <= 0.05 else "show no clear difference overall"
+    overall = "differ" if differences.p_value <= OVERALL_LEVEL else "show no clear difference overall"
     count = differences.n_found(results.view.fdr)
     pairs = f"{counted(count, 'pair')} {'differs' if count == 1 else 'differ'}" if count else "No single pair differs"
     how = f"{differences.n_permutations:,} {'paired ' if differences.is_paired else ''}permutations"

@@ -7,6 +7,7 @@ import pandas as pd
 from ggmdesk.analysis import NetworkKey, Results
 from ggmdesk.analysis.composition import Scope
 from ggmdesk.analysis.enrichment import NAMING_LEVEL
+from ggmdesk.figures.scene_plots import module_titles
 from ggmdesk.gui.model.background import JobSlot, with_message
 from ggmdesk.gui.model.session import Session
 from ggmdesk.gui.views.known_files import KnownFile
@@ -79,7 +80,7 @@ class ModulesView(LinkedView):
 
     def _show_modules(self, results: Results, key: NetworkKey, table: pd.DataFrame) -> None:
         self._hubs = results.data.values.columns.get_indexer(table.hub).tolist()
-        table = table.assign(name=table.name.mask(table.name == "", "around " + table.hub)).drop(columns="hub")
+        table = table.assign(name=table.module.map(module_titles(table)).astype("str")).drop(columns="hub")
         table = table.rename(columns={"genes": f"{results.data.noun}s, the most strongly joined first"})
         self.modules.show_frame(table)
         self._describing.start(partial(_with_details, results, key, table), self.modules.show_frame, self.session.fail)

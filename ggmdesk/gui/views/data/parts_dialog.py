@@ -36,10 +36,9 @@ class PartsDialog(RecipeDialog):
         what = "Choose the part to keep." if found else "No part of these puts the samples into sets."
         self.example.setText(f"These are {listed(names.tolist(), 3)}. {what}")
         self.parts.clear()
-        for _, made in found:
-            values = made[made != ""].unique()
-            self.parts.addItem(f"{counted(len(values), 'value')}: {listed(values, 5)}")
-        self.parts.setCurrentRow(next((k for k, (_, made) in enumerate(found) if made[made != ""].nunique() > 1), 0))
+        distinct = [made[made != ""].unique() for _, made in found]
+        self.parts.addItems([f"{counted(len(values), 'value')}: {listed(values, 5)}" for values in distinct])
+        self.parts.setCurrentRow(next((k for k, values in enumerate(distinct) if len(values) > 1), 0))
 
     def changes(self) -> dict[str, Any]:
         if self.parts.currentRow() < 0:

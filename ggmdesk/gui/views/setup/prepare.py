@@ -114,7 +114,7 @@ class PrepareSection(LinkedView):
             {None: "Automatic", **{k: f"{k.capitalize()}s" for k in get_args(Variables)}}, recipe.variables
         )
         steps = (step for step, _ in (data.records if data else ()) if isinstance(step, ChooseCovariates))
-        found = [f"{name} (auto)" for step in steps for name in step.names if not recipe.adjust]
+        found = [f"{name} (auto)" for step in steps for name in step.names]
         self.adjust.setText(menu_text(shortened(", ".join(recipe.adjust or found) or "Nothing", 18)))
         self.prior.setText(menu_text(shortened(recipe.prior.name if recipe.prior else "None", 18)))
         self.adjust.setEnabled(bool(columns))
